@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.25)
+project(cutwater VERSION 0.1.0 DESCRIPTION "Real-time GPU video daemon" LANGUAGES C CXX)
+
+include(cmake/Toolchain.cmake)
+include(cmake/Library.cmake)
+include(CTest)
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+
+foreach(folder core cpu gpu)
+  add_subdirectory(${folder})
+endforeach()
+
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

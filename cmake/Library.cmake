@@ -1,0 +1,16 @@
+# cutwater_library(NAME SOURCES glob... [PUBLIC library...] [PRIVATE library...])
+#
+# Makes the static library cutwater_NAME. It is also linked on its own, with undefined symbols
+# refused, so a folder cannot call into one that it does not list.
+function(cutwater_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  file(GLOB sources CONFIGURE_DEPENDS ${arg_SOURCES})
+  add_library(cutwater_${name} STATIC ${sources})
+  target_include_directories(cutwater_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(cutwater_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+
+  add_executable(links_alone_${name} ${PROJECT_SOURCE_DIR}/cmake/empty_main.cpp)
+  target_link_libraries(links_alone_${name} PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,cutwater_${name}>")
+  set_target_properties(links_alone_${name} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()

@@ -1,0 +1,8 @@
+find_package(fmt REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(yaml-cpp REQUIRED)
+
+cutwater_library(core
+  SOURCES *.cpp settings/*.cpp stages/*.cpp models/*.cpp
+  PUBLIC fmt::fmt Threads::Threads
+  PRIVATE spdlog::spdlog yaml-cpp)

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace cutwater {
+
+/// One value of a config or of `--stage`, which knows where it was written. Every reader throws a
+/// UsageError with the file, the line and what is allowed. It is immutable and cheap to copy.
+class Setting {
+ public:
+  struct Node;
+  struct Entry;
+
+  static Setting load(const std::filesystem::path& file);
+  /// `origin` stands for the file name in messages. Relative paths start at the working folder.
+  static Setting parse(std::string_view yaml, std::string origin);
+
+  [[noreturn]] void fail(std::string_view problem) const;
+
+  bool is_list() const;
+  bool is_map() const;
+
+  std::string text() const;
+  bool flag() const;
+  int integer(int min, int max) const;
+  double number(double min, double max) const;
+  /// Relative paths start at the config's folder.
+  std::filesystem::path path() const;
+
+  template <class T>
+  T choice(std::initializer_list<std::pair<std::string_view, T>> options) const {
+    std::vector<std::string_view> names;
+    for (const auto& option : options) names.push_back(option.first);
+    return std::data(options)[one_of(names)].second;
+  }
+
+  /// The index of this value among `names`.
+  std::size_t one_of(const std::vector<std::string_view>& names) const;
+
+  std::vector<Setting> items() const;
+  /// A map's keys and values, in the order written.
+  std::vector<Entry> entries() const;
+
+  /// Requires a map with no key but these.
+  void allow_keys(const std::vector<std::string_view>& keys) const;
+  std::optional<Setting> find(std::string_view key) const;
+  Setting require(std::string_view key) const;
+
+  /// Reads a stage or an output: a bare name, whose value is then an empty map, or `name: {...}`.
+  Entry named() const;
+
+ private:
+  explicit Setting(std::shared_ptr<const Node> node) : node_(std::move(node)) {}
+
+  std::shared_ptr<const Node> node_;
+};
+
+struct Setting::Entry {
+  Setting key;
+  Setting value;
+};
+
+}  // namespace cutwater

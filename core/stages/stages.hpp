@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "core/stages/crop.hpp"
+
+namespace cutwater {
+
+class Setting;
+
+/// The settings of any one stage. Each has a `name`, a `read` and `==`.
+using Stage = std::variant<  //
+    Crop>;
+
+using Stages = std::vector<Stage>;
+
+std::string_view stage_name(const Stage& stage);
+
+/// Reads the items of a `stages` list, and checks that they make sense in that order.
+Stages read_stages(const std::vector<Setting>& items);
+
+/// Whether frames leave these stages with a mask.
+bool makes_mask(const Stages& stages);
+
+}  // namespace cutwater

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/step.hpp"
+
+namespace cutwater::cpu {
+
+/// Runs a step's work at once, on the calling thread. One lasts for one frame.
+class Context final : public StepContext {
+ public:
+  Context(BufferPool& pool, Frame& frame) : pool_(pool), frame_(frame) {}
+
+  /// `op` is a copy so that the compiler knows that writing pixels leaves it alone.
+  template <class Op>
+  void for_each(Size size, const Op op) {
+    for (int y = 0; y < size.height; ++y) {
+      for (int x = 0; x < size.width; ++x) op(x, y);
+    }
+  }
+
+  void cut(const CutGraph& graph, Plane mask) override;
+
+ private:
+  Buffer borrow(std::size_t bytes) override;
+  Buffer allocate(std::size_t bytes, const void* content) override;
+  void read_back_bytes(const void* values, std::size_t bytes, ReadBack use) override;
+
+  BufferPool& pool_;
+  Frame& frame_;
+  std::vector<Buffer> borrowed_;
+};
+
+using Step = BasicStep<Context>;
+
+/// Each stage's file specialises this.
+template <class Settings>
+std::unique_ptr<Step> make_step(const Settings& settings);
+
+}  // namespace cutwater::cpu

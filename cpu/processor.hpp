@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "core/processor.hpp"
+
+namespace cutwater::cpu {
+
+/// A processor with one worker for each core.
+std::unique_ptr<Processor> make_processor();
+
+}  // namespace cutwater::cpu

@@ -1,0 +1,8 @@
+if(CUTWATER_WITH_CUDA)
+  cutwater_library(gpu_runtime
+    SOURCES runtime/*.cpp runtime/*.cu
+    PUBLIC cutwater_core CUDA::cudart_static)
+  cutwater_library(gpu SOURCES *.cpp *.cu cut/*.cu PUBLIC cutwater_gpu_runtime)
+else()
+  cutwater_library(gpu SOURCES absent/*.cpp PUBLIC cutwater_core)
+endif()

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include "core/buffer_pool.hpp"
+#include "core/picture.hpp"
+
+namespace cutwater::gpu {
+
+/// Memory of that GPU. Allocating makes it the calling thread's device.
+Allocator device_allocator(int device);
+
+/// Page-locked host memory, which copies overlap with kernels and which kernels can address.
+Allocator pinned_allocator(int device);
+
+/// Queues a copy between planes of one size, wherever they lie.
+void copy_plane(Plane from, Plane to, cudaStream_t stream);
+
+/// Queues a copy of a picture into planes from `pool`, which lie in `memory`.
+Picture copy_picture(const Picture& from, BufferPool& pool, Memory memory, cudaStream_t stream);
+
+}  // namespace cutwater::gpu

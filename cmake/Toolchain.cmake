@@ -32,9 +32,12 @@ if(CUTWATER_WITH_CUDA)
       CACHE STRING "GPU architectures to compile for")
   enable_language(CUDA)
   find_package(CUDAToolkit REQUIRED)
-  set(CMAKE_CUDA_STANDARD 20)
   # The static runtime loads the driver on first use, so the binary also starts without one.
   set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
+  # Debian 12's CMake does not know that nvcc has C++20.
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA_STANDARD 20)
   add_compile_options(
     "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-Xcompiler=-Wall>")
 else()

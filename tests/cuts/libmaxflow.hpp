@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/cut_graph.hpp"
+#include "core/time.hpp"
+
+namespace cutwater::test {
+
+struct PeerCut {
+  OwnedPlane mask;  ///< The cheapest with the most foreground.
+  Clock::duration building;
+  Clock::duration solving;
+};
+
+/// Cuts a host graph with Boykov and Kolmogorov's own solver.
+PeerCut libmaxflow_cut(const CutGraph& graph);
+
+}  // namespace cutwater::test

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/result.hpp"
+#include "output/observer.hpp"
+#include "output/rtsp_server.hpp"
+#include "output/settings.hpp"
+
+namespace cutwater::output {
+
+/// What the API says of an output.
+struct OutputStatus {
+  std::string name;
+  /// `x264`, `nvenc`, `nvjpeg`, `mjpeg` or `raw`; empty until it has encoded something.
+  std::string encoder;
+  /// Those connected to an `rtsp` or `shm` output.
+  int viewers = 0;
+  /// What a reader of an `shm` output must tell shmsrc; empty until the first frame.
+  std::string caps;
+  /// Empty while the output works.
+  std::string error;
+};
+
+/// Owns one camera's outputs, with their encoders and threads. Any thread may call it, and only
+/// the destructor waits.
+class CameraOutputs {
+ public:
+  /// `cuda_device` is the GPU of the camera's processor. `server` may be null if no output is
+  /// `rtsp`. An output that cannot start reports it and keeps trying; nothing is thrown for that.
+  /// Destroy the outputs that these replace first.
+  CameraOutputs(const std::string& camera, const std::vector<OutputSettings>& outputs,
+                std::optional<int> cuda_device, RtspServer* server, OutputObserver& observer);
+  /// Finishes the recordings, for at most 1.5 s from `stop`. The observer is not called afterwards.
+  ~CameraOutputs();
+
+  /// The pictures that somebody is watching or recording now.
+  Wanted wanted() const;
+  /// Takes every result, whatever pictures it has.
+  void on_result(const Result& result);
+  /// From now until the next result, viewers see "no signal" and recordings rest.
+  void on_camera_down();
+  /// Whether any zone has motion, for the results that follow.
+  void set_motion(bool moving);
+
+  std::vector<OutputStatus> status() const;
+
+  /// Begins to finish. Call it on every camera before destroying any, so that they finish together.
+  void stop();
+
+ private:
+  struct Parts;
+
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace cutwater::output

@@ -23,7 +23,10 @@ class Setting {
   /// `origin` stands for the file name in messages. Relative paths start at the working folder.
   static Setting parse(std::string_view yaml, std::string origin);
 
+  /// Throws `FILE:LINE: KEY: problem`.
   [[noreturn]] void fail(std::string_view problem) const;
+  /// Fails with `must be ALLOWED, not "VALUE"`. Not for secrets, though a URL is never repeated.
+  [[noreturn]] void expected(std::string_view allowed) const;
 
   bool is_list() const;
   bool is_map() const;
@@ -57,8 +60,15 @@ class Setting {
   /// Reads a stage or an output: a bare name, whose value is then an empty map, or `name: {...}`.
   Entry named() const;
 
+  /// This map, and the entries of `defaults` that it lacks. KEY and KEY_file replace each other.
+  Setting with_defaults(const Setting& defaults) const;
+  Setting without_keys_starting(std::string_view prefix) const;
+
  private:
   explicit Setting(std::shared_ptr<const Node> node) : node_(std::move(node)) {}
+
+  /// The node, which must be a map.
+  const Node& map() const;
 
   std::shared_ptr<const Node> node_;
 };

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "core/settings/setting.hpp"
+
+/// The tree behind `Setting`, for this folder alone.
+namespace cutwater {
+
+struct Origin {
+  std::string name;              ///< What messages call the file.
+  std::filesystem::path folder;  ///< Where relative paths start.
+
+  [[noreturn]] void fail(int line, std::string_view problem) const;
+};
+
+/// Immutable once built. Aliases and merges share nodes, and no value is empty.
+struct Setting::Node {
+  using Ptr = std::shared_ptr<const Node>;
+  enum class Kind { scalar, list, map };
+
+  Kind kind = Kind::scalar;
+  std::shared_ptr<const Origin> origin;
+  int line = 1;
+  std::string label;  ///< The key that it stands under, if that is fit to be shown.
+
+  std::string text;
+  std::vector<Ptr> items;
+  std::vector<std::pair<Ptr, Ptr>> entries;
+
+  [[noreturn]] void fail(std::string_view problem) const;
+};
+
+/// Whether a message may repeat this text. A slip of the hand can put a URL or `password:secret`
+/// anywhere, so only single words and numbers are.
+bool fit_to_show(std::string_view text);
+
+/// Reads one YAML document, with its aliases and merge keys resolved.
+Setting::Node::Ptr parse_yaml(std::string_view yaml, Origin origin);
+
+}  // namespace cutwater

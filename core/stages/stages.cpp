@@ -1,19 +1,37 @@
 #include "core/stages/stages.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "core/settings/setting.hpp"
 
 namespace cutwater {
 namespace {
 
-template <class... Kinds>
-Stage read_one_of(const Setting& item, std::type_identity<std::variant<Kinds...>> /*kinds*/) {
-  constexpr std::array readers{+[](const Setting& value) -> Stage { return Kinds::read(value); }...};
-  const auto [name, value] = item.named();
-  return readers.at(name.one_of({Kinds::name...}))(value);
-}
+/// The stages that users can name.
+class Readers {
+ public:
+  template <class... Kinds>
+  explicit Readers(std::type_identity<std::variant<Kinds...>> /*kinds*/) {
+    (add<Kinds>(), ...);
+  }
+
+  Stage read(const Setting& item) const {
+    const auto [name, value] = item.named();
+    return readers_[name.one_of(names_)](value);
+  }
+
+ private:
+  template <class Kind>
+  void add() {
+    if constexpr (requires { &Kind::read; }) {
+      names_.push_back(Kind::name);
+      readers_.push_back([](const Setting& value) -> Stage { return Kind::read(value); });
+    }
+  }
+
+  std::vector<std::string_view> names_;
+  std::vector<Stage (*)(const Setting&)> readers_;
+};
 
 }  // namespace
 
@@ -22,8 +40,9 @@ std::string_view stage_name(const Stage& stage) {
 }
 
 Stages read_stages(const std::vector<Setting>& items) {
+  const Readers readers(std::type_identity<Stage>{});
   Stages stages;
-  for (const Setting& item : items) stages.push_back(read_one_of(item, std::type_identity<Stage>{}));
+  for (const Setting& item : items) stages.push_back(readers.read(item));
   return stages;
 }
 

@@ -5,14 +5,16 @@
 #include <vector>
 
 #include "core/stages/crop.hpp"
+#include "core/stages/zones.hpp"
 
 namespace cutwater {
 
 class Setting;
 
-/// The settings of any one stage. Each has a `name`, a `read` and `==`.
+/// The settings of any one stage. Each has a `name` and `==`, and a `read` if users can name it.
 using Stage = std::variant<  //
-    Crop>;
+    Crop,                    //
+    Zones>;
 
 using Stages = std::vector<Stage>;
 

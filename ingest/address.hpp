@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace cutwater::ingest {
+
+/// Where video comes from, with the credentials kept apart so that no message can carry them.
+struct Address {
+  enum class Kind {
+    rtsp,     ///< rtsp and rtsps.
+    network,  ///< http(s), srt and rtmp(s).
+    device,   ///< /dev/videoN.
+    file,
+    standard_input,
+  };
+
+  /// Reads a URL, a path or `-`. A password in a URL may be raw or percent-encoded. Throws a
+  /// UsageError, which never quotes `text`.
+  static Address parse(std::string_view text);
+
+  /// The location with any secret in its path or query hidden: the only form to show or log.
+  std::string shown() const;
+  /// A library's message about this source, with every secret hidden.
+  std::string scrubbed(std::string message) const;
+  /// The URL with the credentials in it, percent-encoded.
+  std::string with_credentials() const;
+
+  bool operator==(const Address&) const = default;
+
+  Kind kind = Kind::file;
+  std::string location;  ///< A path, or a URL less its `user:password@`.
+  std::string user;
+  std::string password;
+};
+
+}  // namespace cutwater::ingest

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <string_view>
+#include <thread>
+
+#include "core/frame.hpp"
+#include "ingest/destination.hpp"
+#include "ingest/source_settings.hpp"
+#include "ingest/stream_info.hpp"
+
+namespace cutwater::ingest {
+
+/// Hears from a LiveSource, always on that source's one thread. No call should wait or throw.
+/// Messages hold no secret, and name neither the camera nor its URL.
+class SourceObserver {
+ public:
+  virtual ~SourceObserver() = default;
+
+  /// A frame came from the source. Exactly one `on_frame` or `on_dropped` follows.
+  virtual void on_received() = 0;
+  virtual void on_frame(Frame frame) = 0;
+  virtual void on_dropped(DropReason reason) = 0;
+  virtual void on_decode_time(Duration duration) = 0;
+
+  /// Comes before a connection's first frame, and again, with no `on_down` between, before the
+  /// first frame of another size, codec, rate or decoder.
+  virtual void on_up(const StreamInfo& stream) = 0;
+  /// The connection was lost, or an attempt at one failed. Another attempt follows.
+  virtual void on_down(std::string_view error) = 0;
+  /// A file that does not loop is over. Nothing follows.
+  virtual void on_ended() = 0;
+  /// The GPU is beyond use, and the process should end. Nothing follows.
+  virtual void on_device_lost(std::string_view error) = 0;
+};
+
+/// Plays a camera, or a file at its own rate, and reconnects for as long as it lives.
+///
+/// Destroying it waits for its thread, but never for the network; after that the observer is not
+/// called again.
+class LiveSource {
+ public:
+  LiveSource(SourceSettings settings, Destination destination, SourceObserver& observer);
+
+  /// Starts to stop and returns at once, so that many sources can stop side by side.
+  /// Any thread may call it.
+  void request_stop() { thread_.request_stop(); }
+
+ private:
+  std::jthread thread_;
+};
+
+}  // namespace cutwater::ingest

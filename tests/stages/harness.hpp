@@ -27,6 +27,9 @@ using Reference = std::function<Outcome(const Picture&)>;
 /// Reads a YAML list such as "[sobel, median: {size: 5}]".
 Stages stages_from(const std::string& yaml);
 
+/// The processor that all tests share. Asking for CUDA's needs a GPU.
+Processor& processor_of(Backend backend);
+
 /// Runs stages through a real processor of each back end. Without a GPU, the CUDA half of a suite
 /// reports itself as skipped. Declare a suite with CUTWATER_STAGE_SUITE.
 class StageTest : public testing::TestWithParam<Backend> {
@@ -40,6 +43,7 @@ class StageTest : public testing::TestWithParam<Backend> {
 
   /// Checks the stages against `reference` on random and extreme pictures from 1x1 up to
   /// `largest`, with odd sizes and padded strides. Samples may be `tolerance` off; masks may not.
+  /// They come as one stream, so steps meet changes of size.
   /// On the GPU, the result must also equal the CPU's byte for byte.
   static void check(const std::string& yaml, const Reference& reference, int tolerance = 0,
                     Size largest = {331, 203});
@@ -50,9 +54,9 @@ inline constexpr Size uhd{3840, 2160};
 
 std::string backend_name(const testing::TestParamInfo<Backend>& info);
 
-#define CUTWATER_STAGE_SUITE(Suite)                                                       \
-  class Suite : public ::cutwater::test::StageTest {};                                    \
-  INSTANTIATE_TEST_SUITE_P(                                                               \
+#define CUTWATER_STAGE_SUITE(Suite)                                                              \
+  class Suite : public ::cutwater::test::StageTest {};                                           \
+  INSTANTIATE_TEST_SUITE_P(                                                                      \
       , Suite, testing::Values(::cutwater::test::Backend::cpu, ::cutwater::test::Backend::cuda), \
       ::cutwater::test::backend_name)
 

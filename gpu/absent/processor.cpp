@@ -1,0 +1,13 @@
+#include "gpu/processor.hpp"
+
+#include "core/error.hpp"
+
+namespace cutwater::gpu {
+
+Inventory find_devices() { return {.why_none = "this cutwater was built without CUDA"}; }
+
+std::unique_ptr<Processor> make_processor(int /*device*/, int /*lanes*/) {
+  throw Error(find_devices().why_none);
+}
+
+}  // namespace cutwater::gpu

@@ -1,0 +1,188 @@
+#include "gpu/lane.hpp"
+
+#include <tuple>
+#include <utility>
+
+#include "core/error.hpp"
+#include "core/mask_view.hpp"
+#include "gpu/runtime/check.hpp"
+#include "gpu/runtime/memory.hpp"
+
+namespace cutwater::gpu {
+namespace {
+
+/// Bounds a batch's scratch memory and the time for which it keeps the GPU: 16 frames of 1080p.
+constexpr Scheduler::Limit batch_limit{.frames = 64, .pixels = 16UL * 1920 * 1080};
+
+Camera& camera_of(const Scheduler::Job& job) { return static_cast<Camera&>(job.state()); }
+
+}  // namespace
+
+Device::Device(int its_index)
+    : index(its_index),
+      device_pool(device_allocator(index)),
+      pinned_pool(pinned_allocator(index)) {}
+
+void Device::set_lost(const std::string& why) {
+  const std::lock_guard lock(mutex_);
+  if (!lost_) lost_ = why;
+}
+
+std::optional<std::string> Device::lost() const {
+  const std::lock_guard lock(mutex_);
+  return lost_;
+}
+
+bool Lane::work() {
+  Flights fresh;
+  for (Scheduler::Job& job : device_.scheduler.take(batch_limit)) {
+    fresh.push_back({.job = std::move(job)});
+  }
+  Flights slow = std::exchange(yielded_, {});
+  run(std::move(fresh));
+  run(std::move(slow));
+  return !yielded_.empty();
+}
+
+void Lane::run(Flights flights) {
+  if (flights.empty()) return;
+  try {
+    fly(flights);
+  } catch (const std::exception& error) {
+    for (Flight& flight : flights) note_failure(flight, error);
+    check_quietly(cudaStreamSynchronize(stream_.get()), "finish a failed batch");
+  }
+  for (Flight& flight : flights) {
+    if (flight.error) {
+      device_.scheduler.fail(std::move(flight.job), *flight.error);
+    } else if (flight.program.passes_left() > 0) {
+      yielded_.push_back(std::move(flight));
+    } else {
+      deliver(flight);
+    }
+  }
+}
+
+void Lane::fly(Flights& flights) {
+  check(cudaSetDevice(device_.index), "select the GPU");
+  timeline_.start();
+  const auto uploading = each(flights, &Lane::upload);
+  if (!uploading.empty()) timeline_.mark("upload", uploading);
+
+  const auto programs = each(flights, &Lane::write_program);
+  timeline_.mark();
+  executor_.run(programs, timeline_);
+
+  const auto downloading = each(flights, &Lane::download);
+  if (!downloading.empty()) timeline_.mark("download", downloading);
+  timeline_.finish();
+}
+
+std::vector<Program*> Lane::each(Flights& flights, bool (Lane::*action)(Flight&)) {
+  std::vector<Program*> programs;
+  for (Flight& flight : flights) {
+    try {
+      if (!flight.error && (this->*action)(flight)) programs.push_back(&flight.program);
+    } catch (const std::exception& error) {
+      note_failure(flight, error);
+      stream_.synchronize();  // Its copies may be under way, and nothing else will wait for them.
+    }
+  }
+  return programs;
+}
+
+bool Lane::upload(Flight& flight) {
+  if (flight.started) return false;
+  Picture& picture = flight.job.frame.picture;
+  flight.source = picture;
+  if (picture.memory == Memory::host) {
+    picture = copy_picture(picture, device_.device_pool, Memory::device, stream_.get());
+  }
+  flight.uploaded = picture;
+  return flight.source.memory == Memory::host;
+}
+
+bool Lane::write_program(Flight& flight) {
+  if (std::exchange(flight.started, true)) return true;
+  Camera& camera = camera_of(flight.job);
+  camera.stages_done.hold_back(stream_.get());
+
+  Context context(flight.program, device_.device_pool, device_.pinned_pool, stream_.get());
+  const auto make = [](const auto& settings) { return make_step(settings); };
+  for (const auto& [name, step] : camera.steps.follow(flight.job.stages, make)) {
+    flight.program.buffers.push_back(step);
+    flight.program.stage = name;
+    step->run(flight.job.frame, context);
+  }
+  return true;
+}
+
+bool Lane::download(Flight& flight) {
+  if (flight.program.passes_left() > 0) return false;
+  Camera& camera = camera_of(flight.job);
+  camera.stages_done.record(stream_.get());
+
+  bool copying = false;
+  const auto to_host = [&](const OwnedPlane& plane) {
+    // A plane that no stage replaced is still on the host.
+    for (const auto member : {&Picture::y, &Picture::cb, &Picture::cr}) {
+      if (flight.source.memory == Memory::host && (flight.uploaded.*member).data == plane.data) {
+        return flight.source.*member;
+      }
+    }
+    OwnedPlane host = device_.pinned_pool.grid<std::uint8_t>(plane.size());
+    copy_plane(plane, host, stream_.get());
+    copying = true;
+    return host;
+  };
+
+  const auto& [picture, mask] = std::tie(flight.job.frame.picture, flight.job.frame.mask);
+  const Wanted& wanted = flight.job.wanted;
+  auto& pictures = flight.result.pictures;
+  if (wanted(View::picture, Memory::device)) pictures(View::picture, Memory::device) = picture;
+  if (wanted(View::picture, Memory::host)) {
+    pictures(View::picture, Memory::host) =
+        Picture{to_host(picture.y), to_host(picture.cb),   to_host(picture.cr),
+                picture.color,      picture.sample_aspect, Memory::host};
+  }
+  for (const Memory memory : {Memory::host, Memory::device}) {
+    if (!mask || !wanted(View::mask, memory)) continue;
+    pictures(View::mask, memory) =
+        mask_view(memory == Memory::host ? to_host(mask->plane) : mask->plane,
+                  neutral_chroma_for(camera, picture.size(), memory), picture, memory);
+  }
+  device_.scheduler.pass_turn(flight.job);
+  return copying;
+}
+
+const OwnedPlane& Lane::neutral_chroma_for(Camera& camera, Size picture, Memory memory) {
+  OwnedPlane& plane = memory == Memory::host ? camera.host_neutral : camera.device_neutral;
+  if (plane.size() == chroma_size(picture)) return plane;
+  OwnedPlane made = neutral_chroma_plane(picture);
+  if (memory == Memory::device) {
+    const OwnedPlane host =
+        std::exchange(made, device_.device_pool.grid<std::uint8_t>(made.size()));
+    copy_plane(host, made, stream_.get());
+    stream_.synchronize();
+  }
+  return plane = std::move(made);
+}
+
+void Lane::note_failure(Flight& flight, const std::exception& error) {
+  if (dynamic_cast<const DeviceLost*>(&error) != nullptr) device_.set_lost(error.what());
+  if (!flight.error) flight.error = error.what();
+  if (flight.job.has_turn()) camera_of(flight.job).steps.reset();
+}
+
+void Lane::deliver(Flight& flight) {
+  Frame& frame = flight.job.frame;
+  for (const auto& use_read_back : flight.program.when_done) use_read_back(frame);
+  for (const auto& [stage, time] : flight.program.times)
+    flight.job.sink().on_stage_time(stage, time);
+  flight.program = {};
+  flight.result.timing = frame.timing;
+  flight.result.findings = std::move(frame.findings);
+  device_.scheduler.finish(std::move(flight.job), flight.result);
+}
+
+}  // namespace cutwater::gpu

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <exception>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/scheduler.hpp"
+#include "core/step_chain.hpp"
+#include "gpu/context.hpp"
+#include "gpu/executor.hpp"
+
+namespace cutwater::gpu {
+
+/// What a GPU keeps for one camera.
+struct Camera final : CameraState {
+  StepChain<Context> steps;
+  Event stages_done;  ///< Of its latest frame; orders its frames across the lanes.
+  OwnedPlane host_neutral, device_neutral;
+};
+
+/// What the lanes of one GPU share. Any thread may use it.
+class Device {
+ public:
+  explicit Device(int its_index);
+
+  void set_lost(const std::string& why);
+  std::optional<std::string> lost() const;
+
+  const int index;
+  Scheduler scheduler;
+  BufferPool device_pool;
+  BufferPool pinned_pool;
+
+ private:
+  mutable std::mutex mutex_;
+  std::optional<std::string> lost_;
+};
+
+/// A CUDA stream that takes whichever frames are ready as one batch, and uploads, processes and
+/// downloads them. While one lane computes, the other copies. One thread uses it.
+class Lane {
+ public:
+  /// `device` must be the current one.
+  explicit Lane(Device& device) : device_(device) {}
+
+  /// Runs one batch of new frames, then one more time slice for the frames whose cuts yielded, so
+  /// that no new frame waits behind those for long. Says whether any of them are left.
+  bool work();
+
+ private:
+  /// A job on this lane, with all that must live until the GPU is done with it.
+  struct Flight {
+    Scheduler::Job job;
+    Picture source;    ///< As submitted.
+    Picture uploaded;  ///< The same on the device.
+    Program program;
+    Result result;
+    bool started = false;
+    std::optional<std::string> error;
+  };
+  using Flights = std::vector<Flight>;
+
+  void run(Flights flights);
+  void fly(Flights& flights);
+  /// Applies `action` to each sound flight; a failure stays with its flight. Returns the programs
+  /// for which it said true.
+  std::vector<Program*> each(Flights& flights, bool (Lane::*action)(Flight&));
+  bool upload(Flight& flight);
+  bool write_program(Flight& flight);
+  bool download(Flight& flight);
+  const OwnedPlane& neutral_chroma_for(Camera& camera, Size picture, Memory memory);
+  void note_failure(Flight& flight, const std::exception& error);
+  void deliver(Flight& flight);
+
+  Device& device_;
+  Stream stream_;
+  Timeline timeline_{stream_.get()};
+  Executor executor_{stream_.get()};
+  Flights yielded_;
+};
+
+}  // namespace cutwater::gpu

@@ -1,0 +1,47 @@
+#include "gpu/processor.hpp"
+
+#include <deque>
+
+#include <fmt/core.h>
+
+#include "core/workers.hpp"
+#include "gpu/lane.hpp"
+#include "gpu/runtime/memory.hpp"
+
+namespace cutwater::gpu {
+namespace {
+
+class GpuProcessor final : public Processor {
+ public:
+  GpuProcessor(int device, int lanes) : device_(device) {
+    use_device(device);
+    for (int i = 0; i < lanes; ++i) {
+      workers_.start("gpu-lane", [&lane = lanes_.emplace_back(device_)] { return lane.work(); });
+    }
+  }
+
+  std::string name() const override { return fmt::format("cuda:{}", device_.index); }
+  std::optional<int> cuda_device() const override { return device_.index; }
+  Allocator host_allocator() const override { return pinned_allocator(device_.index); }
+  Duration busy_for() const override { return workers_.busy_for(); }
+  std::optional<std::string> fatal_error() const override { return device_.lost(); }
+
+  std::unique_ptr<Channel> open(const Stages& stages, WhenFull when_full,
+                                ResultSink& sink) override {
+    use_device(device_.index);
+    return device_.scheduler.open(std::make_unique<Camera>(), stages, when_full, sink);
+  }
+
+ private:
+  Device device_;
+  std::deque<Lane> lanes_;
+  Workers workers_{device_.scheduler};
+};
+
+}  // namespace
+
+std::unique_ptr<Processor> make_processor(int device, int lanes) {
+  return std::make_unique<GpuProcessor>(device, lanes);
+}
+
+}  // namespace cutwater::gpu

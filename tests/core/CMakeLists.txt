@@ -1,0 +1,1 @@
+cutwater_tests(core cutwater_core)

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/stages/crop.hpp"
+#include "core/stages/graphcut.hpp"
 #include "core/stages/zones.hpp"
 
 namespace cutwater {
@@ -14,6 +15,7 @@ class Setting;
 /// The settings of any one stage. Each has a `name` and `==`, and a `read` if users can name it.
 using Stage = std::variant<  //
     Crop,                    //
+    Graphcut,                //
     Zones>;
 
 using Stages = std::vector<Stage>;

@@ -1,0 +1,51 @@
+#include "core/stages/graphcut.hpp"
+
+#include <fmt/core.h>
+
+#include "core/cut_graph.hpp"
+#include "core/settings/values.hpp"
+
+namespace cutwater {
+namespace {
+
+using namespace std::chrono_literals;
+using Model = Graphcut::Model;
+
+Duration read_absorb_after(const Setting& setting) {
+  return setting.text() == "never" ? Duration::max() : read_duration(setting, 1s, 24h);
+}
+
+/// A setting that the chosen model would ignore most likely means that `model` was forgotten.
+void refuse_unless(bool chosen, const Setting& setting, std::string_view key,
+                   std::string_view model) {
+  const auto value = setting.find(key);
+  if (value && !chosen) value->fail(fmt::format("`{}` needs `model: {}`", key, model));
+}
+
+}  // namespace
+
+Graphcut Graphcut::read(const Setting& setting) {
+  setting.allow_keys({"model", "smoothness", "contrast", "ignore", "absorb_after", "level"});
+  Graphcut stage;
+  if (const auto value = setting.find("model")) {
+    stage.model =
+        value->choice<Model>({{"motion", Model::motion}, {"threshold", Model::threshold}});
+  }
+  refuse_unless(stage.model == Model::motion, setting, "absorb_after", "motion");
+  refuse_unless(stage.model == Model::threshold, setting, "level", "threshold");
+
+  if (stage.model == Model::threshold) {
+    stage.level = setting.require("level").integer(0, 255);
+    stage.smoothness = 20;
+  }
+  if (const auto value = setting.find("absorb_after"))
+    stage.absorb_after = read_absorb_after(*value);
+  if (const auto value = setting.find("smoothness")) {
+    stage.smoothness = value->integer(0, max_pair_cost);
+  }
+  if (const auto value = setting.find("contrast")) stage.contrast = value->flag();
+  if (const auto value = setting.find("ignore")) stage.ignore = read_polygons(*value);
+  return stage;
+}
+
+}  // namespace cutwater

@@ -4,8 +4,11 @@
 #include <variant>
 #include <vector>
 
+#include "core/stages/convolve.hpp"
 #include "core/stages/crop.hpp"
+#include "core/stages/gaussian.hpp"
 #include "core/stages/graphcut.hpp"
+#include "core/stages/sobel.hpp"
 #include "core/stages/zones.hpp"
 
 namespace cutwater {
@@ -14,8 +17,11 @@ class Setting;
 
 /// The settings of any one stage. Each has a `name` and `==`, and a `read` if users can name it.
 using Stage = std::variant<  //
+    Convolve,                //
     Crop,                    //
+    Gaussian,                //
     Graphcut,                //
+    Sobel,                   //
     Zones>;
 
 using Stages = std::vector<Stage>;

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string_view>
+
+#include "core/geometry.hpp"
+#include "core/stages/plane_choice.hpp"
+
+namespace cutwater {
+
+class Setting;
+struct Convolve;
+
+/// Blurs with the weights of OpenCV's getGaussianKernel.
+struct Gaussian {
+  static constexpr std::string_view name = "gaussian";
+
+  /// Odd, up to 31 each way.
+  Size size{3, 3};
+  /// In pixels, up to 1000. With 0, each direction's follows from its size.
+  double sigma = 0;
+  PlaneChoice planes = PlaneChoice::all;
+
+  Convolve as_convolve() const;
+
+  static Gaussian read(const Setting& setting);
+  bool operator==(const Gaussian&) const = default;
+};
+
+}  // namespace cutwater

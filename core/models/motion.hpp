@@ -1,81 +1,152 @@
 #pragma once
 
+#include <algorithm>
+#include <chrono>
+#include <limits>
+#include <optional>
+#include <utility>
+
 #include "core/models/model.hpp"
+#include "core/models/motion_evidence.hpp"
+#include "core/models/motion_learning.hpp"
+#include "core/models/motion_scene.hpp"
 #include "core/stages/graphcut.hpp"
 
 namespace cutwater {
+namespace motion {
 
-struct MotionCosts {
-  Plane luma, background;
-  bool warm;
-  GraphWriter writer;
+inline constexpr Duration default_absorb_after = std::chrono::seconds(90);
 
-  CUTWATER_PORTABLE void operator()(int run, int y) const {
-    const PairedRun now(luma, run * run_length, y);
-    const PairedRun then(background, run * run_length, y);
-    writer.write_run(run * run_length, y, [&](int i) {
-      return PixelCosts{warm ? smaller(2 * magnitude(now[i] - then[i]) - 40, 60) : -40,
-                        magnitude(now.step_right(i)), magnitude(now.step_down(i))};
-    });
-  }
+/// Cells have 2^shift pixels a side: the least that leaves fewer than twice 320x240 of them.
+constexpr int cell_shift(Size size) {
+  int shift = 0;
+  while (shift < 4 && size.area() >> (2 * shift) >= 2 * 320 * 240) ++shift;
+  return shift;
+}
+
+/// All that is learned of one view, in a back end's memory. Zeros stand for nothing yet.
+struct Memory {
+  Memory(const Viewport& view, bool full, StepContext& context)
+      : viewport(view),
+        full_range(full),
+        shift(cell_shift(view.size)),
+        size(tiles(view.size, 1 << shift, 1 << shift)),
+        mean(context.new_state<Mean>(size)),
+        spread(context.new_state<Spread>(size)),
+        visitor(context.new_state<Visitor>(size)),
+        warmup(context.new_state<WarmupSamples>(size)),
+        votes(context.new_state<Votes>(tiles(size, Votes::tile_side, Votes::tile_side))),
+        last_votes(context.new_state<Votes>(votes.size())),
+        regions(context.new_state<Region>({Region::count, 1})),
+        scene(context.new_state<Scene>({1, 1})),
+        backdrop{context.new_state<std::uint8_t>(view.size),
+                 context.new_state<std::uint8_t>(chroma_size(view.size)),
+                 context.new_state<std::uint8_t>(chroma_size(view.size))} {}
+
+  Viewport viewport;
+  bool full_range;
+  int shift;
+  Size size;  ///< In cells.
+  OwnedGrid<Mean> mean;
+  OwnedGrid<Spread> spread;
+  OwnedGrid<Visitor> visitor;
+  OwnedGrid<WarmupSamples> warmup;
+  OwnedGrid<Votes> votes, last_votes;
+  OwnedGrid<Region> regions;
+  OwnedGrid<Scene> scene;
+  Picture backdrop;  ///< The background at full resolution.
 };
 
-/// Moves each sample towards the picture's by at most `reach`, which tracks its median.
-struct FollowMedian {
-  Plane picture, background;
-  int reach;
-
-  CUTWATER_PORTABLE void operator()(int x, int y) const {
-    background.at(x, y) += clamp(picture.at(x, y) - background.at(x, y), -reach, reach);
-  }
-};
-
-struct SetMaskState {
-  MaskState* state;
-  MaskState value;
-
-  CUTWATER_PORTABLE void operator()(int /*x*/, int /*y*/) const { *state = value; }
-};
+}  // namespace motion
 
 /// What differs from a fixed camera's learned background is foreground.
 template <class Context>
 class MotionModel final : public MaskModel<Context> {
  public:
-  explicit MotionModel(const Graphcut& settings) : keep_empty_scene_(settings.keep_empty_scene) {}
+  explicit MotionModel(const Graphcut& settings)
+      : absorb_ms_(static_cast<int>(std::min<std::int64_t>(
+            milliseconds(settings.absorb_after.value_or(motion::default_absorb_after)),
+            std::numeric_limits<int>::max()))),
+        keep_empty_scene_(settings.keep_empty_scene) {}
 
   void segment(Segmentation<Context>& job, Frame& frame) override {
-    Context& context = job.context;
-    const Picture& picture = job.picture;
-    const bool fresh = background_.size() != picture.size();
-    if (fresh) {
-      background_.y = context.template new_state<std::uint8_t>(picture.size());
-      background_.cb = context.template new_state<std::uint8_t>(picture.cb.size());
-      background_.cr = context.template new_state<std::uint8_t>(picture.cr.size());
+    const bool full_range = frame.picture.color.full_range;
+    if (!memory_ || memory_->viewport != frame.viewport() || memory_->full_range != full_range) {
+      memory_.emplace(frame.viewport(), full_range, job.context);
     }
-    if (fresh || frame.timing.after_reconnect) start_ = frame.timing.time;
-    const bool warm = frame.timing.time - start_ >= std::chrono::milliseconds(1500);
-
-    auto* state = context.template scratch<MaskState>();
-    context.for_each({1, 1}, SetMaskState{state, {.trusted = warm}});
-    frame.mask->state = state;
-    job.cut(MotionCosts{picture.y, background_.y, warm, job.writer});
-
-    const auto follow = [&](const Picture& from, const Picture& to, int reach) {
-      context.for_each(to.y.size(), FollowMedian{from.y, to.y, reach});
-      context.for_each(to.cb.size(), FollowMedian{from.cb, to.cb, reach});
-      context.for_each(to.cr.size(), FollowMedian{from.cr, to.cr, reach});
-    };
-    if (!frame.timing.damaged) follow(picture, background_, fresh ? 255 : warm ? 1 : 4);
-    if (keep_empty_scene_) {
-      frame.empty_scene = context.new_picture(picture, picture.size());
-      follow(background_, *frame.empty_scene, 255);
+    switch (memory_->shift) {
+      case 0:
+        return segment_with<0>(job, frame);
+      case 1:
+        return segment_with<1>(job, frame);
+      case 2:
+        return segment_with<2>(job, frame);
+      case 3:
+        return segment_with<3>(job, frame);
+      default:
+        return segment_with<4>(job, frame);
     }
   }
 
  private:
+  static std::int64_t milliseconds(Duration time) {
+    return std::chrono::floor<std::chrono::milliseconds>(time).count();
+  }
+
+  motion::Tick tick(const Timing& timing) {
+    constexpr std::int64_t longest_ms = 10'000;
+    const std::int64_t now_ms = milliseconds(timing.time);
+    const std::int64_t elapsed_ms = now_ms - std::exchange(last_ms_, now_ms);
+    return {static_cast<int>(std::clamp<std::int64_t>(elapsed_ms, 0, longest_ms)), timing.damaged,
+            timing.after_reconnect};
+  }
+
+  template <int Shift>
+  void segment_with(Segmentation<Context>& job, Frame& frame) {
+    using namespace motion;
+    Context& context = job.context;
+    motion::Memory& memory = *memory_;
+    const Size size = memory.size;
+    const Cells cells{memory.mean, memory.spread, memory.visitor};
+    Scene* const scene = memory.scene.data;
+    const int black = memory.full_range ? 0 : 16;
+
+    const Grid<Color> now = context.template new_grid<Color>(size);
+    auto* const verdict = context.template scratch<MaskState>();
+    context.for_each(size, Shrink<Shift>{job.picture.planes(), black, now});
+    context.for_each(tiles(size, Survey::pitch * Survey::cells_per_call, Survey::pitch),
+                     Survey{now, cells, job.ignored, Shift, scene, memory.regions.data});
+    context.for_each({1, 1}, JudgeScene{memory.regions.data, tick(frame.timing), scene, verdict});
+    frame.mask->state = verdict;
+
+    const Grid<Residuals> residuals = context.template new_grid<Residuals>(size);
+    const Grid<Evidence> evidence = context.template new_grid<Evidence>(size);
+    const Grid<Evidence> pooled = context.template new_grid<Evidence>(size);
+    std::swap(memory.votes, memory.last_votes);
+    context.for_each(size, Compare{now, cells, scene, residuals, evidence, memory.votes});
+    context.for_each(size, Pool{evidence, pooled});
+    context.for_each(size, Widen{pooled, evidence});
+    job.cut(
+        WriteCosts<Shift>{job.picture.y, memory.backdrop.y, black, evidence, scene, job.writer});
+
+    const Grid<Paint> paint = context.template new_grid<Paint>(size);
+    context.for_each(size, Learn{now, residuals, job.mask, Shift, cells, memory.warmup,
+                                 memory.votes, memory.last_votes, scene, absorb_ms_, paint});
+    if (keep_empty_scene_) frame.empty_scene = context.new_picture(job.picture, job.picture.size());
+    // The golden ratio spreads any run of frames evenly over the range.
+    dither_ = (dither_ + rate_one * 618 / 1000) % rate_one;
+    context.for_each(
+        tiles(job.picture.size(), run_length, 2),
+        PaintBackdrop<Shift>{job.picture.planes(), memory.backdrop.planes(),
+                             keep_empty_scene_ ? frame.empty_scene->planes() : Planes{}, black,
+                             paint, memory.mean, scene, dither_});
+  }
+
+  int absorb_ms_;
   bool keep_empty_scene_;
-  Picture background_;
-  Duration start_{};
+  std::optional<motion::Memory> memory_;
+  std::int64_t last_ms_ = 0;
+  int dither_ = 0;
 };
 
 }  // namespace cutwater

@@ -25,6 +25,8 @@ struct Graphcut {
   bool contrast = true;
   /// Held as background. What lies inside has no effect on the mask.
   std::vector<Polygon> ignore;
+  /// Pixels added around them, for what an earlier filter has smeared out of them.
+  int ignore_margin = 0;
 
   /// `motion`: when what stays still joins the background. `Duration::max()` is never.
   std::optional<Duration> absorb_after;

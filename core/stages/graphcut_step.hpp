@@ -15,7 +15,7 @@ class GraphcutStep final : public BasicStep<Context> {
   explicit GraphcutStep(const Graphcut& settings)
       : smoothness_(static_cast<std::int16_t>(settings.smoothness)),
         contrast_(settings.contrast),
-        ignored_(settings.ignore),
+        ignored_(settings.ignore, settings.ignore_margin),
         model_(make_model(settings)) {}
 
   void run(Frame& frame, Context& context) override {

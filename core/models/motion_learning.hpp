@@ -1,0 +1,239 @@
+#pragma once
+
+#include "core/models/motion_state.hpp"
+
+/// How the motion model learns from a frame, once the cut has labelled it.
+namespace cutwater::motion {
+
+/// What the full-resolution background does within one cell.
+enum class Paint : std::uint8_t {
+  keep,
+  blend,  ///< Follows the picture at the means' rate.
+  copy,   ///< Takes the picture.
+  flat,   ///< Takes the cell's mean, for want of a clear view.
+};
+
+constexpr std::uint16_t saturated(int value) {
+  return static_cast<std::uint16_t>(clamp(value, 0, 0xffff));
+}
+
+template <int N>
+CUTWATER_PORTABLE int median(const std::uint8_t (&values)[N]) {
+  return ranked(values, N / 2);
+}
+
+template <int N>
+CUTWATER_PORTABLE int median_deviation(const std::uint8_t (&values)[N], int centre) {
+  std::uint8_t deviations[N];
+  for (int i = 0; i < N; ++i)
+    deviations[i] = static_cast<std::uint8_t>(magnitude(values[i] - centre));
+  return median(deviations);
+}
+
+/// Updates each cell's statistics. A call writes only its own cell, and reads no other's state.
+struct Learn {
+  Grid<Color> now;
+  Grid<Residuals> residuals;
+  Plane mask;
+  int shift;
+  Cells cells;
+  Grid<WarmupSamples> warmup;
+  Grid<Votes> votes, last_votes;
+  const Scene* scene;
+  int absorb_ms;  ///< Beyond reach for `never`.
+  Grid<Paint> paint;
+
+  CUTWATER_PORTABLE void operator()(int x, int y) const {
+    if (!scene->warm()) {
+      paint.at(x, y) = warm_up(x, y);
+    } else {
+      paint.at(x, y) = scene->elapsed_ms == 0 ? Paint::keep : learn(x, y);
+    }
+  }
+
+  /// Medians over the warm-up see through whatever passes by.
+  CUTWATER_PORTABLE Paint warm_up(int x, int y) const {
+    if (scene->new_samples == 0) return Paint::keep;
+    const Color color = now.at(x, y);
+    WarmupSamples& stored = warmup.at(x, y);
+    for (int i = scene->samples - scene->new_samples; i < scene->samples; ++i) {
+      stored.y[i] = color.y;
+      stored.cb[i] = color.cb;
+      stored.cr[i] = color.cr;
+    }
+    if (scene->samples < WarmupSamples::count) return Paint::copy;
+
+    const WarmupSamples samples = stored;
+    const Color usual{static_cast<std::uint8_t>(median(samples.y)),
+                      static_cast<std::uint8_t>(median(samples.cb)),
+                      static_cast<std::uint8_t>(median(samples.cr))};
+    const int luma = median_deviation(samples.y, usual.y) * level_one;
+    const int chroma =
+        (median_deviation(samples.cb, usual.cb) + median_deviation(samples.cr, usual.cr)) *
+        level_one;
+    const bool hidden = distance(color, usual) > luma_floor;
+    cells.mean.at(x, y) = Mean::of(usual);
+    cells.spread.at(x, y) = {saturated(luma + level_one), saturated(chroma + level_one / 2),
+                             saturated(luma / 2 + level_one), 0};
+    cells.visitor.at(x, y) = {.color = color, .unpainted = hidden};
+    return hidden ? Paint::flat : Paint::copy;
+  }
+
+  CUTWATER_PORTABLE bool foreground(int x, int y) const {
+    const int centre = (1 << shift) / 2;
+    return mask.clamped(x * (1 << shift) + centre, y * (1 << shift) + centre) != 0;
+  }
+
+  CUTWATER_PORTABLE Paint learn(int x, int y) const {
+    const Color color = now.at(x, y);
+    Mean mean = cells.mean.at(x, y);
+    Spread spread = cells.spread.at(x, y);
+    Visitor visitor = cells.visitor.at(x, y);
+    const int tolerance = luma_floor + whole_levels(2 * spread.luma);
+    const bool present = foreground(x, y);
+    watch(visitor, spread, color, tolerance, present);
+
+    Paint result = Paint::keep;
+    if (present && (visitor.stayed_ms >= absorb_ms || is_ghost(x, y, mean, visitor))) {
+      mean = Mean::of(color);
+      visitor = {.color = color};
+      result = Paint::copy;
+    } else if (present || foreground(x - guard, y) || foreground(x + guard, y) ||
+               foreground(x, y - guard) || foreground(x, y + guard)) {
+      if (present && visitor.steady_ms >= ghost_min_ms) vote(x, y, color, mean.color(scene->gain));
+      // What is hidden follows the exposure, as the visible background does by learning.
+      mean.y += portion(mean.lit(scene->gain) - mean.y, scene->mean_rate);
+    } else {
+      const bool clear_view = distance(color, mean.color(scene->gain)) <= tolerance;
+      result = visitor.unpainted && clear_view ? Paint::copy : Paint::blend;
+      visitor.unpainted = visitor.unpainted && !clear_view;
+      learn_background(mean, spread, color, residuals.at(x, y));
+    }
+    cells.mean.at(x, y) = mean;
+    cells.spread.at(x, y) = spread;
+    cells.visitor.at(x, y) = visitor;
+    return result;
+  }
+
+  /// Keeps the times for which a cell has been covered and still.
+  CUTWATER_PORTABLE void watch(Visitor& visitor, Spread& spread, Color color, int tolerance,
+                               bool present) const {
+    const int elapsed_ms = scene->elapsed_ms;
+    const bool blinked = visitor.present && !present && visitor.run_ms <= blink_ms;
+    spread.unrest = saturated(spread.unrest - portion(spread.unrest, scene->unrest_rate) - 1 +
+                              (blinked ? blink_unrest : 0));
+    const bool still = present && visitor.present && distance(color, visitor.color) <= tolerance;
+    if (!still) visitor.color = color;
+    visitor.steady_ms = still ? saturated(visitor.steady_ms + elapsed_ms) : 0;
+    visitor.stayed_ms =
+        clamp(visitor.stayed_ms + (still ? elapsed_ms : -4 * elapsed_ms), 0, 1 << 30);
+    visitor.run_ms = present ? saturated(visitor.run_ms + elapsed_ms) : 0;
+    visitor.present = present;
+  }
+
+  CUTWATER_PORTABLE void learn_background(Mean& mean, Spread& spread, Color color,
+                                          Residuals residual) const {
+    const auto follow = [&](std::uint16_t& value, int sample) {
+      value += portion(sample * level_one - value, scene->mean_rate);
+    };
+    follow(mean.y, color.y);
+    follow(mean.cb, color.cb);
+    follow(mean.cr, color.cr);
+    mean.seen_ms = saturated(mean.seen_ms + scene->elapsed_ms);
+
+    const auto widen = [&](std::uint16_t& value, int sample, int floor) {
+      const int target =
+          smaller(16 * sample, smaller(spread_clip * value + floor * level_one, 0xffff));
+      value += portion(target - value, target > value ? scene->rise_rate : scene->fall_rate);
+    };
+    widen(spread.luma, residual.luma, luma_floor);
+    widen(spread.chroma, residual.chroma, chroma_floor);
+    widen(spread.texture, residual.texture, texture_floor);
+  }
+
+  /// At the mask's border, asks which goes on into the background beside it: picture or model.
+  CUTWATER_PORTABLE void vote(int x, int y, Color seen, Color usual) const {
+    Votes cast{};
+    CUTWATER_UNROLL
+    for (int side = 0; side < 4; ++side) {
+      const int reach = side < 2 ? -3 : 3;
+      const int beside_x = x + (side % 2 == 0 ? reach : 0);
+      const int beside_y = y + (side % 2 == 0 ? 0 : reach);
+      if (foreground(beside_x, beside_y)) continue;
+      const Color beside = now.clamped(beside_x, beside_y);
+      const int seen_edge = distance(seen, beside);
+      const int usual_edge = distance(usual, beside);
+      cast.ghost += usual_edge > 2 * seen_edge + luma_floor ? 1 : 0;
+      cast.object += seen_edge > 2 * usual_edge + luma_floor ? 1 : 0;
+    }
+    Votes& tile = votes.at(x >> Votes::tile_shift, y >> Votes::tile_shift);
+    accumulate(tile.ghost, cast.ghost);
+    accumulate(tile.object, cast.object);
+  }
+
+  /// A ghost is the place that something has left. The longer the background there had been seen,
+  /// the longer the new view must hold.
+  CUTWATER_PORTABLE bool is_ghost(int x, int y, const Mean& mean, const Visitor& visitor) const {
+    if (visitor.steady_ms < clamp(mean.seen_ms / 2, ghost_min_ms, ghost_max_ms)) return false;
+    Votes near{};
+    const bool established = mean.seen_ms >= established_ms;
+    const int reach = established ? 3 : 1;
+    const int tile_x = x >> Votes::tile_shift, tile_y = y >> Votes::tile_shift;
+    for (int row = larger(tile_y - reach, 0); row <= smaller(tile_y + reach, votes.height - 1);
+         ++row) {
+      for (int column = larger(tile_x - reach, 0);
+           column <= smaller(tile_x + reach, votes.width - 1); ++column) {
+        const Votes tile = last_votes.at(column, row);
+        near.ghost += tile.ghost;
+        near.object += tile.object;
+      }
+    }
+    return near.ghost >= (established ? ghost_odds : young_odds) * near.object + ghost_quorum;
+  }
+};
+
+/// Carries out the cells' `Paint` on the full-resolution background, one run of two rows a call.
+template <int Shift>
+struct PaintBackdrop {
+  Planes picture, backdrop;
+  Planes copy;  ///< Gets the result too, unless its planes are null.
+  int black;
+  Grid<Paint> paint;
+  Grid<Mean> mean;
+  const Scene* scene;
+  int dither;  ///< Below `rate_one`. As it varies, steps of less than a grey level add up.
+
+  CUTWATER_PORTABLE void operator()(int run, int chroma_y) const {
+    const int x = run * run_length;
+    const auto luma = [&](const Mean& cell) { return smaller(whole_levels(cell.y) + black, 255); };
+    for (int y = 2 * chroma_y; y < smaller(2 * chroma_y + 2, picture.y.height); ++y) {
+      update<1>(&Planes::y, x, y, luma);
+    }
+    if (copy.y.data == nullptr) return;  // The costs need only luma.
+    update<2>(&Planes::cb, x / 2, chroma_y, [](const Mean& cell) { return whole_levels(cell.cb); });
+    update<2>(&Planes::cr, x / 2, chroma_y, [](const Mean& cell) { return whole_levels(cell.cr); });
+  }
+
+  template <int Subsampling, class Flat>
+  CUTWATER_PORTABLE void update(Plane Planes::* plane, int x, int y, const Flat& flat) const {
+    constexpr int length = run_length / Subsampling;
+    const Samples<length> seen = load<length>(picture.*plane, x, y);
+    Samples<length> usual = load<length>(backdrop.*plane, x, y);
+    const int cell_y = y * Subsampling >> Shift;
+    const int blend_rate = scene->mean_rate;
+    CUTWATER_UNROLL
+    for (int i = 0; i < length; ++i) {
+      const int cell_x =
+          smaller((x * Subsampling >> Shift) + (i * Subsampling >> Shift), paint.width - 1);
+      const Paint action = paint.at(cell_x, cell_y);
+      const int rate = action == Paint::blend ? blend_rate : action == Paint::copy ? rate_one : 0;
+      usual.at[i] += ((seen.at[i] - usual.at[i]) * rate + dither) >> 14;
+      if (action == Paint::flat)
+        usual.at[i] = static_cast<std::uint8_t>(flat(mean.at(cell_x, cell_y)));
+    }
+    store(backdrop.*plane, x, y, usual);
+    if (copy.y.data != nullptr) store(copy.*plane, x, y, usual);
+  }
+};
+
+}  // namespace cutwater::motion

@@ -1,0 +1,50 @@
+#pragma once
+
+namespace cutwater::motion {
+inline constexpr int sample_gap_ms = 200;
+inline constexpr int confirm_ms = 300;
+inline constexpr int recheck_ms = 500;
+inline constexpr int gain_ms = 500;
+inline constexpr int mean_ms = 10000;
+inline constexpr int spread_rise_ms = 8000;
+inline constexpr int spread_fall_ms = 8000;
+inline constexpr int unrest_ms = 8000;
+inline constexpr int blink_ms = 250;
+inline constexpr int blink_unrest = 6000;
+inline constexpr int spread_factor = 32;
+inline constexpr int spread_clip = 2;
+inline constexpr int luma_floor = 8;
+inline constexpr int chroma_floor = 4;
+inline constexpr int texture_floor = 3;
+inline constexpr int shadow_depth = 100;
+inline constexpr int glare_height = 40;
+inline constexpr int w_luma = 20;
+inline constexpr int w_beyond = 16;
+inline constexpr int w_chroma = 12;
+inline constexpr int w_texture = 0;
+inline constexpr int w_kept = 12;
+inline constexpr int w_unrest = 0;
+inline constexpr int w_held = 6;
+inline constexpr int w_recent = 4;
+inline constexpr int w_base = 46;
+inline constexpr int w_halo = 16;
+inline constexpr int most_bias = 40;
+inline constexpr int ghost_min_ms = 300;
+inline constexpr int ghost_max_ms = 3000;
+inline constexpr int ghost_odds = 4;
+inline constexpr int ghost_quorum = 8;
+inline constexpr int guard = 2;
+inline constexpr int edge_gain = 16;
+inline constexpr int scale_bias = 1;
+inline constexpr int max_shake = 64;
+inline constexpr int established_ms = 4000;
+inline constexpr int young_odds = 2;
+inline constexpr int shake_rank = 5;
+inline constexpr int w_own = 4;
+inline constexpr int w_bleed = 20;
+inline constexpr int beyond_cap = 20;
+inline constexpr int chroma_cap = 48;
+inline constexpr int c_luma = 12;
+inline constexpr int c_texture = 14;
+inline constexpr int c_kept = 24;
+}  // namespace cutwater::motion

@@ -15,6 +15,7 @@ namespace cutwater {
 struct Origin {
   std::string name;              ///< What messages call the file.
   std::filesystem::path folder;  ///< Where relative paths start.
+  bool has_lines = true;
 
   [[noreturn]] void fail(int line, std::string_view problem) const;
 };
@@ -35,10 +36,6 @@ struct Setting::Node {
 
   [[noreturn]] void fail(std::string_view problem) const;
 };
-
-/// Whether a message may repeat this text. A slip of the hand can put a URL or `password:secret`
-/// anywhere, so only single words and numbers are.
-bool fit_to_show(std::string_view text);
 
 /// Reads one YAML document, with its aliases and merge keys resolved.
 Setting::Node::Ptr parse_yaml(std::string_view yaml, Origin origin);

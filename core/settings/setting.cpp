@@ -1,7 +1,6 @@
 #include "core/settings/setting.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include <fmt/core.h>
 
@@ -14,11 +13,6 @@ namespace {
 
 using Kind = Setting::Node::Kind;
 
-/// ` "word"`, or nothing if the text could hold a password.
-std::string mention(std::string_view text) {
-  return fit_to_show(text) ? fmt::format(" \"{}\"", text) : "";
-}
-
 /// `password` and `password_file` are two ways to write one setting.
 std::string_view setting_of(std::string_view key) {
   constexpr std::string_view suffix = "_file";
@@ -28,17 +22,12 @@ std::string_view setting_of(std::string_view key) {
 }  // namespace
 
 void Origin::fail(int line, std::string_view problem) const {
+  if (!has_lines) throw UsageError(fmt::format("{}: {}", name, problem));
   throw UsageError(fmt::format("{}:{}: {}", name, line, problem));
 }
 
 void Setting::Node::fail(std::string_view problem) const {
   origin->fail(line, label.empty() ? std::string(problem) : fmt::format("{}: {}", label, problem));
-}
-
-bool fit_to_show(std::string_view text) {
-  return text.size() <= 64 && std::ranges::none_of(text, [](unsigned char c) {
-           return c <= ' ' || c == ':' || c == '@' || c == '=' || c == '\x7f';
-         });
 }
 
 Setting Setting::load(const std::filesystem::path& file) {
@@ -48,6 +37,17 @@ Setting Setting::load(const std::filesystem::path& file) {
 
 Setting Setting::parse(std::string_view yaml, std::string origin) {
   return Setting(parse_yaml(yaml, {.name = std::move(origin)}));
+}
+
+Setting Setting::parse_argument(std::string_view yaml, std::string flag) {
+  return Setting(parse_yaml(yaml, {.name = std::move(flag), .has_lines = false}));
+}
+
+Setting Setting::argument(std::string text, std::string flag) {
+  auto origin = std::make_shared<const Origin>(Origin{.name = std::move(flag), .has_lines = false});
+  if (text.empty()) origin->fail(1, "the value is empty");
+  return Setting(
+      std::make_shared<const Node>(Node{.origin = std::move(origin), .text = std::move(text)}));
 }
 
 void Setting::fail(std::string_view problem) const { node_->fail(problem); }
@@ -77,11 +77,9 @@ bool Setting::flag() const {
 }
 
 int Setting::integer(int min, int max) const {
-  const auto value = parse_number(node_->text);
-  if (!value || *value < min || *value > max || *value != std::floor(*value)) {
-    expected(fmt::format("a whole number from {} to {}", min, max));
-  }
-  return static_cast<int>(*value);
+  const auto value = parse_integer(node_->text, min, max);
+  if (!value) expected(fmt::format("a whole number from {} to {}", min, max));
+  return *value;
 }
 
 double Setting::number(double min, double max) const {

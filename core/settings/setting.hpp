@@ -22,6 +22,10 @@ class Setting {
   static Setting load(const std::filesystem::path& file);
   /// `origin` stands for the file name in messages. Relative paths start at the working folder.
   static Setting parse(std::string_view yaml, std::string origin);
+  /// YAML from the command line. Messages give `flag` in place of file and line.
+  static Setting parse_argument(std::string_view yaml, std::string flag);
+  /// A single value from the command line, taken as it is.
+  static Setting argument(std::string text, std::string flag);
 
   /// Throws `FILE:LINE: KEY: problem`.
   [[noreturn]] void fail(std::string_view problem) const;

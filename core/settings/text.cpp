@@ -56,10 +56,26 @@ std::optional<double> parse_number(std::string_view text) {
   return value;
 }
 
+std::optional<int> parse_integer(std::string_view text, int min, int max) {
+  const auto value = parse_number(text);
+  if (!value || *value < min || *value > max || *value != std::floor(*value)) return std::nullopt;
+  return static_cast<int>(*value);
+}
+
 std::string lower_case(std::string_view text) {
   std::string lower(text);
   for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   return lower;
+}
+
+bool fit_to_show(std::string_view text) {
+  return text.size() <= 64 && std::ranges::none_of(text, [](unsigned char c) {
+           return c <= ' ' || c == ':' || c == '@' || c == '=' || c == '\x7f';
+         });
+}
+
+std::string mention(std::string_view text) {
+  return fit_to_show(text) ? fmt::format(" \"{}\"", text) : "";
 }
 
 std::string advise(std::string_view wrong, const std::vector<std::string_view>& names) {

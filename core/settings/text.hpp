@@ -14,8 +14,17 @@ std::string read_small_file(const std::filesystem::path& file);
 
 /// A finite decimal number, with nothing after it. Leading zeros do not make it octal.
 std::optional<double> parse_number(std::string_view text);
+/// Such a number, if it is whole and in range.
+std::optional<int> parse_integer(std::string_view text, int min, int max);
 
 std::string lower_case(std::string_view text);
+
+/// Whether a message may repeat this text. A slip of the hand can put a URL or `password:secret`
+/// anywhere, so only single words and numbers are.
+bool fit_to_show(std::string_view text);
+
+/// ` "word"`, or nothing if the text is not fit to show.
+std::string mention(std::string_view text);
 
 /// `did you mean "median"? Allowed: median, sobel`, with the guess only if one name is near.
 std::string advise(std::string_view wrong, const std::vector<std::string_view>& names);

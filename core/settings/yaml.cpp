@@ -11,6 +11,7 @@
 #include <yaml-cpp/parser.h>
 
 #include "core/settings/node.hpp"
+#include "core/settings/text.hpp"
 
 namespace cutwater {
 namespace {
@@ -141,8 +142,8 @@ class TreeBuilder final : public YAML::EventHandler {
     if (key->text == "<<") return;
     const auto [first, is_new] = map.key_lines.emplace(key->text, key->line);
     if (is_new) return;
-    key->fail(fmt::format("duplicate key{}, already written on line {}",
-                          fit_to_show(key->text) ? " \"" + key->text + '"' : "", first->second));
+    key->fail(fmt::format("duplicate key{}, already written on line {}", mention(key->text),
+                          first->second));
   }
 
   /// A map's own keys win, then those of the maps merged first.

@@ -8,6 +8,7 @@
 #include "core/stages/crop.hpp"
 #include "core/stages/gaussian.hpp"
 #include "core/stages/graphcut.hpp"
+#include "core/stages/median.hpp"
 #include "core/stages/sobel.hpp"
 #include "core/stages/zones.hpp"
 
@@ -21,6 +22,7 @@ using Stage = std::variant<  //
     Crop,                    //
     Gaussian,                //
     Graphcut,                //
+    Median,                  //
     Sobel,                   //
     Zones>;
 

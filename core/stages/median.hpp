@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string_view>
+
+#include "core/geometry.hpp"
+#include "core/stages/plane_choice.hpp"
+
+namespace cutwater {
+
+class Setting;
+
+/// Replaces each sample with the median of the window around it.
+struct Median {
+  static constexpr std::string_view name = "median";
+
+  /// The window's odd width and height, 1 to 31.
+  Size size{3, 3};
+  /// Takes the median along each row, then down each column of the result.
+  bool approximate = false;
+  PlaneChoice planes = PlaneChoice::all;
+
+  static Median read(const Setting& setting);
+  bool operator==(const Median&) const = default;
+};
+
+}  // namespace cutwater

@@ -3,7 +3,6 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
 
 #include "core/picture.hpp"
 
@@ -30,7 +29,7 @@ class JpegEncoder {
   virtual ~JpegEncoder() = default;
 
   /// `nvjpeg` or `mjpeg`.
-  virtual std::string_view name() const = 0;
+  virtual const char* name() const = 0;
   /// The file's bytes.
   virtual std::string encode(const Picture& picture, const JpegOptions& options) = 0;
 };

@@ -48,7 +48,7 @@ class RtspServer {
   /// Where a client on this host finds `path`.
   std::string url(const std::string& path) const;
   /// Applies to every later request.
-  void set_login(std::optional<RtspServerSettings::Login> login);
+  void set_login(const std::optional<RtspServerSettings::Login>& login);
 
   RtspMounts& mounts();
 

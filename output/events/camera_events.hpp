@@ -14,12 +14,12 @@ namespace cutwater::output {
 class CameraEvents {
  public:
   /// `zones` are those of the camera's findings, and empty for a camera without a mask.
-  CameraEvents(std::string camera, std::vector<Zone> zones, EventHub& hub);
+  CameraEvents(std::string camera, const std::vector<Zone>& zones, EventHub& hub);
   /// Ends open motions.
   ~CameraEvents();
 
   /// Ends the open motions of the zones that change. The others carry on.
-  void set_zones(std::vector<Zone> zones);
+  void set_zones(const std::vector<Zone>& zones);
 
   /// Returns whether any zone has motion, for `CameraOutputs::set_motion`.
   bool on_result(const Result& result);

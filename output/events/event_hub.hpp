@@ -34,7 +34,7 @@ class EventHub {
   void publish(const Event& event);
   /// Makes a zone known to the broker, as `OFF`.
   void add_zone(const std::string& camera, const std::string& zone);
-  /// Clears the state that the broker retains for a zone.
+  /// Undoes one `add_zone`. The broker keeps the zone's last state, which is `OFF`.
   void remove_zone(const std::string& camera, const std::string& zone);
 
   Dropped dropped() const;

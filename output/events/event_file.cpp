@@ -1,0 +1,65 @@
+#include "output/events/event_file.hpp"
+
+#include <cstdio>
+
+#include "core/error.hpp"
+#include "output/files/file.hpp"
+#include "output/mailbox.hpp"
+#include "output/reporter.hpp"
+
+namespace cutwater::output {
+
+using namespace std::chrono_literals;
+
+class EventFile::Writer {
+ public:
+  explicit Writer(EventFileSettings settings) : settings_(std::move(settings)) {}
+
+  Mailbox<std::string>& lines() { return lines_; }
+
+  void run() {
+    try_append("");  // A path that cannot be written is reported at once.
+    while (!lines_.finished()) {
+      const auto line = lines_.take(1h);
+      while (line && !try_append(*line)) {
+        if (lines_.closed(1s)) return;
+      }
+    }
+  }
+
+ private:
+  /// Opens the file each time, so that it may be moved or deleted at any moment.
+  bool try_append(const std::string& line) {
+    try {
+      make_folder(settings_.path.parent_path());
+      File file = File::open_or_create(settings_.path);
+      if (file.size() > 0 && file.size() + std::ssize(line) > settings_.max_size) {
+        const std::string older = settings_.path.string() + ".1";
+        if (std::rename(settings_.path.c_str(), older.c_str()) != 0) throw_errno("write " + older);
+        file = File::open_or_create(settings_.path);
+      }
+      file.append(line);
+      log_.recovered();
+      return true;
+    } catch (const Error& error) {
+      log_.failed(error.what());
+      return false;
+    }
+  }
+
+  const EventFileSettings settings_;
+  Mailbox<std::string> lines_{queued_lines};
+  FailureLog log_{"events file"};
+};
+
+EventFile::EventFile(const EventFileSettings& settings)
+    : writer_(std::make_shared<Writer>(settings)), thread_([writer = writer_] { writer->run(); }) {}
+
+EventFile::~EventFile() {
+  writer_->lines().close();
+  thread_.wait_until(Clock::now() + 500ms);
+}
+
+bool EventFile::write(const std::string& line) { return writer_->lines().put(line + '\n'); }
+
+}  // namespace cutwater::output

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "output/events/settings.hpp"
+#include "output/io_thread.hpp"
+
+namespace cutwater::output {
+
+/// Appends lines to a size-capped file, on a thread of its own. Lines wait while the file cannot
+/// be written. Any thread may call it.
+class EventFile {
+ public:
+  static constexpr std::size_t queued_lines = 4096;
+
+  explicit EventFile(const EventFileSettings& settings);
+  ~EventFile();
+
+  /// Returns false if the oldest waiting line had to go.
+  bool write(const std::string& line);
+
+ private:
+  class Writer;
+
+  std::shared_ptr<Writer> writer_;
+  IoThread thread_;
+};
+
+}  // namespace cutwater::output

@@ -1,0 +1,58 @@
+#include "output/events/zone_tracker.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <glib.h>
+
+#include "output/owned.hpp"
+
+namespace cutwater::output {
+namespace {
+
+bool reaches(const Findings::Zone& found, double area) {
+  return found.area > 0 && found.area >= area;
+}
+
+Box around(const Box& a, const Box& b) {
+  return {std::min(a.x0, b.x0), std::min(a.y0, b.y0), std::max(a.x1, b.x1), std::max(a.y1, b.y1)};
+}
+
+}  // namespace
+
+std::optional<ZoneTracker::Change> ZoneTracker::update(Duration time, const Findings::Zone& found) {
+  if (!motion_) return watch_for_start(time, found);
+  if (!reaches(found, zone_.min_area / 2)) return distrust(time);
+  last_active_ = time;
+  motion_->area = std::max(motion_->area, found.area);
+  motion_->box = around(motion_->box, found.box);
+  return std::nullopt;
+}
+
+std::optional<ZoneTracker::Change> ZoneTracker::distrust(Duration time) {
+  if (motion_ && time - last_active_ < quiet_time) return std::nullopt;
+  return end();
+}
+
+std::optional<ZoneTracker::Change> ZoneTracker::end() {
+  evidence_ = {};
+  was_present_ = false;
+  if (!motion_) return std::nullopt;
+  return Change{Event::Type::motion_end, *std::exchange(motion_, std::nullopt)};
+}
+
+std::optional<ZoneTracker::Change> ZoneTracker::watch_for_start(Duration time,
+                                                                const Findings::Zone& found) {
+  const Duration step = time - std::exchange(last_frame_, time);
+  const bool present = reaches(found, zone_.min_area);
+  if (!present) evidence_ = std::max(evidence_ - step, Duration{});
+  if (present && was_present_) evidence_ += step;
+  was_present_ = present;
+  if (!present || evidence_ < zone_.min_duration) return std::nullopt;
+
+  last_active_ = time;
+  motion_ = {Owned<char, g_free>(g_uuid_string_random()).get(), zone_.name, found.area, found.box};
+  return Change{Event::Type::motion_start, *motion_};
+}
+
+}  // namespace cutwater::output

@@ -1,0 +1,165 @@
+#include "output/feed.hpp"
+
+#include <algorithm>
+
+#include "output/no_signal.hpp"
+
+namespace cutwater::output {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t queued_frames = 15;
+constexpr Duration keyframe_interval = 2s;
+/// Viewers who come and go must not turn every frame into a keyframe for the others.
+constexpr Duration least_keyframe_interval = 200ms;
+constexpr Duration no_signal_interval = 100ms;
+/// Early viewers wait this long for the camera, since many keep the first size that they see.
+constexpr Duration startup_patience = 3s;
+constexpr Duration time_to_drain = 500ms;
+constexpr Duration time_to_finish = 1500ms;
+
+bool takes(const Sink& sink, bool no_signal) {
+  return sink.wants_frames() && (!no_signal || sink.shows_no_signal());
+}
+
+}  // namespace
+
+Feed::Feed(const Encoding& encoding, std::optional<int> cuda_device, std::vector<Sink*> sinks,
+           OutputObserver& observer)
+    : view_(encoding.view),
+      encoder_(make_live_encoder(encoding, cuda_device)),
+      memory_(encoder_->memory()),
+      sinks_(std::move(sinks)),
+      observer_(observer),
+      mailbox_(queued_frames),
+      no_signal_from_(Clock::now() + startup_patience),
+      last_source_{.size = {640, 360}, .frame_rate = {10, 1}},
+      thread_([this] { run(); }) {}
+
+Feed::~Feed() {
+  stop();
+  thread_.join();
+}
+
+void Feed::add_wanted(Wanted& wanted) const {
+  if (watched()) wanted(view_, memory_) = true;
+}
+
+void Feed::offer(const Result& result, bool motion) {
+  // Frames that were already on their way do not show that the camera is back.
+  if (result.timing.arrived >= told_down_at_.load()) no_signal_from_ = Clock::time_point::max();
+  const auto& picture = result.pictures(view_, memory_);
+  if (!picture || !watched()) return;
+  if (!mailbox_.put({*picture, result.timing, motion})) report_dropped();
+}
+
+void Feed::on_camera_down() {
+  const auto now = Clock::now();
+  told_down_at_ = now;
+  no_signal_from_ = now;
+}
+
+void Feed::stop() {
+  auto running = Clock::time_point::max();
+  stopped_at_.compare_exchange_strong(running, Clock::now());
+  mailbox_.close();
+}
+
+void Feed::run() {
+  while (!mailbox_.finished()) {
+    auto item = mailbox_.take(no_signal_interval);
+    if (!item) {
+      if (!mailbox_.finished()) idle();
+    } else if (Clock::now() - time_to_drain > stopped_at_.load()) {
+      report_dropped();
+    } else {
+      const Picture& picture = item->picture;
+      last_source_ = {.size = picture.size(),
+                      .color = picture.color,
+                      .sample_aspect = picture.sample_aspect,
+                      .frame_rate = item->timing.frame_rate};
+      no_signal_picture_.reset();
+      encode(std::move(*item));
+    }
+  }
+  for (Sink* sink : sinks_) sink->finish(stopped_at_.load() + time_to_finish);
+}
+
+void Feed::idle() {
+  if (!watched()) encoder_->rest();
+  const auto now = Clock::now();
+  if (now < no_signal_from_.load()) return;
+
+  for (Sink* sink : sinks_) {
+    if (!sink->shows_no_signal()) sink->pause();
+  }
+  if (std::ranges::none_of(sinks_, [](const Sink* sink) { return takes(*sink, true); })) return;
+  if (!no_signal_picture_) no_signal_picture_ = draw_no_signal(last_source_);
+  encode({.picture = *no_signal_picture_,
+          .timing = {.frame_rate = last_source_.frame_rate, .arrived = now},
+          .no_signal = true});
+}
+
+void Feed::encode(Item item) {
+  item.timing.time = timeline_.place(item);
+  try {
+    const auto start = Clock::now();
+    auto packets = encoder_->encode(item.picture, item.timing, keyframe_due(item));
+    if (!item.no_signal) observer_.on_encode_time(Clock::now() - start);
+    encoder_name_ = encoder_->name();
+    showing_no_signal_ = item.no_signal;
+    if (std::exchange(failing_, false)) {
+      for (Sink* sink : sinks_) sink->reporter().recovered();
+    }
+    for (Packet& packet : packets) distribute(std::move(packet), item);
+  } catch (const std::exception& error) {
+    encoder_->rest();
+    failing_ = true;
+    for (Sink* sink : sinks_) sink->reporter().failed(error.what());
+  }
+}
+
+bool Feed::keyframe_due(const Item& item) const {
+  // Recordings leave out "no signal", so the camera's pictures must not be predicted from it.
+  if (item.no_signal != showing_no_signal_) return true;
+  const Duration age = item.timing.time - last_keyframe_;
+  if (age >= keyframe_interval) return true;
+  return age >= least_keyframe_interval && std::ranges::any_of(sinks_, [&](const Sink* sink) {
+           return takes(*sink, item.no_signal) && sink->needs_keyframe();
+         });
+}
+
+void Feed::distribute(Packet packet, const Item& item) {
+  if (packet.keyframe) last_keyframe_ = packet.time;
+  packet.arrived = item.timing.arrived;
+  packet.wall = item.timing.wall;
+  packet.motion = item.motion;
+  packet.no_signal = item.no_signal;
+  for (Sink* sink : sinks_) {
+    if (takes(*sink, item.no_signal)) sink->deliver(packet);
+  }
+}
+
+bool Feed::watched() const { return std::ranges::any_of(sinks_, &Sink::wants_frames); }
+
+void Feed::report_dropped() const {
+  for (Sink* sink : sinks_) {
+    if (sink->wants_frames()) sink->reporter().dropped();
+  }
+}
+
+Duration Feed::Timeline::place(const Item& item) {
+  const Timing& timing = item.timing;
+  Duration time = timing.time + offset_;
+  if (last_arrived_ && (item.no_signal || interrupted_ || time <= last_)) {
+    time = last_ + std::max<Duration>(timing.arrived - *last_arrived_, 1ms);
+    offset_ = time - timing.time;
+  }
+  last_ = time;
+  last_arrived_ = timing.arrived;
+  interrupted_ = item.no_signal;
+  return time;
+}
+
+}  // namespace cutwater::output

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+
+#include "output/files/file.hpp"
+
+namespace cutwater::output {
+
+/// An empty file beside `target`, named TARGET.NUMBER.part, which is removed unless it is
+/// published.
+class Draft {
+ public:
+  /// Throws a UsageError if `target` exists and may not be overwritten.
+  Draft(std::filesystem::path target, bool overwrite);
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft();
+
+  const std::filesystem::path& path() const { return path_; }
+  /// Gives it the target's name in one step.
+  void publish();
+
+ private:
+  [[noreturn]] void refuse_to_overwrite() const;
+
+  std::filesystem::path target_;
+  bool overwrite_;
+  std::filesystem::path path_;
+};
+
+}  // namespace cutwater::output

@@ -1,0 +1,39 @@
+#include "output/record/motion_gate.hpp"
+
+namespace cutwater::output {
+namespace {
+
+constexpr std::size_t max_held_bytes = 128 << 20;
+
+}  // namespace
+
+std::vector<Packet> MotionGate::pass(const Packet& packet) {
+  if (last_motion_) {
+    if (packet.motion) last_motion_ = packet.time;
+    // Closing only on a keyframe leaves no frame that a motion just after could not start from.
+    if (packet.time - *last_motion_ <= after_ || !packet.keyframe) return {packet};
+    last_motion_.reset();
+  }
+  hold(packet);
+  if (!packet.motion || held_.empty()) return {};
+
+  std::vector<Packet> released;
+  for (const auto& group : held_) released.insert(released.end(), group.begin(), group.end());
+  reset();
+  last_motion_ = packet.time;
+  return released;
+}
+
+void MotionGate::hold(const Packet& packet) {
+  if (packet.keyframe) held_.emplace_back();
+  if (held_.empty()) return;
+  held_.back().push_back(packet);
+  held_bytes_ += packet.bytes->size();
+  while (held_.size() > 1 &&
+         (held_[1].front().time <= packet.time - before_ || held_bytes_ > max_held_bytes)) {
+    for (const Packet& old : held_.front()) held_bytes_ -= old.bytes->size();
+    held_.pop_front();
+  }
+}
+
+}  // namespace cutwater::output

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "output/packet.hpp"
+
+namespace cutwater::output {
+
+/// Lets through the packets from `before` a motion to `after` it, starting on a keyframe.
+/// One thread at a time may call it.
+class MotionGate {
+ public:
+  MotionGate(Duration before, Duration after) : before_(before), after_(after) {}
+
+  /// The packets to record now: none while all is quiet.
+  std::vector<Packet> pass(const Packet& packet);
+  /// Forgets everything, for when the stream breaks off.
+  void reset() { *this = {before_, after_}; }
+
+ private:
+  void hold(const Packet& packet);
+
+  Duration before_;
+  Duration after_;
+  /// Each group starts with a keyframe.
+  std::deque<std::vector<Packet>> held_;
+  std::size_t held_bytes_ = 0;
+  std::optional<Duration> last_motion_;
+};
+
+}  // namespace cutwater::output

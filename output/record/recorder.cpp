@@ -1,0 +1,118 @@
+#include "output/record/recorder.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+#include "output/queued_sink.hpp"
+#include "output/record/motion_gate.hpp"
+#include "output/record/segment.hpp"
+
+namespace cutwater::output {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Ten seconds at 30 fps, to ride out a busy disk.
+constexpr std::size_t queued_packets = 300;
+
+class Recorder final : public Destination {
+ public:
+  Recorder(const Record& settings, std::string prefix, std::shared_ptr<Reporter> reporter)
+      : settings_(settings), archive_(settings, std::move(prefix)), reporter_(std::move(reporter)) {
+    if (settings.when == Record::When::motion) gate_.emplace(settings.before, settings.after);
+  }
+
+  bool write(const Packet& packet) override {
+    // A folder that cannot be made should be heard of now, not at the first motion.
+    if (!folder_made_) make_folder(settings_.dir);
+    folder_made_ = true;
+
+    const std::vector<Packet> due = gate_ ? gate_->pass(packet) : std::vector{packet};
+    if (due.empty()) {
+      end_segment();
+      return false;
+    }
+    bool stored = false;
+    for (const Packet& next : due) stored |= record(next);
+    reporter_->sent(packet);
+    return stored;
+  }
+
+  void close() override {
+    if (gate_) gate_->reset();
+    end_segment();
+  }
+
+  void abandon() override {
+    if (gate_) gate_->reset();
+    segment_.reset();
+    cut_is_due_ = false;
+    folder_made_ = false;
+  }
+
+  void tend() override {
+    const bool outgrown = segment_ && segment_->size() - size_when_pruned_ > room_;
+    if (outgrown || Clock::now() >= next_pruning_) prune();
+  }
+
+  bool needs_keyframe() const override { return cut_is_due_; }
+
+ private:
+  bool record(const Packet& packet) {
+    if (segment_ && packet.keyframe &&
+        (is_full(packet.time) || *packet.format != segment_->format())) {
+      end_segment();
+    }
+    if (!segment_) segment_.emplace(archive_, packet);
+    const bool stored = segment_->write(packet);
+    cut_is_due_ = is_full(packet.time + packet.format->frame_interval());
+    return stored;
+  }
+
+  bool is_full(Duration time) const {
+    constexpr Duration rounding = 1ms;
+    // Whole segments are deleted, so one must not take all of the allowance.
+    constexpr int least_segments = 4;
+    return time - segment_->start() >= settings_.segment - rounding ||
+           (settings_.max_size && segment_->size() >= *settings_.max_size / least_segments);
+  }
+
+  void end_segment() {
+    if (!segment_) return;
+    segment_->finish();
+    prune();
+    segment_.reset();
+    size_when_pruned_ = 0;
+    cut_is_due_ = false;
+  }
+
+  void prune() {
+    room_ = archive_.prune(segment_ ? segment_->path() : "");
+    size_when_pruned_ = segment_ ? segment_->size() : 0;
+    room_ = std::max<std::int64_t>(room_, 0);
+    next_pruning_ = Clock::now() + std::clamp<Duration>(settings_.keep.value_or(1h) / 10, 1s, 60s);
+  }
+
+  const Record settings_;
+  const Archive archive_;
+  const std::shared_ptr<Reporter> reporter_;
+  std::optional<MotionGate> gate_;
+  std::optional<Segment> segment_;
+  std::atomic<bool> cut_is_due_ = false;
+  bool folder_made_ = false;
+
+  Clock::time_point next_pruning_;
+  std::int64_t size_when_pruned_ = 0;  ///< The open segment's.
+  std::int64_t room_ = 0;              ///< What it may grow by before older ones must go.
+};
+
+}  // namespace
+
+std::unique_ptr<Sink> make_recorder(const Record& settings, std::string prefix,
+                                    const std::shared_ptr<Reporter>& reporter) {
+  return std::make_unique<QueuedSink>(
+      std::make_unique<Recorder>(settings, std::move(prefix), reporter),
+      QueuedSink::Options{.queued_packets = queued_packets}, reporter);
+}
+
+}  // namespace cutwater::output

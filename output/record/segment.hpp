@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "output/av/muxer.hpp"
+#include "output/record/archive.hpp"
+
+namespace cutwater::output {
+
+/// One fragmented MP4 being written. Its file appears with the first fragment and only ever holds
+/// whole ones, so it plays whenever writing stops. One thread at a time may call it.
+class Segment {
+ public:
+  /// `first` is the keyframe that will be written first. The archive must outlive the segment.
+  Segment(const Archive& archive, const Packet& first);
+
+  /// Returns whether a fragment reached the disk.
+  bool write(const Packet& packet);
+  void finish();
+
+  const StreamFormat& format() const { return muxer_.format(); }
+  Duration start() const { return start_; }
+  /// The bytes on disk.
+  std::int64_t size() const { return size_; }
+  /// Empty until there is a file.
+  std::filesystem::path path() const { return entry_ ? entry_->path : ""; }
+
+ private:
+  bool store_fragments();
+
+  const Archive& archive_;
+  const Duration start_;
+  const WallClock::time_point wall_;
+  av::Muxer muxer_;
+  const std::string header_;
+  std::optional<Archive::Entry> entry_;
+  std::int64_t size_ = 0;
+};
+
+}  // namespace cutwater::output

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <mutex>
+#include <string>
+#include <string_view>
+
+#include "core/log.hpp"
+#include "output/observer.hpp"
+#include "output/packet.hpp"
+
+namespace cutwater::output {
+
+/// Logs a lasting failure once, and its end. Any thread may call it.
+class FailureLog {
+ public:
+  /// `subject` starts each message.
+  explicit FailureLog(std::string subject) : subject_(std::move(subject)) {}
+
+  void failed(std::string_view message);
+  void recovered();
+  /// Empty while all is well.
+  std::string error() const;
+
+ private:
+  const std::string subject_;
+  mutable std::mutex mutex_;
+  std::string error_;
+  log::Throttle failures_;
+  log::Throttle recoveries_;
+};
+
+/// One output's voice, to the log and to the observer. Any thread may call it.
+class Reporter {
+ public:
+  Reporter(const std::string& camera, std::string output, OutputObserver& observer);
+
+  const std::string& output() const { return output_; }
+  std::string error() const { return log_.error(); }
+
+  void sent(const Packet& packet);
+  void dropped();
+  void failed(std::string_view message);
+  void recovered() { log_.recovered(); }
+
+  /// Ends all calls to the observer, which a thread left behind may outlive.
+  void disconnect();
+
+ private:
+  const std::string output_;
+  FailureLog log_;
+  std::mutex mutex_;
+  OutputObserver* observer_;
+};
+
+}  // namespace cutwater::output

@@ -1,0 +1,55 @@
+#include "output/url.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <glib.h>
+
+#include "output/owned.hpp"
+
+namespace cutwater::output {
+namespace {
+
+constexpr std::string_view how_to_escape =
+    "in a user name or password, write @ as %40, / as %2F, # as %23, ? as %3F, % as %25 and a "
+    "space as %20";
+
+std::optional<std::string> optional_text(const char* text) {
+  return text != nullptr ? std::optional<std::string>(text) : std::nullopt;
+}
+
+/// An unescaped password can end the authority early, and part of it would be taken for the host.
+bool is_ambiguous(std::string_view after_scheme) {
+  const std::size_t at = after_scheme.find('@');
+  if (at == std::string_view::npos) return false;
+  return at != after_scheme.rfind('@') || at > after_scheme.find_first_of("/?#");
+}
+
+}  // namespace
+
+ServerUrl read_server_url(const std::string& url, const std::vector<std::string_view>& schemes,
+                          const Setting& where) {
+  const char* scheme = g_uri_peek_scheme(url.c_str());
+  const std::size_t separator = url.find("://");
+  if (scheme == nullptr || separator == std::string::npos ||
+      std::ranges::count(schemes, scheme) == 0) {
+    where.fail(fmt::format("must start with {}://", fmt::join(schemes, ":// or ")));
+  }
+  if (is_ambiguous(std::string_view(url).substr(separator + 3))) {
+    where.fail(fmt::format("has an @ that hides where the host starts; {}", how_to_escape));
+  }
+  constexpr auto flags = static_cast<GUriFlags>(
+      G_URI_FLAGS_HAS_PASSWORD | G_URI_FLAGS_ENCODED_PATH | G_URI_FLAGS_ENCODED_QUERY);
+  const Owned<GUri, g_uri_unref> uri(g_uri_parse(url.c_str(), flags, nullptr));
+  if (!uri) where.fail(fmt::format("is not a valid URL; {}", how_to_escape));
+
+  ServerUrl parts{.scheme = scheme,
+                  .user = optional_text(g_uri_get_user(uri.get())),
+                  .password = optional_text(g_uri_get_password(uri.get())),
+                  .host = optional_text(g_uri_get_host(uri.get())).value_or("")};
+  if (parts.host.empty()) where.fail("names no host");
+  if (const int port = g_uri_get_port(uri.get()); port > 0) parts.port = port;
+  return parts;
+}
+
+}  // namespace cutwater::output

@@ -1,0 +1,20 @@
+#include "output/utc.hpp"
+
+#include <array>
+#include <ctime>
+
+#include <fmt/core.h>
+
+namespace cutwater::output {
+
+std::string format_utc(WallClock::time_point time, const char* pattern) {
+  const auto second = std::chrono::floor<std::chrono::seconds>(time);
+  const std::time_t since_epoch = WallClock::to_time_t(second);
+  std::tm fields{};
+  gmtime_r(&since_epoch, &fields);
+  std::array<char, 64> text{};
+  std::strftime(text.data(), text.size(), pattern, &fields);
+  return fmt::format("{}.{:03}Z", text.data(), (time - second) / std::chrono::milliseconds(1));
+}
+
+}  // namespace cutwater::output

@@ -1,5 +1,6 @@
 #include "core/stages/convolve.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include <fmt/core.h>
@@ -67,6 +68,11 @@ double read_divisor(const Setting& setting) {
 }
 
 }  // namespace
+
+bool Convolve::has_whole_weights() const {
+  return std::ranges::all_of(kernel.weights,
+                             [](double weight) { return weight == std::round(weight); });
+}
 
 Convolve Convolve::read(const Setting& setting) {
   setting.allow_keys({"kernel", "rgb_kernel", "divisor", "offset", "planes"});

@@ -21,6 +21,8 @@ struct Convolve {
   double offset = 0;
   PlaneChoice planes = PlaneChoice::all;
 
+  bool has_whole_weights() const;
+
   static Convolve read(const Setting& setting);
   bool operator==(const Convolve&) const = default;
 };

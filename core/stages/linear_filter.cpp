@@ -44,10 +44,6 @@ auto heaviest(const std::vector<T>& weights) {
   return std::ranges::max_element(weights, {}, [](T weight) { return std::abs(weight); });
 }
 
-bool all_whole(const Reals& weights) {
-  return std::ranges::all_of(weights, [](double weight) { return weight == std::round(weight); });
-}
-
 Reals divided(Reals weights, double divisor) {
   for (double& weight : weights) weight /= divisor;
   return weights;
@@ -143,13 +139,13 @@ LinearFilter fixed_point(const Kernel<double>& kernel, double offset) {
 
 bool LinearFilter::accepts(const Convolve& convolve) {
   const Reals& weights = convolve.kernel.weights;
-  return all_whole(weights) ||
+  return convolve.has_whole_weights() ||
          std::abs(*heaviest(weights) / convolve.divisor) <= max_fractional_gain;
 }
 
 LinearFilter LinearFilter::of(const Convolve& convolve) {
   const auto& [size, weights] = convolve.kernel;
-  if (all_whole(weights)) {
+  if (convolve.has_whole_weights()) {
     return with_rounding({{size, quantised(weights, 0)}, exact_passes(convolve.kernel)},
                          convolve.divisor, convolve.offset);
   }

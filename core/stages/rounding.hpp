@@ -36,7 +36,14 @@ struct FixedRounding {
 
   /// Leaves saturating to the caller.
   CUTWATER_PORTABLE int operator()(std::int32_t sum) const {
-    return static_cast<int>((std::int64_t{sum} * multiplier + bias) >> (shift & 63));
+    std::int64_t scaled = 0;
+#ifdef __CUDA_ARCH__
+    // Left to itself, nvcc may widen the multiplier once and then multiply in 64 bits.
+    asm("mad.wide.s32 %0, %1, %2, %3;" : "=l"(scaled) : "r"(sum), "r"(multiplier), "l"(bias));
+#else
+    scaled = std::int64_t{sum} * multiplier + bias;
+#endif
+    return static_cast<int>(scaled >> shift);
   }
 };
 

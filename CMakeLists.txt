@@ -12,6 +12,8 @@ foreach(folder core cpu gpu output)
   add_subdirectory(${folder})
 endforeach()
 
+add_subdirectory(bench)
+
 if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()

@@ -1,0 +1,93 @@
+#include <deque>
+#include <thread>
+
+#include "bench/pictures.hpp"
+#include "bench/sections.hpp"
+#include "core/error.hpp"
+#include "gpu/processor.hpp"
+
+namespace cutwater::bench {
+namespace {
+
+constexpr int cameras = 16;
+constexpr int warm_up_frames = 16;
+constexpr int timed_frames = 64;
+
+/// Submits one picture over and over, and has every result downloaded.
+class Camera final : private ResultSink {
+ public:
+  Camera(Processor& processor, const Stages& stages, Picture picture)
+      : picture_(std::move(picture)), channel_(processor.open(stages, WhenFull::wait, *this)) {}
+
+  void play(int frames) {
+    for (int i = 0; i < frames; ++i) channel_->submit({.picture = picture_});
+    channel_->flush();
+  }
+
+  void check(const Stages& stages, int frames) const {
+    if (results_ != frames) throw Error("frames were lost: " + error_);
+    require_same(last_, on_cpu(stages, picture_));
+  }
+
+ private:
+  Wanted wanted() const override {
+    Wanted wanted;
+    wanted(View::picture, Memory::host) = true;
+    return wanted;
+  }
+
+  void on_result(const Result& result) override {
+    last_ = *result.pictures(View::picture, Memory::host);
+    ++results_;
+  }
+
+  void on_dropped(DropReason /*reason*/) override {}
+  void on_error(std::string_view message) override { error_ = message; }
+  void on_stage_time(std::string_view /*stage*/, Duration /*duration*/) override {}
+
+  Picture picture_;
+  Picture last_;
+  int results_ = 0;
+  std::string error_;
+  std::unique_ptr<Channel> channel_;
+};
+
+enum class HostMemory { pageable, pinned };
+
+double frames_per_second(int device, int lanes, HostMemory memory) {
+  const Stages stages = stages_from("[median, gaussian]");
+  const auto processor = gpu::make_processor(device, lanes);
+  BufferPool pool(memory == HostMemory::pinned ? processor->host_allocator() : allocate_host);
+  std::deque<Camera> all;
+  for (int i = 0; i < cameras; ++i)
+    all.emplace_back(*processor, stages, noise_picture(pool, full_hd, i));
+
+  const auto play = [&](int frames) {
+    std::vector<std::jthread> players;
+    for (Camera& camera : all) players.emplace_back(&Camera::play, &camera, frames);
+  };
+  play(warm_up_frames);
+  const auto start = Clock::now();
+  play(timed_frames);
+  const std::chrono::duration<double> elapsed = Clock::now() - start;
+
+  for (const Camera& camera : all) camera.check(stages, warm_up_frames + timed_frames);
+  return cameras * timed_frames / elapsed.count();
+}
+
+}  // namespace
+
+void run_lanes(const Options& options, Report& report) {
+  const Peer plain{"one lane, pageable",
+                   frames_per_second(options.device, 1, HostMemory::pageable)};
+  const auto measure = [&](const std::string& name, int lanes, HostMemory memory) {
+    if (!options.selects(name)) return;
+    report.add({name, frames_per_second(options.device, lanes, memory), "frames/s", plain,
+                Better::higher});
+  };
+  measure("two lanes, pageable", 2, HostMemory::pageable);
+  measure("one lane, pinned", 1, HostMemory::pinned);
+  measure("two lanes, pinned", 2, HostMemory::pinned);
+}
+
+}  // namespace cutwater::bench

@@ -1,0 +1,53 @@
+#include <algorithm>
+#include <array>
+
+#include "bench/gpu/timing.hpp"
+#include "gpu/runtime/check.hpp"
+
+namespace cutwater::bench {
+namespace {
+
+/// About a millisecond, in which the host queues some hundreds of launches.
+constexpr long long head_start_cycles = 2'000'000;
+
+__global__ void idle_kernel() {
+  const long long start = clock64();
+  while (clock64() - start < head_start_cycles) {
+  }
+}
+
+__global__ void copy_kernel(const uint4* __restrict__ from, uint4* __restrict__ to,
+                            unsigned count) {
+  const unsigned index = blockIdx.x * blockDim.x + threadIdx.x;
+  if (index < count) to[index] = from[index];
+}
+
+}  // namespace
+
+double gpu_microseconds(const gpu::Stream& stream, const std::function<void()>& queue) {
+  queue();
+  gpu::Event start;
+  gpu::Event end;
+  std::array<Duration, 5> times{};
+  for (Duration& time : times) {
+    idle_kernel<<<1, 1, 0, stream.get()>>>();
+    gpu::check(cudaGetLastError(), "launch a kernel");
+    start.record(stream.get());
+    queue();
+    end.record(stream.get());
+    end.synchronize();
+    time = end.since(start);
+  }
+  std::sort(times.begin(), times.end());
+  return std::chrono::duration<double, std::micro>(times[times.size() / 2]).count();
+}
+
+void queue_plain_copy(const void* from, void* to, std::size_t bytes, const gpu::Stream& stream) {
+  constexpr unsigned threads = 256;
+  const auto count = static_cast<unsigned>(bytes / sizeof(uint4));
+  copy_kernel<<<(count + threads - 1) / threads, threads, 0, stream.get()>>>(
+      static_cast<const uint4*>(from), static_cast<uint4*>(to), count);
+  gpu::check(cudaGetLastError(), "launch a kernel");
+}
+
+}  // namespace cutwater::bench

@@ -1,0 +1,30 @@
+#include "bench/sections.hpp"
+
+#include <algorithm>
+
+// A CPU-only build has none of bench/gpu, and finds no GPU to run it on.
+#ifdef CUTWATER_WITH_CUDA
+#define IF_CUDA(function) function
+#else
+#define IF_CUDA(function) nullptr
+#endif
+
+namespace cutwater::bench {
+
+bool Options::selects(std::string_view case_name) const {
+  return cases.empty() || std::ranges::any_of(cases, [&](const std::string& part) {
+           return case_name.find(part) != std::string_view::npos;
+         });
+}
+
+std::span<const Section> sections() {
+  static const Section all[] = {
+      {"filters", "each filter beside NPP and a plain copy", IF_CUDA(run_filters)},
+      {"sizes", "filters of every size from 3 to 31", IF_CUDA(run_sizes)},
+      {"rgb", "a 3x3 rgb_kernel beside cuDNN", IF_CUDA(run_rgb)},
+      {"lanes", "two lanes on pinned memory beside one on pageable memory", IF_CUDA(run_lanes)},
+  };
+  return all;
+}
+
+}  // namespace cutwater::bench

@@ -8,7 +8,7 @@ include(CTest)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
-foreach(folder core cpu gpu output)
+foreach(folder core cpu gpu ingest output)
   add_subdirectory(${folder})
 endforeach()
 

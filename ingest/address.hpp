@@ -19,6 +19,7 @@ struct Address {
   /// UsageError, which never quotes `text`.
   static Address parse(std::string_view text);
 
+  bool is_url() const { return kind == Kind::rtsp || kind == Kind::network; }
   /// The location with any secret in its path or query hidden: the only form to show or log.
   std::string shown() const;
   /// A library's message about this source, with every secret hidden.

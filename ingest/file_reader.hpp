@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <optional>
 #include <stop_token>
@@ -8,17 +7,11 @@
 
 #include "core/frame.hpp"
 #include "ingest/destination.hpp"
+#include "ingest/extent.hpp"
 #include "ingest/source_settings.hpp"
 #include "ingest/stream_info.hpp"
 
 namespace cutwater::ingest {
-
-/// What a file says of its own length; a pipe may say nothing.
-struct Extent {
-  bool still = false;                  ///< A single image.
-  std::optional<std::int64_t> frames;  ///< Declared, or else estimated from the duration.
-  std::optional<Duration> duration;
-};
 
 /// Decodes a video, an image or standard input as fast as it is asked to, and drops nothing.
 /// One thread at a time may call it. Its messages start with the input's name.
@@ -26,12 +19,14 @@ class FileReader {
  public:
   /// `input` is a path, or `-`. Throws an Error that says whether it is missing, unreadable, empty,
   /// only audio or not video. A request on `stop` ends a wait for a silent pipe, with an Error.
+  ///
+  /// `automatic` decodes in software, on all cores: NVDEC does not tell of corrupt frames.
   FileReader(const std::string& input, const Destination& destination,
              DecoderChoice decoder = DecoderChoice::automatic, std::stop_token stop = {});
   ~FileReader();
 
   const Extent& extent() const;
-  /// Describes the frame that `next` gave last.
+  /// Describes the frame that `next` gave last, or before that the first.
   const StreamInfo& stream() const;
 
   /// The next frame, or nothing at the end. If the input is truncated or corrupt, it gives every

@@ -1,0 +1,162 @@
+#include "ingest/address.hpp"
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <vector>
+
+#include <fmt/format.h>
+#include <glib.h>
+
+#include "core/error.hpp"
+
+namespace cutwater::ingest {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr auto npos = std::string_view::npos;
+constexpr std::string_view hidden = "***";
+constexpr std::array schemes{"rtsp"sv, "rtsps"sv, "http"sv, "https"sv,
+                             "srt"sv,  "rtmp"sv,  "rtmps"sv};
+
+using GlibText = std::unique_ptr<char, decltype(&g_free)>;
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  std::ranges::transform(lower, lower.begin(), g_ascii_tolower);
+  return lower;
+}
+
+bool matches(const char* pattern, std::string_view text) {
+  return g_regex_match_simple(pattern, std::string(text).c_str(),
+                              GRegexCompileFlags(G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY), {});
+}
+
+bool starts_with_host(std::string_view text) {
+  return matches(R"(^([\w.-]+|\[[\w:.%]+\])(:\d{1,5})?([/?]|$))", text);
+}
+
+/// The places where the host may start in what follows `://`. A raw password can hold `@` and `/`,
+/// and a path can hold `@`, so there may be several.
+std::vector<std::size_t> possible_hosts(std::string_view rest) {
+  std::vector<std::size_t> starts;
+  if (starts_with_host(rest)) starts.push_back(0);
+  for (auto at = rest.find('@'); at != npos; at = rest.find('@', at + 1)) {
+    const std::string_view user = rest.substr(0, std::min(at, rest.find(':')));
+    if (user.find_first_of("/?[") == npos && starts_with_host(rest.substr(at + 1))) {
+      starts.push_back(at + 1);
+    }
+  }
+  return starts;
+}
+
+/// Text that is not valid percent-encoding was pasted raw.
+std::string decoded(std::string_view text) {
+  const GlibText plain(g_uri_unescape_segment(text.begin(), text.end(), nullptr), g_free);
+  return plain ? plain.get() : std::string(text);
+}
+
+std::string encoded(const std::string& text) {
+  return GlibText(g_uri_escape_string(text.c_str(), nullptr, FALSE), g_free).get();
+}
+
+Address parse_url(const std::string& scheme, std::string_view rest) {
+  if (std::ranges::find(schemes, scheme) == schemes.end()) {
+    throw UsageError(fmt::format("a source's URL must start with one of {}, not {}",
+                                 fmt::join(schemes, ", "), scheme));
+  }
+  const std::vector<std::size_t> hosts = possible_hosts(rest);
+  if (hosts.empty()) {
+    throw UsageError(fmt::format(
+        "the URL has no valid host and port; write {}://[user:password@]host[:port]/path", scheme));
+  }
+  if (hosts.size() > 1) {
+    throw UsageError(
+        "cannot tell where the URL's password ends; give it as `password`, or write @ as %40 in "
+        "the password and the path, and / as %2F in the password");
+  }
+  Address address{.kind = scheme.starts_with("rtsp") ? Address::Kind::rtsp : Address::Kind::network,
+                  .location = fmt::format("{}://{}", scheme, rest.substr(hosts[0]))};
+  if (hosts[0] > 0) {
+    const std::string_view credentials = rest.substr(0, hosts[0] - 1);
+    const auto colon = credentials.find(':');
+    address.user = decoded(credentials.substr(0, colon));
+    if (colon != npos) address.password = decoded(credentials.substr(colon + 1));
+  }
+  return address;
+}
+
+/// The parts of a URL that may be secret: its query, an RTMP stream key, and whatever follows
+/// `password=` or the like in its path, where some cameras want it.
+std::vector<std::string_view> secrets_in(std::string_view url) {
+  std::vector<std::string_view> secrets;
+  const auto query = url.find('?');
+  const auto path_start = std::min({url.find('/', url.find("://") + 3), query, url.size()});
+  const std::string_view path = url.substr(0, query).substr(path_start);
+  const std::string lower = lower_case(path);
+  const auto equals = lower.find('=', std::min({lower.find("pass"), lower.find("pwd"),
+                                                lower.find("token"), lower.find("key")}));
+  if (equals != npos) {
+    secrets.push_back(path.substr(equals + 1));
+  } else if (url.starts_with("rtmp") && std::ranges::count(path, '/') > 1) {
+    secrets.push_back(path.substr(path.rfind('/') + 1));
+  }
+  if (query != npos) secrets.push_back(url.substr(query + 1));
+  std::erase(secrets, "");
+  return secrets;
+}
+
+void replace_all(std::string& text, std::string_view from, std::string_view to) {
+  if (from.empty()) return;
+  for (auto at = text.find(from); at != npos; at = text.find(from, at + to.size())) {
+    text.replace(at, from.size(), to);
+  }
+}
+
+}  // namespace
+
+Address Address::parse(std::string_view text) {
+  if (text.empty()) throw UsageError("the source is empty");
+  if (text == "-") return {.kind = Kind::standard_input, .location = "-"};
+  if (matches(R"(^\s*[A-Za-z][A-Za-z0-9+.-]*://)", text)) {
+    std::string url(text);
+    url = g_strstrip(url.data());
+    const auto separator = url.find("://");
+    const std::string scheme = lower_case(url.substr(0, separator));
+    const std::string rest = url.substr(separator + 3);
+    return scheme == "file" ? Address{.location = decoded(rest)} : parse_url(scheme, rest);
+  }
+  // Taken for a file, it would be quoted in messages, password and all.
+  if (matches(R"(^(?i)((rtsps?|https?|rtmps?|srt)(:|//)|[^/]+:.*@))", text)) {
+    throw UsageError("a URL must start with its scheme and ://, as in rtsp://; a file, with ./");
+  }
+  const bool device = text.starts_with("/dev/video") || text.starts_with("/dev/v4l/");
+  return {.kind = device ? Kind::device : Kind::file, .location = std::string(text)};
+}
+
+std::string Address::shown() const {
+  std::string text = location;
+  if (!is_url()) return text;
+  const std::vector<std::string_view> secrets = secrets_in(location);
+  for (auto secret = secrets.rbegin(); secret != secrets.rend(); ++secret) {
+    text.replace(secret->data() - location.data(), secret->size(), hidden);
+  }
+  return text;
+}
+
+std::string Address::scrubbed(std::string message) const {
+  if (!is_url()) return message;
+  for (const std::string_view secret : secrets_in(location)) replace_all(message, secret, hidden);
+  replace_all(message, encoded(password), hidden);
+  replace_all(message, password, hidden);
+  return message;
+}
+
+std::string Address::with_credentials() const {
+  if (user.empty()) return location;
+  return std::string(location).insert(location.find("://") + 3,
+                                      fmt::format("{}:{}@", encoded(user), encoded(password)));
+}
+
+}  // namespace cutwater::ingest

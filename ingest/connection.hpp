@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+
+#include "core/error.hpp"
+#include "ingest/packet_queue.hpp"
+#include "ingest/source_settings.hpp"
+
+namespace cutwater::ingest {
+
+/// The source turned the credentials down. Asking again soon may get the account locked.
+class AccessDenied : public Error {
+ public:
+  explicit AccessDenied(const Address& address)
+      : Error(address.user.empty() ? "access denied: the source wants a user and a password"
+                                   : "access denied: the user or the password is wrong") {}
+};
+
+/// One attempt to receive a source. Its own threads fill a queue, and close it with the error that
+/// ends the attempt; it never retries. Destroying it hangs up without waiting for the network.
+class Connection {
+ public:
+  virtual ~Connection() = default;
+};
+
+/// Through GStreamer, which hands a frame over at its last packet. libavformat would wait for the
+/// first packet of the next.
+std::unique_ptr<Connection> connect_rtsp(const SourceSettings& settings,
+                                         std::shared_ptr<PacketQueue> queue);
+
+/// Any other source, through libavformat. Recorded video is played at its own rate.
+std::unique_ptr<Connection> connect_demuxer(const SourceSettings& settings,
+                                            std::shared_ptr<PacketQueue> queue);
+
+}  // namespace cutwater::ingest

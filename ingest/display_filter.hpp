@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+
+extern "C" {
+#include <libavfilter/avfilter.h>
+}
+
+#include "ingest/packet.hpp"
+
+namespace cutwater::ingest {
+
+/// The filters that make a frame look as a player shows it: whole where it is interlaced, and
+/// upright. It is empty for a frame that needs none.
+std::string display_filters(const AVFrame& frame, const StreamFormat& format, bool interlaced);
+
+/// Runs such filters on host frames of one size and format. Each frame in gives one frame out, but
+/// deinterlacing holds one back. It belongs to one thread.
+class DisplayFilter {
+ public:
+  DisplayFilter(std::string filters, const AVFrame& first);
+
+  bool suits(const std::string& filters, const AVFrame& frame) const;
+  /// Takes the frame's content. Null ends the stream, and brings out what is held back.
+  void push(AVFrame* frame);
+  /// Null if no frame is ready.
+  ffmpeg::Frame pull();
+
+ private:
+  std::string filters_;
+  Size size_;
+  int pixel_format_;
+  ffmpeg::Handle<AVFilterGraph, avfilter_graph_free> graph_;
+  AVFilterContext* source_ = nullptr;
+  AVFilterContext* sink_ = nullptr;
+};
+
+}  // namespace cutwater::ingest

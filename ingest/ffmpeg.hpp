@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <new>
+#include <optional>
+#include <string>
+#include <string_view>
+
+extern "C" {
+#include <libavcodec/avcodec.h>
+}
+
+#include "core/time.hpp"
+
+/// Owners of FFmpeg's handles, and its errors in words.
+namespace cutwater::ingest::ffmpeg {
+
+template <auto release>
+struct Release {
+  template <class T>
+  void operator()(T* handle) const noexcept {
+    release(&handle);
+  }
+};
+
+template <class T, auto release>
+using Handle = std::unique_ptr<T, Release<release>>;
+
+using BufferRef = Handle<AVBufferRef, av_buffer_unref>;
+using CodecContext = Handle<AVCodecContext, avcodec_free_context>;
+using Frame = Handle<AVFrame, av_frame_free>;
+using Packet = Handle<AVPacket, av_packet_free>;
+using Parameters = Handle<AVCodecParameters, avcodec_parameters_free>;
+
+template <class T>
+T* allocated(T* handle) {
+  if (!handle) throw std::bad_alloc();
+  return handle;
+}
+
+inline Frame make_frame() { return Frame(allocated(av_frame_alloc())); }
+inline Packet make_packet() { return Packet(allocated(av_packet_alloc())); }
+
+std::string describe(int status);
+
+/// Throws an Error if `status` is one. `action` completes "cannot ...".
+void check(int status, std::string_view action);
+
+std::optional<Duration> to_duration(std::int64_t timestamp, AVRational time_base);
+
+/// Stops FFmpeg from printing, for the whole process: its messages quote URLs with their passwords.
+void capture_log();
+
+enum class Speaker { codec, container };
+
+/// The errors that FFmpeg has logged on this thread since the last call, on one line.
+std::string take_complaints(Speaker speaker);
+
+}  // namespace cutwater::ingest::ffmpeg

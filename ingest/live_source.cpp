@@ -1,0 +1,43 @@
+#include "ingest/live_source.hpp"
+
+#include <pthread.h>
+
+#include "ingest/backoff.hpp"
+#include "ingest/connection.hpp"
+#include "ingest/reception.hpp"
+#include "ingest/sleep.hpp"
+
+namespace cutwater::ingest {
+namespace {
+
+/// The one place that retries: everything below it only throws.
+void supervise(const std::stop_token& stop, SourceSettings settings, Destination destination,
+               SourceObserver& observer) {
+  pthread_setname_np(pthread_self(), "decode");
+  Reception reception(std::move(settings), std::move(destination), observer);
+  Backoff backoff;
+  while (!stop.stop_requested()) {
+    try {
+      reception.run(stop);
+      if (!stop.stop_requested()) observer.on_ended();
+      return;
+    } catch (const DeviceLost& error) {
+      observer.on_device_lost(error.what());
+      return;
+    } catch (const std::exception& error) {
+      if (stop.stop_requested()) return;
+      observer.on_down(error.what());
+      const Duration outage = Clock::now() - reception.last_frame();
+      const bool denied = dynamic_cast<const AccessDenied*>(&error) != nullptr;
+      const Duration wait = denied ? backoff.after_denial(outage) : backoff.after_failure(outage);
+      sleep_until(Clock::now() + wait, stop);
+    }
+  }
+}
+
+}  // namespace
+
+LiveSource::LiveSource(SourceSettings settings, Destination destination, SourceObserver& observer)
+    : thread_(supervise, std::move(settings), std::move(destination), std::ref(observer)) {}
+
+}  // namespace cutwater::ingest

@@ -23,6 +23,8 @@ struct Convolve {
 
   bool has_whole_weights() const;
 
+  int reach() const { return filter_reach(kernel.size, planes); }
+
   static Convolve read(const Setting& setting);
   bool operator==(const Convolve&) const = default;
 };

@@ -6,6 +6,7 @@
 
 namespace cutwater {
 
+class Placement;
 class Setting;
 
 /// Keeps a rectangle of the picture and the mask.
@@ -16,6 +17,7 @@ struct Crop {
   Box box;
 
   static Crop read(const Setting& setting);
+  void link(const Placement& placement) const;
   bool operator==(const Crop&) const = default;
 };
 

@@ -3,15 +3,20 @@
 #include <cmath>
 
 #include "core/stages/crop.hpp"
+#include "core/stages/each_plane.hpp"
 #include "core/step.hpp"
 
 namespace cutwater {
 
 struct CopyWindow {
+  static constexpr int width = 16;
+
   Plane from, to;
   int left, top;
 
-  CUTWATER_PORTABLE void operator()(int x, int y) const { to.at(x, y) = from.at(left + x, top + y); }
+  CUTWATER_PORTABLE void operator()(int column, int y) const {
+    store(to, column * width, y, load_clamped<width>(from, left + column * width, top + y));
+  }
 };
 
 /// The pixels that a crop keeps along one axis: never none, and starting on a chroma sample.
@@ -23,7 +28,9 @@ struct CropSpan {
         end(clamp(std::max(nearest_even(to), begin + 2), 0, extent)) {}
 
  private:
-  static int nearest_even(double pixels) { return 2 * static_cast<int>(std::floor(pixels / 2 + 0.5)); }
+  static int nearest_even(double pixels) {
+    return 2 * static_cast<int>(std::floor(pixels / 2 + 0.5));
+  }
 };
 
 template <class Context>
@@ -39,15 +46,13 @@ class CropStep final : public BasicStep<Context> {
     const CropSpan rows(from.y, to.y, viewport.size.height);
     const Size size{columns.end - columns.begin, rows.end - rows.begin};
 
-    const auto copy = [&](Plane source, Plane target, int subsampling) {
-      context.for_each(target.size(), CopyWindow{source, target, columns.begin / subsampling,
-                                                 rows.begin / subsampling});
-    };
+    const int left = columns.begin;
+    const int top = rows.begin;
     const auto cropped = [&](const Picture& source) {
       Picture target = context.new_picture(source, size);
-      copy(source.y, target.y, 1);
-      copy(source.cb, target.cb, 2);
-      copy(source.cr, target.cr, 2);
+      for_each_plane(context, CopyWindow{source.y, target.y, left, top},
+                     CopyWindow{source.cb, target.cb, left / 2, top / 2},
+                     CopyWindow{source.cr, target.cr, left / 2, top / 2});
       return target;
     };
 
@@ -55,7 +60,8 @@ class CropStep final : public BasicStep<Context> {
     if (frame.empty_scene) frame.empty_scene = cropped(*frame.empty_scene);
     if (frame.mask) {
       const OwnedPlane mask = context.new_plane(size);
-      copy(frame.mask->plane, mask, 1);
+      context.for_each(tiles(size, CopyWindow::width),
+                       CopyWindow{frame.mask->plane, mask, left, top});
       frame.mask->plane = mask;
     }
     frame.box = viewport.to_source(columns.begin, rows.begin, columns.end, rows.end);

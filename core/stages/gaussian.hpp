@@ -22,6 +22,8 @@ struct Gaussian {
 
   Convolve as_convolve() const;
 
+  int reach() const { return filter_reach(size, planes); }
+
   static Gaussian read(const Setting& setting);
   bool operator==(const Gaussian&) const = default;
 };

@@ -19,6 +19,8 @@ struct Median {
   bool approximate = false;
   PlaneChoice planes = PlaneChoice::all;
 
+  int reach() const { return filter_reach(size, planes); }
+
   static Median read(const Setting& setting);
   bool operator==(const Median&) const = default;
 };

@@ -18,6 +18,8 @@ struct Sobel {
 
   Norm norm = Norm::mean;
 
+  static int reach() { return 1; }
+
   static Sobel read(const Setting& setting);
   bool operator==(const Sobel&) const = default;
 };

@@ -6,9 +6,14 @@
 
 #include "core/stages/convolve.hpp"
 #include "core/stages/crop.hpp"
+#include "core/stages/cutout.hpp"
 #include "core/stages/gaussian.hpp"
 #include "core/stages/graphcut.hpp"
 #include "core/stages/median.hpp"
+#include "core/stages/overlay.hpp"
+#include "core/stages/redact.hpp"
+#include "core/stages/rgb_filter.hpp"
+#include "core/stages/scale.hpp"
 #include "core/stages/sobel.hpp"
 #include "core/stages/zones.hpp"
 
@@ -17,12 +22,20 @@ namespace cutwater {
 class Setting;
 
 /// The settings of any one stage. Each has a `name` and `==`, and a `read` if users can name it.
+/// One that depends on others has a `link`, and one that mixes neighbouring pixels a `reach`.
 using Stage = std::variant<  //
+    Adjust,                  //
+    Color,                   //
     Convolve,                //
     Crop,                    //
+    Cutout,                  //
     Gaussian,                //
     Graphcut,                //
     Median,                  //
+    Overlay,                 //
+    Redact,                  //
+    RgbConvolve,             //
+    Scale,                   //
     Sobel,                   //
     Zones>;
 

@@ -22,9 +22,9 @@ std::size_t ZoneAreas::find_or_draw(const Polygon& polygon, StepContext& context
   return index;
 }
 
-Findings ZoneAreas::findings(std::span<const Tally> tallies) const {
+Findings ZoneAreas::findings(std::span<const AreaTally> tallies) const {
   const auto measure = [&](std::size_t area) -> Findings::Zone {
-    const Tally& tally = tallies[area];
+    const AreaTally& tally = tallies[area];
     if (tally.count == 0) return {};
     return {static_cast<double>(tally.count) / areas_[area].pixels,
             viewport_.to_source(tally.left, tally.top, tally.right, tally.bottom)};

@@ -14,7 +14,7 @@
 namespace cutwater {
 
 /// The foreground pixels of one area, and the box around them.
-struct Tally {
+struct AreaTally {
   int count = 0;
   int left = max_picture_side;
   int top = max_picture_side;
@@ -23,10 +23,10 @@ struct Tally {
   MaskState state;  ///< Travels along, to save a second read-back.
 
   /// Many GPU threads may call it at once.
-  CUTWATER_PORTABLE void include(const Tally& part) {
+  CUTWATER_PORTABLE void include(const AreaTally& part) {
 #ifdef __CUDA_ARCH__
     // The box only ever grows, so a stale look at it is safe, and spares most of the atomics.
-    const Tally seen = *this;
+    const AreaTally seen = *this;
     atomicAdd(&count, part.count);
     if (part.left < seen.left) atomicMin(&left, part.left);
     if (part.top < seen.top) atomicMin(&top, part.top);
@@ -43,11 +43,11 @@ struct Tally {
 };
 
 struct StartTallies {
-  Tally* tallies;
+  AreaTally* tallies;
   const MaskState* state;
 
   CUTWATER_PORTABLE void operator()(int area, int /*y*/) const {
-    tallies[area] = Tally{.state = *state};
+    tallies[area] = AreaTally{.state = *state};
   }
 };
 
@@ -59,7 +59,7 @@ struct TallyTile {
 
   Plane mask;
   const Plane* areas;
-  Tally* tallies;
+  AreaTally* tallies;
   int area_count;
 
   CUTWATER_PORTABLE void operator()(int column, int row) const {
@@ -69,22 +69,22 @@ struct TallyTile {
     std::uint32_t any = 0;
     CUTWATER_UNROLL
     for (int j = 0; j < height; ++j) {
-      if (y + j < mask.height) rows[j] = as_words(load<width>(mask, x, y + j));
+      if (y + j < mask.height) rows[j] = load_words<width>(mask, x, y + j);
       for (const std::uint32_t word : rows[j].at) any |= word;
     }
     if (any == 0) return;
     for (int area = 0; area < area_count; ++area) {
-      const Tally part = tally(rows, areas[area], x, y);
+      const AreaTally part = tally(rows, areas[area], x, y);
       if (part.count > 0) tallies[area].include(part);
     }
   }
 
-  static CUTWATER_PORTABLE Tally tally(const Rows& rows, Plane area, int x, int y) {
-    Tally part;
+  static CUTWATER_PORTABLE AreaTally tally(const Rows& rows, Plane area, int x, int y) {
+    AreaTally part;
     Words<width> column_counts{};  // A byte for each column.
     CUTWATER_UNROLL
     for (int j = 0; j < height; ++j) {
-      const auto inside = as_words(load<width>(area, x, std::min(y + j, area.height - 1)));
+      const auto inside = load_words<width>(area, x, std::min(y + j, area.height - 1));
       std::uint32_t any = 0;
       for (int k = 0; k < width / 4; ++k) {
         const std::uint32_t ones = rows[j].at[k] & inside.at[k] & 0x01010101U;
@@ -117,7 +117,7 @@ class ZoneAreas {
   /// In the back end's memory.
   const Plane* planes() const { return planes_.get(); }
 
-  Findings findings(std::span<const Tally> tallies) const;
+  Findings findings(std::span<const AreaTally> tallies) const;
 
  private:
   struct Area {
@@ -145,14 +145,14 @@ class ZonesStep final : public BasicStep<Context> {
     }
     const Mask& mask = frame.mask.value();
     const int count = areas_->count();
-    auto* tallies = context.template scratch<Tally>(count);
+    auto* tallies = context.template scratch<AreaTally>(count);
     context.for_each({count, 1}, StartTallies{tallies, mask.state});
     context.for_each(tiles(mask.plane.size(), TallyTile::width, TallyTile::height),
                      TallyTile{mask.plane, areas_->planes(), tallies, count});
-    context.template read_back<Tally>(tallies, count,
-                                      [areas = areas_](std::span<const Tally> values, Frame& done) {
-                                        done.findings = areas->findings(values);
-                                      });
+    context.template read_back<AreaTally>(
+        tallies, count, [areas = areas_](std::span<const AreaTally> values, Frame& done) {
+          done.findings = areas->findings(values);
+        });
   }
 
  private:

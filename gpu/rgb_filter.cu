@@ -1,0 +1,21 @@
+#include "core/stages/rgb_filter_step.hpp"
+#include "gpu/for_each.cuh"
+
+namespace cutwater::gpu {
+
+template <>
+std::unique_ptr<Step> make_step(const Color& settings) {
+  return std::make_unique<RgbFilterStep<Context>>(settings.filter);
+}
+
+template <>
+std::unique_ptr<Step> make_step(const Adjust& settings) {
+  return std::make_unique<RgbFilterStep<Context>>(settings.filter);
+}
+
+template <>
+std::unique_ptr<Step> make_step(const RgbConvolve& settings) {
+  return std::make_unique<RgbFilterStep<Context>>(settings.filter);
+}
+
+}  // namespace cutwater::gpu

@@ -18,6 +18,7 @@ class RtspConnection {
   static std::shared_ptr<RtspConnection> of(GstRTSPClient* client);
 
   explicit RtspConnection(GSocket* socket);
+  ~RtspConnection();
 
   /// The client's own thread then finds the socket closed, and ends its sessions.
   void hang_up();

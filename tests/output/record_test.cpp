@@ -1,0 +1,220 @@
+#include <csignal>
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <sys/resource.h>
+
+#include "output/record/archive.hpp"
+#include "tests/output/rig.hpp"
+
+namespace cutwater::test {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+/// While it lives, no file of this process can grow past `bytes`: a write fails part of the way.
+class FullDisk {
+ public:
+  explicit FullDisk(rlim_t bytes) {
+    std::signal(SIGXFSZ, SIG_IGN);
+    getrlimit(RLIMIT_FSIZE, &before_);
+    const rlimit limit{bytes, before_.rlim_max};
+    setrlimit(RLIMIT_FSIZE, &limit);
+  }
+  ~FullDisk() { setrlimit(RLIMIT_FSIZE, &before_); }
+
+ private:
+  rlimit before_{};
+};
+
+Picture noise(int index) { return noise_picture(small, index); }
+
+class Record : public testing::Test {
+ protected:
+  std::string output(const std::string& settings = "") const {
+    return fmt::format("record: {{dir: '{}', {}}}", dir.string(), settings);
+  }
+
+  std::string yaml(const std::string& settings = "") const {
+    return fmt::format("[{}]", output(settings));
+  }
+
+  /// The levels of all segments, one after another.
+  std::vector<int> recorded() const {
+    std::vector<int> all;
+    for (const fs::path& file : files_in(dir)) {
+      for (const int level : levels_in(file)) all.push_back(level);
+    }
+    return all;
+  }
+
+  std::uintmax_t bytes_on_disk() const {
+    std::uintmax_t bytes = 0;
+    for (const fs::path& file : files_in(dir)) bytes += fs::file_size(file);
+    return bytes;
+  }
+
+  static void expect_frames(const std::vector<int>& levels, int first, std::size_t count) {
+    ASSERT_EQ(levels.size(), count);
+    for (std::size_t i = 0; i < count; ++i) EXPECT_NEAR(levels[i], level_of(first + i), 1) << i;
+  }
+
+  TempFolder folder;
+  const fs::path dir = folder / "caméra: 100%d";
+};
+
+TEST_F(Record, SegmentsPlayAloneAndTogetherHoldEveryFrame) {
+  Camera camera(yaml("segment: 1s"));
+  camera.send(130);
+  camera.close();
+  EXPECT_GE(files_in(dir).size(), 3);
+  for (const fs::path& file : files_in(dir)) {
+    EXPECT_THAT(file.filename().string(),
+                testing::MatchesRegex(R"(lobby_record_20[0-9]{6}T[0-9]{6}\.[0-9]{3}Z\.mp4)"));
+  }
+  expect_frames(recorded(), 0, 130);
+  EXPECT_EQ(camera.tally.sent, 130);
+}
+
+TEST_F(Record, WhatIsOnDiskPlaysAtAnyMomentAndLacksUnderASecond) {
+  Camera camera(yaml());
+  for (int sent = 15; sent <= 60; sent += 15) {
+    camera.send(15);
+    ASSERT_TRUE(wait_until([&] { return camera.tally.sent == sent; }));
+    EXPECT_GT(std::ssize(recorded()), std::max(sent - fps, 0));
+  }
+}
+
+TEST_F(Record, OutputsWithEqualSettingsShareAnEncoder) {
+  Camera camera(fmt::format("[{}, {}]", output("name: a"), output("name: b")));
+  camera.send(10);
+  camera.close();
+  EXPECT_EQ(camera.tally.encoded, 10);
+  EXPECT_EQ(recorded().size(), 20);
+}
+
+TEST_F(Record, AChangeOfSizeStartsASegment) {
+  Camera camera(yaml());
+  camera.send(5);
+  camera.send(5, [](int) { return flat_picture({64, 48}, 100); });
+  camera.close();
+  const auto files = files_in(dir);
+  ASSERT_EQ(files.size(), 2);
+  EXPECT_EQ(stream_of(files[0], "width,height"), "160,120");
+  EXPECT_EQ(stream_of(files[1], "width,height"), "64,48");
+}
+
+TEST_F(Record, AnOutageEndsTheSegmentAndNoSignalIsNotRecorded) {
+  output::RtspServer server({.port = 0});
+  Camera camera(fmt::format("[{}, rtsp]", output()), &server);
+  camera.send(5);
+  camera.go_down();
+  const Player viewer(server.url("lobby"));
+  ASSERT_TRUE(viewer.plays());
+  camera.send(5);
+  camera.close();
+  EXPECT_EQ(files_in(dir).size(), 2);
+  expect_frames(recorded(), 0, 10);
+}
+
+TEST_F(Record, BitrateIsMetByBothCodecs) {
+  for (const std::string codec : {"h264", "mjpeg"}) {
+    fs::remove_all(dir);
+    Camera camera(yaml("bitrate: 1500k, codec: " + codec));
+    camera.send(4 * fps, noise);
+    camera.close();
+    EXPECT_EQ(stream_of(files_in(dir).at(0), "codec_name"), codec);
+    EXPECT_NEAR(8.0 * bytes_on_disk() / 4, 1.5e6, 0.3e6) << codec;
+  }
+}
+
+TEST_F(Record, OnMotionItKeepsTheTimeBeforeAndAfter) {
+  Camera camera(yaml("when: motion, before: 1s, after: 1s"));
+  camera.send(140);
+  ASSERT_THAT(files_in(dir), IsEmpty());
+  camera.outputs->set_motion(true);
+  camera.send(10);
+  camera.outputs->set_motion(false);
+  camera.send(120);
+  camera.close();
+  // Frames 115 to 174 are asked for, and keyframes come every 50.
+  expect_frames(recorded(), 100, 100);
+}
+
+TEST_F(Record, MaxSizeDeletesItsOwnOldestSegmentsAndNothingElse) {
+  fs::create_directories(dir);
+  const auto put = [&](const std::string& name) { return folder.write(dir / name, "old"); };
+  const fs::path own = put("lobby_record_20200101T000000.000Z.mp4");
+  const std::vector strangers{put("lobby_other_20200101T000000.000Z.mp4"),
+                              put("lobby_record_20200101T000000.000Z.mp4.keep"),
+                              put("lobby_record_holiday.mp4")};
+  Camera camera(yaml("max_size: 400kB, bitrate: 800k"));
+  camera.send(10 * fps, noise);
+  camera.close();
+  EXPECT_FALSE(exists(own));
+  for (const fs::path& stranger : strangers) EXPECT_TRUE(fs::remove(stranger)) << stranger;
+  EXPECT_LE(bytes_on_disk(), 400'000);
+  EXPECT_GE(bytes_on_disk(), 100'000);
+}
+
+TEST_F(Record, KeepDeletesOldSegmentsEvenWhileTheCameraIsDown) {
+  fs::create_directories(dir);
+  const fs::path old = folder.write(dir / "lobby_record_20200101T000000.000Z.mp4", "old");
+  const fs::path recent = folder.write(dir / "lobby_record_20200102T000000.000Z.mp4", "recent");
+  fs::last_write_time(old, fs::file_time_type::clock::now() - 25h);
+  fs::last_write_time(recent, fs::file_time_type::clock::now() - 23h);
+  Camera camera(yaml("keep: 1d"));
+  EXPECT_TRUE(wait_until([&] { return !exists(old); }));
+  camera.close();
+  EXPECT_THAT(files_in(dir), ElementsAre(recent));
+}
+
+TEST_F(Record, NamesAreInUtcAndATakenOneIsNotOverwritten) {
+  const output::Archive archive({.dir = dir}, "a_");
+  const WallClock::time_point time{1'000'000'000s + 999ms};
+  EXPECT_EQ(archive.create(time).path.filename(), "a_20010909T014640.999Z.mp4");
+  EXPECT_EQ(archive.create(time).path.filename(), "a_20010909T014641.000Z.mp4");
+}
+
+TEST_F(Record, AFullDiskLeavesWholeFilesAndRecordingResumes) {
+  Camera camera(yaml("bitrate: 800k"));
+  camera.play(noise);
+  ASSERT_TRUE(wait_until([&] { return !files_in(dir).empty(); }));
+  {
+    const FullDisk full(bytes_on_disk() + 1000);
+    ASSERT_TRUE(wait_until([&] { return !camera.tally.last_error().empty(); }));
+  }
+  EXPECT_THAT(camera.tally.last_error(), HasSubstr("cannot write in " + dir.string()));
+  EXPECT_TRUE(
+      wait_until([&] { return files_in(dir).size() > 1 && camera.status().error.empty(); }));
+  camera.close();
+  for (const fs::path& file : files_in(dir)) EXPECT_FALSE(levels_in(file).empty());
+}
+
+TEST_F(Record, AVanishedFolderIsReportedAndMadeAgain) {
+  Camera camera(yaml());
+  camera.play();
+  ASSERT_TRUE(wait_until([&] { return !files_in(dir).empty(); }));
+  fs::remove_all(dir);
+  ASSERT_TRUE(wait_until([&] { return !files_in(dir).empty(); }));
+  EXPECT_THAT(camera.tally.last_error(), HasSubstr("was deleted"));
+}
+
+TEST_F(Record, AFolderThatCannotBeMadeFailsThatOutputAlone) {
+  const fs::path blocked = folder.write("file", "") / "video";
+  Camera camera(fmt::format("[{}, record: {{name: bad, dir: {}}}]", output(), blocked.string()));
+  camera.send(30);
+  ASSERT_TRUE(wait_until([&] { return !camera.status(1).error.empty(); }));
+  EXPECT_THAT(camera.status(1).error, HasSubstr("cannot create " + blocked.string()));
+  EXPECT_EQ(camera.status(0).error, "");
+  camera.close();
+  expect_frames(recorded(), 0, 30);
+}
+
+}  // namespace
+}  // namespace cutwater::test

@@ -1,0 +1,174 @@
+#include "tests/output/rig.hpp"
+
+#include <algorithm>
+#include <csignal>
+#include <random>
+
+#include "core/error.hpp"
+#include "core/settings/setting.hpp"
+
+namespace cutwater::test {
+namespace {
+
+// As in the daemon, a peer that hangs up must fail a write, not end the process.
+[[maybe_unused]] const auto previous_handler = std::signal(SIGPIPE, SIG_IGN);
+
+Picture blank(Size size) {
+  BufferPool pool;
+  return Picture{}.blank_like(pool, size);
+}
+
+std::vector<int> numbers_in(const std::string& bytes) {
+  std::vector<int> numbers;
+  for (const unsigned char byte : bytes) numbers.push_back(byte);
+  return numbers;
+}
+
+Command level_command(const std::string& source, const Command& options) {
+  Command command{"ffmpeg", "-nostdin", "-v", "error", "-threads", "1", "-fpsprobesize", "0"};
+  command.insert(command.end(), options.begin(), options.end());
+  command.insert(command.end(), {"-i", source, "-vf", "extractplanes=y,crop=1:1:0:0", "-fps_mode",
+                                 "passthrough", "-enc_time_base", "-1", "-threads", "1", "-f",
+                                 "rawvideo", "-flush_packets", "1", "-"});
+  return command;
+}
+
+}  // namespace
+
+Picture flat_picture(Size size, int y, int cb, int cr) {
+  const Picture picture = blank(size);
+  for (const auto& [plane, value] :
+       {std::pair(picture.y, y), std::pair(picture.cb, cb), std::pair(picture.cr, cr)}) {
+    std::fill_n(plane.data, plane.stride * plane.height, value);
+  }
+  return picture;
+}
+
+Picture noise_picture(Size size, unsigned seed) {
+  const Picture picture = blank(size);
+  std::minstd_rand random(seed + 1);
+  for (const OwnedPlane& plane : {picture.y, picture.cb, picture.cr}) {
+    std::generate_n(plane.data, plane.stride * plane.height, [&] { return random() >> 8; });
+  }
+  return picture;
+}
+
+Result result_of(const Picture& picture, int index) {
+  Result result{.timing = {index * frame_interval, {fps, 1}, Clock::now(), WallClock::now()}};
+  result.pictures(View::picture, picture.memory) = picture;
+  result.pictures(View::mask, picture.memory) = picture;
+  return result;
+}
+
+std::string refusal_of(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const UsageError& error) {
+    return error.what();
+  }
+  return {};
+}
+
+void Tally::on_output_error(std::string_view, std::string_view message) {
+  const std::lock_guard lock(mutex_);
+  last_error_ = message;
+}
+
+std::string Tally::last_error() const {
+  const std::lock_guard lock(mutex_);
+  return last_error_;
+}
+
+Camera::Camera(const std::string& yaml, output::RtspServer* server,
+               std::optional<int> cuda_device) {
+  outputs.emplace("lobby",
+                  output::OutputsReader().read(Setting::parse(yaml, "test"), "lobby", true),
+                  cuda_device, server, tally);
+}
+
+void Camera::send(int count, const Scene& scene) {
+  for (int i = 0; i < count; ++i, ++index_) {
+    const int before = tally.encoded;
+    outputs->on_result(result_of(scene(index_), index_));
+    for (const auto deadline = Clock::now() + patience; tally.encoded == before;) {
+      if (Clock::now() > deadline) throw Error("a frame was not encoded: " + tally.last_error());
+      std::this_thread::sleep_for(std::chrono::microseconds(500));
+    }
+  }
+}
+
+void Camera::play(const Scene& scene) {
+  player_ = {};
+  player_ = std::jthread([this, scene](const std::stop_token& stop) {
+    for (; !stop.stop_requested(); ++index_) {
+      outputs->on_result(result_of(scene(index_), index_));
+      std::this_thread::sleep_for(frame_interval);
+    }
+  });
+}
+
+void Camera::go_down() {
+  player_ = {};
+  outputs->on_camera_down();
+}
+
+void Camera::close() {
+  player_ = {};
+  outputs.reset();
+}
+
+Player::Player(const std::string& source, const Command& options)
+    : process(level_command(source, options)) {}
+
+std::vector<int> Player::levels() const { return numbers_in(process.output()); }
+
+bool Player::plays(std::size_t count) const {
+  const std::size_t goal = levels().size() + count;
+  return wait_until([&] { return levels().size() >= goal; });
+}
+
+bool Player::shows(int level) const {
+  const auto seen = std::ssize(levels());
+  return wait_until([&] {
+    const std::vector<int> all = levels();
+    return std::any_of(all.begin() + seen, all.end(),
+                       [&](int shown) { return std::abs(shown - level) <= 3; });
+  });
+}
+
+std::vector<int> levels_in(const std::filesystem::path& file) {
+  const Finished ffmpeg = run(level_command(file, {}));
+  if (ffmpeg.status != 0 || !ffmpeg.errors.empty()) throw Error(file.string() + ffmpeg.errors);
+  return numbers_in(ffmpeg.output);
+}
+
+std::string stream_of(const std::string& source, const std::string& fields) {
+  const std::string lines =
+      output_of({"ffprobe", "-v", "error", "-fpsprobesize", "0", "-show_entries",
+                 "stream=" + fields, "-of", "csv=p=0", source});
+  return lines.substr(0, lines.find('\n'));
+}
+
+std::vector<int> rgb_of(const std::filesystem::path& file) {
+  return numbers_in(
+      output_of({"ffmpeg", "-v", "error", "-i", file, "-frames:v", "1", "-sws_flags",
+                 "accurate_rnd+full_chroma_int", "-pix_fmt", "rgb24", "-f", "rawvideo", "-"}));
+}
+
+std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder) {
+  std::error_code missing;
+  std::vector<std::filesystem::path> files(std::filesystem::directory_iterator(folder, missing),
+                                           {});
+  std::ranges::sort(files);
+  return files;
+}
+
+Certificate make_certificate(const TempFolder& folder, const std::string& name) {
+  Certificate made{folder / (name + ".crt"), folder / (name + ".key")};
+  output_of({"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
+             "-nodes", "-days", "2", "-subj", "/CN=127.0.0.1", "-addext",
+             "subjectAltName=IP:127.0.0.1", "-keyout", made.key, "-out", made.file});
+  return made;
+}
+
+}  // namespace cutwater::test

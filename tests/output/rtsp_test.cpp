@@ -1,0 +1,206 @@
+#include <csignal>
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "core/error.hpp"
+#include "tests/output/rig.hpp"
+
+namespace cutwater::test {
+namespace {
+
+using output::RtspServer;
+using testing::HasSubstr;
+
+const Command over_tcp{"-rtsp_transport", "tcp"};
+constexpr int no_signal_level = 28;
+
+Camera::Scene still(Size size, int level) {
+  return [picture = flat_picture(size, level)](int) { return picture; };
+}
+
+class Rtsp : public testing::Test {
+ protected:
+  RtspServer server{{.port = 0}};
+  const std::string url = server.url("lobby");
+};
+
+TEST_F(Rtsp, ViewersOverTcpAndUdpGetEveryFrameInOrder) {
+  Camera camera("[rtsp]", &server);
+  camera.play();
+  for (const std::string transport : {"tcp", "udp"}) {
+    const Player player(url, {"-rtsp_transport", transport});
+    ASSERT_TRUE(player.plays(15)) << player.process.errors();
+    const std::vector<int> levels = player.levels();
+    const int first = (levels[0] - level_of(0) + 2) / 4;
+    for (int i = 0; i < 15; ++i) EXPECT_NEAR(levels[i], level_of(first + i), 1) << transport;
+    EXPECT_EQ(player.process.errors(), "");
+  }
+}
+
+TEST_F(Rtsp, NothingIsWantedOrEncodedWithoutAViewer) {
+  Camera camera("[rtsp, rtsp: {name: mask, path: mask, view: mask}]", &server);
+  camera.outputs->on_result(result_of(Camera::numbered(0), 0));
+  EXPECT_FALSE(camera.wants(View::picture) || camera.wants(View::mask));
+  EXPECT_EQ(camera.status().encoder, "");
+  camera.play();
+  {
+    const Player player(server.url("mask"), over_tcp);
+    ASSERT_TRUE(player.plays());
+    EXPECT_TRUE(camera.wants(View::mask));
+    EXPECT_FALSE(camera.wants(View::picture));
+    EXPECT_EQ(camera.status(1).viewers, 1);
+  }
+  EXPECT_TRUE(wait_until([&] { return !camera.wants(View::mask); }));
+  EXPECT_EQ(camera.status(0).encoder, "");
+}
+
+TEST_F(Rtsp, ANewViewerDoesNotWaitForTheRegularKeyframe) {
+  const TempFolder folder;
+  Camera camera("[rtsp, record: {dir: " + folder.path().string() + "}]", &server);
+  camera.send(10);
+  const Player player(url, over_tcp);
+  ASSERT_TRUE(wait_until([&] { return camera.status().viewers == 1; }));
+  camera.send(1);
+  camera.play();
+  ASSERT_TRUE(player.plays(1));
+  EXPECT_LT(player.levels()[0], level_of(25));
+  EXPECT_GE(player.levels()[0], level_of(10) - 1);
+}
+
+TEST_F(Rtsp, H264HasNoBFramesAndDropsAnOddRowAndColumn) {
+  Camera camera("[rtsp]", &server);
+  camera.play(still({161, 121}, 100));
+  EXPECT_EQ(stream_of(url, "codec_name,width,height,has_b_frames"), "h264,160,120,0");
+}
+
+TEST_F(Rtsp, MjpegIsFittedToWhatRtpCarries) {
+  Camera camera("[rtsp: {codec: mjpeg}]", &server);
+  camera.play(still({2570, 100}, 235));
+  EXPECT_EQ(stream_of(url, "codec_name,width,height"), "mjpeg,1280,48");
+  const Player player(url, over_tcp);
+  EXPECT_TRUE(player.shows(255)) << player.process.errors();
+}
+
+TEST_F(Rtsp, AViewerStaysThroughAnOutageAndAChangeOfSize) {
+  Camera camera("[rtsp, rtsp: {name: jpeg, path: jpeg, codec: mjpeg}]", &server);
+  camera.play(still(small, 126));
+  Player h264(url, over_tcp);
+  Player mjpeg(server.url("jpeg"), over_tcp);
+  ASSERT_TRUE(h264.shows(126) && mjpeg.shows(128));
+  camera.go_down();
+  ASSERT_TRUE(h264.shows(no_signal_level) && mjpeg.shows(14));
+  camera.play(still({320, 176}, 235));
+  ASSERT_TRUE(h264.shows(235) && mjpeg.shows(255));
+  EXPECT_EQ(h264.process.errors() + mjpeg.process.errors(), "");
+}
+
+TEST_F(Rtsp, ACameraThatWasNeverUpShowsNoSignal) {
+  Camera camera("[rtsp]", &server);
+  camera.go_down();
+  const Player player(url, over_tcp);
+  EXPECT_TRUE(player.shows(no_signal_level));
+  EXPECT_EQ(camera.tally.sent, 0);
+}
+
+TEST_F(Rtsp, AStuckViewerDelaysNoOtherAndCatchesUp) {
+  Camera camera("[rtsp: {codec: mjpeg, bitrate: 100M}]", &server);
+  camera.play([noise = noise_picture({512, 384}, 1)](int) { return noise; });
+  Player stuck(url, over_tcp);
+  ASSERT_TRUE(stuck.plays());
+  stuck.process.signal(SIGSTOP);
+  const int dropped = camera.tally.dropped;
+  ASSERT_TRUE(wait_until([&] { return camera.tally.dropped > dropped + 5; }));
+
+  camera.play(still(small, 235));
+  EXPECT_TRUE(Player(url, over_tcp).shows(255));
+  stuck.process.signal(SIGCONT);
+  EXPECT_TRUE(stuck.shows(255));
+}
+
+TEST_F(Rtsp, RemovingACameraEndsItsViewersAndItsPath) {
+  Camera camera("[rtsp]", &server);
+  camera.play();
+  Player player(url, over_tcp);
+  ASSERT_TRUE(player.plays());
+  camera.close();
+  EXPECT_TRUE(player.process.wait());
+  EXPECT_THAT(run({"ffprobe", url}).errors, HasSubstr("404"));
+}
+
+TEST_F(Rtsp, APortInUseIsNamed) {
+  EXPECT_THAT([&] { const RtspServer second({.port = server.port()}); },
+              testing::ThrowsMessage<Error>(testing::AllOf(HasSubstr(std::to_string(server.port())),
+                                                           HasSubstr("already in use"))));
+}
+
+TEST_F(Rtsp, ALoginGuardsEveryPath) {
+  server.set_login({{"viewer", "open:sesame"}});
+  Camera camera("[rtsp]", &server);
+  camera.play();
+  const std::string address = "127.0.0.1:" + std::to_string(server.port());
+  for (const std::string& refused :
+       {url, server.url("unknown"), "rtsp://viewer:open@" + address + "/lobby"}) {
+    EXPECT_THAT(run({"ffprobe", refused}).errors, HasSubstr("401")) << refused;
+  }
+  EXPECT_EQ(camera.tally.encoded, 0);
+  EXPECT_TRUE(Player("rtsp://viewer:open:sesame@" + address + "/lobby").plays());
+}
+
+TEST(RtspLimit, AViewerTooManyIsRefusedUntilOneLeaves) {
+  RtspServer server({.port = 0, .max_viewers = 1});
+  Camera camera("[rtsp]", &server);
+  camera.play();
+  const Command probe{"ffprobe", "-fpsprobesize", "0", server.url("lobby")};
+  {
+    const Player first(server.url("lobby"), over_tcp);
+    ASSERT_TRUE(first.plays());
+    EXPECT_NE(run(probe).status, 0);
+    EXPECT_TRUE(first.plays());
+  }
+  EXPECT_TRUE(wait_until([&] { return run(probe).status == 0; }));
+}
+
+TEST(RtspTls, ServesRtspsAndNothingInTheClear) {
+  const TempFolder folder;
+  const Certificate certificate = make_certificate(folder);
+  RtspServer server({.port = 0, .tls = {{certificate.file, certificate.key}}});
+  Camera camera("[rtsp]", &server);
+  camera.play();
+  const std::string url = server.url("lobby");
+  ASSERT_TRUE(url.starts_with("rtsps://"));
+  EXPECT_TRUE(Player(url).plays());
+  EXPECT_NE(run({"ffprobe", "rtsp" + url.substr(5)}).status, 0);
+}
+
+std::size_t descriptors() { return files_in("/proc/self/fd").size(); }
+
+TEST(RtspViewers, LeaveNoDescriptorsBehindHoweverTheyGo) {
+  const TempFolder folder;
+  const Certificate certificate = make_certificate(folder);
+  for (const bool tls : {false, true}) {
+    output::RtspServerSettings settings{.port = 0};
+    if (tls) settings.tls = {certificate.file, certificate.key};
+    RtspServer server(settings);
+    Camera camera("[rtsp]", &server);
+    camera.play();
+    const std::size_t before = descriptors();
+    for (int visit = 0; visit < 4; ++visit) {
+      Player player(server.url("lobby"), visit < 2 ? over_tcp : Command{});
+      ASSERT_TRUE(player.plays(1));
+      player.process.signal(visit % 2 == 0 ? SIGKILL : SIGINT);
+      ASSERT_TRUE(player.process.wait());
+    }
+    // GLib keeps one or two for its own threads once it has used them.
+    EXPECT_TRUE(wait_until([&] { return descriptors() <= before + 2; })) << descriptors() - before;
+  }
+}
+
+TEST(RtspTls, AMissingCertificateIsNamed) {
+  EXPECT_THAT(
+      [] { const RtspServer server({.port = 0, .tls = {{"/no/such.crt", "/no/such.key"}}}); },
+      testing::ThrowsMessage<Error>(HasSubstr("/no/such.crt")));
+}
+
+}  // namespace
+}  // namespace cutwater::test

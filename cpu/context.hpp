@@ -8,7 +8,7 @@
 namespace cutwater::cpu {
 
 /// Runs a step's work at once, on the calling thread. One lasts for one frame.
-class Context final : public StepContext {
+class Context : public StepContext {
  public:
   Context(BufferPool& pool, Frame& frame) : pool_(pool), frame_(frame) {}
 

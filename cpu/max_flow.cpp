@@ -38,7 +38,7 @@ class Solver {
     settle_sure_foreground();
     while (measure_heights()) {
       // Measuring again once the waves have cost about as much keeps either from dominating.
-      const std::size_t budget = pushes_ + open_.size() * 2 + 64;
+      const std::size_t budget = pushes_ + open_.size();
       while (!waiting_heights_.empty() && pushes_ < budget) run_wave();
     }
   }

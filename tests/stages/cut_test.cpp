@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "cpu/max_flow.hpp"
+#include "tests/cuts/footage.hpp"
 #include "tests/cuts/graphs.hpp"
 #include "tests/cuts/libmaxflow.hpp"
 #include "tests/stages/harness.hpp"
@@ -162,6 +163,21 @@ TEST_P(CutTest, ExtremeCosts) {
   }
   EXPECT_TRUE(cuts_like_libmaxflow(
       random_graph(size, {-decisive_bias, decisive_bias}, {0, max_pair_cost}, 1)));
+}
+
+TEST_P(CutTest, RealFootage) {
+  const auto check_frames = [](int first, const Graphcut& settings) {
+    const auto graphs = footage_graphs(
+        {.video = sample_footage(), .size = {768, 576}, .fps = 10, .first = first, .count = 3},
+        settings);
+    ASSERT_EQ(graphs.size(), 3U);
+    for (const OwnedCutGraph& graph : graphs) {
+      EXPECT_TRUE(cuts_like_libmaxflow(graph));
+      EXPECT_FALSE(same_samples(cut(graph), paint(graph.size(), constant(0)))) << "nothing found";
+    }
+  };
+  check_frames(50, {});
+  check_frames(0, {.model = Graphcut::Model::threshold, .smoothness = 200, .level = 110});
 }
 
 }  // namespace

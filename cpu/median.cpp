@@ -1,8 +1,11 @@
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <span>
+#include <vector>
 
 #include <opencv2/imgproc.hpp>
 
@@ -12,11 +15,19 @@
 namespace cutwater::cpu {
 namespace {
 
-/// Bisection costs by the window's area and a histogram by its height; they meet about here.
-constexpr std::size_t max_bisected_area = 63;
+/// A network's time goes with the window's area, a histogram's with its height. They meet near
+/// here.
+constexpr std::size_t max_network_area = 81;
 
-/// Samples that bisection handles side by side, in as many vector registers as that takes.
-constexpr int lanes = 32;
+using Bytes = std::uint8_t __attribute__((vector_size(16)));
+
+/// One position of the windows of many neighbouring outputs, all compared at once.
+using Lanes = std::array<Bytes, 8>;
+
+/// Leaves the lesser sample at `low` and the greater at `high`.
+struct Exchange {
+  int low, high;
+};
 
 cv::Mat as_mat(Plane plane) {
   return {plane.height, plane.width, CV_8UC1, plane.data, static_cast<std::size_t>(plane.stride)};
@@ -25,25 +36,62 @@ cv::Mat as_mat(Plane plane) {
 /// How many of a window's samples lie before the median in sorted order.
 int median_rank(Size window) { return static_cast<int>(window.area() / 2); }
 
-/// Finds each median's bits from the highest down, by counting the samples below a guess.
-void bisect_lanes(const cv::Mat& padded, int x, int y, Size window, std::uint8_t* out) {
-  using Bytes = std::uint8_t __attribute__((vector_size(16)));
-  constexpr int vectors = lanes / sizeof(Bytes);
-  const auto most_not_below = static_cast<std::uint8_t>(median_rank(window));
-  std::array<Bytes, vectors> medians{};
-  for (std::uint8_t bit = 128; bit != 0; bit /= 2) {
-    std::array<Bytes, vectors> not_below{};
-    for (int row = y; row < y + window.height; ++row) {
-      for (int column = x; column < x + window.width; ++column) {
-        std::array<Bytes, vectors> samples;
-        std::memcpy(&samples, padded.ptr(row) + column, lanes);
-        // A comparison that holds gives -1.
-        for (int i = 0; i < vectors; ++i) not_below[i] -= samples[i] >= (medians[i] | bit);
+/// Batcher's merge exchange sort, as in Knuth's algorithm 5.2.2M.
+std::vector<Exchange> sorting_network(int count) {
+  std::vector<Exchange> network;
+  const int top_bit = static_cast<int>(std::bit_floor(count - 1U));
+  for (int bit = top_bit; bit > 0; bit /= 2) {
+    const auto add_round = [&](int distance, int chosen) {
+      for (int i = 0; i + distance < count; ++i) {
+        if ((i & bit) == chosen) network.push_back({i, i + distance});
       }
-    }
-    for (int i = 0; i < vectors; ++i) medians[i] |= bit & Bytes(not_below[i] > most_not_below);
+    };
+    add_round(bit, 0);
+    for (int span = top_bit; span > bit; span /= 2) add_round(span - bit, bit);
   }
-  std::memcpy(out, &medians, lanes);
+  return network;
+}
+
+/// The exchanges of a sort that its middle position depends on.
+std::vector<Exchange> median_network(Size window) {
+  std::vector<Exchange> network = sorting_network(static_cast<int>(window.area()));
+  std::vector<bool> needed(window.area());
+  needed[median_rank(window)] = true;
+  std::vector<Exchange> kept;
+  for (; !network.empty(); network.pop_back()) {
+    const auto [low, high] = network.back();
+    if (!needed[low] && !needed[high]) continue;
+    needed[low] = needed[high] = true;
+    kept.push_back({low, high});
+  }
+  return {kept.rbegin(), kept.rend()};
+}
+
+void exchange(Lanes& low, Lanes& high) {
+  for (std::size_t i = 0; i < low.size(); ++i) {
+    const Bytes a = low[i];
+    const Bytes b = high[i];
+    low[i] = a < b ? a : b;
+    high[i] = a < b ? b : a;
+  }
+}
+
+void select_by_network(const cv::Mat& padded, Size window, Plane to) {
+  const std::vector<Exchange> network = median_network(window);
+  std::vector<Lanes> samples(window.area());
+  for (int y = 0; y < to.height; ++y) {
+    for (int x = 0; x < to.width; x += sizeof(Lanes)) {
+      Lanes* next = samples.data();
+      for (int row = y; row < y + window.height; ++row) {
+        for (int column = x; column < x + window.width; ++column) {
+          std::memcpy(next++, padded.ptr(row) + column, sizeof(Lanes));
+        }
+      }
+      for (const auto [low, high] : network) exchange(samples[low], samples[high]);
+      const int count = std::min<int>(sizeof(Lanes), to.width - x);
+      std::memcpy(&to.at(x, y), &samples[median_rank(window)], count);
+    }
+  }
 }
 
 /// Huang's method: a histogram slides along the row, and the median moves a few bins each time.
@@ -70,31 +118,30 @@ void slide_histogram(const cv::Mat& padded, int y, Size window, std::span<std::u
   }
 }
 
-void filter_rectangle(const MedianJob& job, Context& context) {
-  const auto& [from, to, window] = job;
-  // Bisection runs on into the target's padding, which is a multiple of `lanes`.
-  static_assert(row_alignment % lanes == 0);
+/// A copy with a border for the windows, wide enough for whole `Lanes`.
+cv::Mat with_border(Plane plane, Size window, Context& context) {
   const int left = window.width / 2;
   const int top = window.height / 2;
-  const int right = left + round_up(from.width, lanes) - from.width;
-  cv::Mat padded = as_mat(context.new_plane({left + from.width + right, from.height + 2 * top}));
-  cv::copyMakeBorder(as_mat(from), padded, top, top, left, right, cv::BORDER_REPLICATE);
-
-  for (int y = 0; y < to.height; ++y) {
-    if (window.area() > max_bisected_area) {
-      slide_histogram(padded, y, window, std::span(to.row(y), to.width));
-    } else {
-      for (int x = 0; x < to.width; x += lanes) bisect_lanes(padded, x, y, window, &to.at(x, y));
-    }
-  }
+  const int right = left + round_up(plane.width, sizeof(Lanes)) - plane.width;
+  cv::Mat padded = as_mat(context.new_plane({left + plane.width + right, plane.height + 2 * top}));
+  cv::copyMakeBorder(as_mat(plane), padded, top, top, left, right, cv::BORDER_REPLICATE);
+  return padded;
 }
 
 void filter(const std::vector<MedianJob>& jobs, Context& context) {
-  for (const MedianJob& job : jobs) {
-    if (job.window.width == job.window.height) {
-      cv::medianBlur(as_mat(job.from), as_mat(job.to), job.window.width);
+  for (const auto& [from, to, window] : jobs) {
+    // OpenCV only takes squares, and changes to histograms at 7, where a network is still faster.
+    if (window.width == window.height && window.width != 7) {
+      cv::medianBlur(as_mat(from), as_mat(to), window.width);
+      continue;
+    }
+    const cv::Mat padded = with_border(from, window, context);
+    if (window.area() <= max_network_area) {
+      select_by_network(padded, window, to);
     } else {
-      filter_rectangle(job, context);
+      for (int y = 0; y < to.height; ++y) {
+        slide_histogram(padded, y, window, std::span(to.row(y), to.width));
+      }
     }
   }
 }

@@ -8,11 +8,12 @@ include(CTest)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
-foreach(folder core cpu gpu ingest output)
+foreach(folder core cpu gpu ingest output daemon)
   add_subdirectory(${folder})
 endforeach()
 
 add_subdirectory(bench)
+include(cmake/Install.cmake)
 
 if(BUILD_TESTING)
   add_subdirectory(tests)

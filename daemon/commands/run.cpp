@@ -1,0 +1,92 @@
+#include <cerrno>
+#include <system_error>
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "daemon/commands/command_line.hpp"
+#include "daemon/commands/commands.hpp"
+#include "daemon/config/shard.hpp"
+#include "daemon/run/daemon.hpp"
+#include "daemon/system/service_manager.hpp"
+#include "daemon/system/signals.hpp"
+
+namespace cutwater::daemon {
+namespace {
+
+using namespace std::chrono_literals;
+
+Config load_config(const RunArguments& arguments, const Shard& shard) {
+  if (arguments.source) {
+    const auto source = ingest::Address::parse(*arguments.source);
+    Config config =
+        single_camera_config(source, read_stages(arguments.stages), arguments.overrides);
+    // A config's missing file is retried like a camera. One that was just typed is a slip.
+    if (source.kind == ingest::Address::Kind::file && access(source.location.c_str(), R_OK) != 0) {
+      const std::string cause = std::generic_category().message(errno);
+      throw Error(fmt::format("cannot read {}: {}", source.shown(), cause));
+    }
+    return config;
+  }
+  if (!arguments.config) throw UsageError("run needs a SOURCE or --config FILE; see --help");
+
+  Config config = read_config(Setting::load(*arguments.config), arguments.overrides);
+  std::erase_if(config.cameras, [&](const auto& camera) { return !shard.owns(camera.name); });
+  if (arguments.shard && config.events.mqtt) {
+    config.events.mqtt->instance += fmt::format("-{}", shard.index);
+  }
+  return config;
+}
+
+/// Each camera and viewer holds several descriptors, and shells allow only 1,024 until asked.
+void raise_descriptor_limit() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+/// Returns the exit status when a signal comes or a device is lost.
+int supervise(const Daemon& daemon, ServiceManager& service, const std::stop_token& stop) {
+  log::Throttle stuck;
+  do {
+    if (const auto error = daemon.fatal_error()) {
+      log::error("stopping, since the GPU is beyond use: {}", *error);
+      return exit_failed;
+    }
+    if (daemon.makes_progress()) {
+      service.feed_watchdog();
+    } else {
+      stuck.write(log::Level::error, "a worker is stuck on one frame");
+    }
+    service.set_status(daemon.summary());
+  } while (sleep_until(Clock::now() + 200ms, stop));
+  log::info("stopping");
+  return exit_done;
+}
+
+}  // namespace
+
+int run_command(const RunArguments& arguments) {
+  const Shard shard = arguments.shard ? Shard::read(*arguments.shard) : Shard{};
+  const Config config = load_config(arguments, shard);
+  raise_descriptor_limit();
+  std::signal(SIGHUP, SIG_IGN);
+  const StopSignals signals;
+  ServiceManager service;
+  std::optional<ExitDeadline> deadline;  // Outlives the daemon, whose destructor it cuts short.
+  Daemon daemon(config, Placement(shard.rank_on_host));
+  service.ready();
+
+  const int status = supervise(daemon, service, signals.token());
+  const auto stopped = Clock::now();
+  service.stopping();
+  daemon.finish();
+  // All that must last is written. Closing decoders and slow clients is not worth waiting for.
+  deadline.emplace(stopped + 2s, status);
+  return status;
+}
+
+}  // namespace cutwater::daemon

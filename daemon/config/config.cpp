@@ -1,0 +1,163 @@
+#include "daemon/config/config.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "core/settings/text.hpp"
+#include "core/settings/values.hpp"
+
+namespace cutwater::daemon {
+namespace {
+
+constexpr std::size_t max_cameras = 1024;
+
+std::vector<std::string_view> camera_keys() {
+  auto keys = ingest::SourceSettings::keys();
+  keys.insert(keys.end(), {"device", "stages", "zones", "outputs"});
+  return keys;
+}
+
+/// Reads the cameras of one config, with what they have in common.
+class CameraReader {
+ public:
+  CameraReader(const Setting& top, const Overrides& overrides) : defaults_(top.find("defaults")) {
+    if (defaults_) defaults_->allow_keys(camera_keys());
+    if (const auto device = top.find("device")) device_ = DeviceChoice::read(*device);
+    if (overrides.device) forced_device_ = DeviceChoice::read(*overrides.device);
+  }
+
+  CameraSettings read(const Setting& name, const Setting& own) {
+    CameraSettings camera{.name = read_name(name)};
+    if (!own.is_map()) name.fail("a camera is a map, as in `lobby: {source: rtsp://HOST/PATH}`");
+    own.allow_keys(camera_keys());
+    camera.source = ingest::SourceSettings::read(own, defaults_);
+
+    const Setting all = defaults_ ? own.with_defaults(*defaults_) : own;
+    camera.device = forced_device_.value_or(read_device(all));
+    if (const auto stages = all.find("stages")) camera.stages = read_stages(stages->items());
+    const bool has_mask = makes_mask(camera.stages);
+    if (const auto zones = all.find("zones"); zones && !zones->entries().empty()) {
+      if (!has_mask) {
+        zones->fail(fmt::format("camera {} needs a graphcut stage to have zones", camera.name));
+      }
+      camera.zones = read_zones(*zones);
+    } else if (has_mask) {
+      camera.zones = default_zones();
+    }
+    if (const auto outputs = all.find("outputs")) {
+      camera.outputs = outputs_.read(*outputs, camera.name, has_mask);
+    }
+    return camera;
+  }
+
+ private:
+  DeviceChoice read_device(const Setting& camera) const {
+    const auto setting = camera.find("device");
+    const DeviceChoice own = setting ? DeviceChoice::read(*setting) : DeviceChoice{};
+    return own.kind == DeviceChoice::Kind::automatic ? device_ : own;
+  }
+
+  std::optional<Setting> defaults_;
+  DeviceChoice device_;
+  std::optional<DeviceChoice> forced_device_;
+  output::OutputsReader outputs_;
+};
+
+std::vector<CameraSettings> read_cameras(const Setting& top, const Overrides& overrides) {
+  const Setting map = top.require("cameras");
+  const auto entries = map.entries();
+  if (entries.empty() || entries.size() > max_cameras) {
+    map.fail(fmt::format("there must be 1 to {} cameras, not {}", max_cameras, entries.size()));
+  }
+  CameraReader reader(top, overrides);
+  std::vector<CameraSettings> cameras;
+  cameras.reserve(entries.size());
+  for (const auto& [name, value] : entries) cameras.push_back(reader.read(name, value));
+  return cameras;
+}
+
+std::optional<Login> read_login(const Setting& auth) {
+  if (!auth.is_map()) {
+    if (auth.is_list() || auth.text() != "none") {
+      auth.fail("must be none, or a map with user and password or password_file");
+    }
+    return std::nullopt;
+  }
+  auth.allow_keys({"user", "password", "password_file"});
+  const Setting user = auth.require("user");
+  if (user.text().find(':') != std::string::npos) user.fail("must not hold a colon");
+  const auto password = read_secret(auth, "password");
+  if (!password) auth.fail("\"password\" or \"password_file\" is required");
+  return Login{user.text(), *password};
+}
+
+/// The address from the flag, else from the section, if either has one.
+std::optional<ListenAddress> read_listen(const std::optional<Setting>& section,
+                                         const std::optional<Setting>& flag, bool auth_written) {
+  const auto written = section ? section->find("listen") : std::nullopt;
+  std::optional<ListenAddress> address;
+  for (const auto& setting : {written, flag}) {
+    if (setting) address = ListenAddress::read(*setting);
+  }
+  if (address && !address->is_loopback() && !auth_written) {
+    (flag ? flag : written)
+        ->fail(fmt::format("other machines can reach {}, so the config needs `auth: {{user: NAME, "
+                           "password_file: FILE}}`, or `auth: none` to let anyone in",
+                           address->to_string()));
+  }
+  return address;
+}
+
+bool serves_rtsp(const CameraSettings& camera) {
+  return std::ranges::any_of(camera.outputs, [](const output::OutputSettings& output) {
+    return std::holds_alternative<output::Rtsp>(output.kind);
+  });
+}
+
+/// Needs the cameras to have been read.
+void read_listeners(const Setting& top, const Overrides& overrides, Config& config) {
+  const auto auth = top.find("auth");
+  if (auth) config.login = read_login(*auth);
+
+  const auto http = top.find("http");
+  if (http) http->allow_keys({"listen", "hosts"});
+  config.http.listen =
+      read_listen(http, overrides.http_listen, auth.has_value()).value_or(config.http.listen);
+  if (const auto hosts = http ? http->find("hosts") : std::nullopt) {
+    for (const Setting& host : hosts->items()) config.http.hosts.push_back(lower_case(host.text()));
+  }
+
+  const auto rtsp = top.find("rtsp");
+  if (rtsp) rtsp->allow_keys({"listen"});
+  config.rtsp = read_listen(rtsp, overrides.rtsp_listen, auth.has_value());
+  if (!config.rtsp && std::ranges::any_of(config.cameras, serves_rtsp)) {
+    const output::RtspServerSettings standard;
+    config.rtsp = {standard.host, standard.port};
+  }
+}
+
+}  // namespace
+
+Config read_config(const Setting& file, const Overrides& overrides) {
+  // As in Compose files, `x-` keys are a place to define anchors.
+  const Setting top = file.without_keys_starting("x-");
+  top.allow_keys({"cameras", "defaults", "device", "http", "rtsp", "auth", "events"});
+  Config config{.cameras = read_cameras(top, overrides)};
+  read_listeners(top, overrides, config);
+  if (const auto events = top.find("events")) config.events = output::EventSettings::read(*events);
+  return config;
+}
+
+Config single_camera_config(const ingest::Address& source, const Stages& stages,
+                            const Overrides& overrides) {
+  const auto outline = Setting::parse("cameras: {camera: {source: x, outputs: [rtsp]}}", "run");
+  Config config = read_config(outline, overrides);
+  CameraSettings& camera = config.cameras.front();
+  camera.source.address = source;
+  camera.stages = stages;
+  if (makes_mask(stages)) camera.zones = default_zones();
+  return config;
+}
+
+}  // namespace cutwater::daemon

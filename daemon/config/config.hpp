@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/stages/stages.hpp"
+#include "daemon/config/device_choice.hpp"
+#include "daemon/config/listen_address.hpp"
+#include "ingest/source_settings.hpp"
+#include "output/events/settings.hpp"
+#include "output/rtsp_server.hpp"
+#include "output/settings.hpp"
+
+namespace cutwater::daemon {
+
+struct CameraSettings {
+  std::string name;
+  ingest::SourceSettings source;
+  DeviceChoice device;
+  Stages stages;
+  std::vector<Zone> zones;  ///< Empty unless the stages make a mask.
+  std::vector<output::OutputSettings> outputs;
+
+  bool operator==(const CameraSettings&) const = default;
+};
+
+using Login = output::RtspServerSettings::Login;
+
+struct HttpSettings {
+  ListenAddress listen{"127.0.0.1", 9780};
+  /// Names, in lower case, under which a browser may reach the API when there is no login.
+  std::vector<std::string> hosts;
+};
+
+/// All that `run` needs, checked, and with the command line's flags applied.
+struct Config {
+  HttpSettings http;
+  /// None if the config neither names it nor has an `rtsp` output.
+  std::optional<ListenAddress> rtsp;
+  std::optional<Login> login;
+  output::EventSettings events;
+  std::vector<CameraSettings> cameras;
+};
+
+/// The flags that win over a config.
+struct Overrides {
+  std::optional<Setting> device;
+  std::optional<Setting> http_listen;
+  std::optional<Setting> rtsp_listen;
+};
+
+/// Throws a UsageError for the first thing that is wrong.
+Config read_config(const Setting& file, const Overrides& overrides = {});
+
+/// One camera named `camera`, served over RTSP.
+Config single_camera_config(const ingest::Address& source, const Stages& stages,
+                            const Overrides& overrides);
+
+}  // namespace cutwater::daemon

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "core/settings/setting.hpp"
+
+namespace cutwater::daemon {
+
+/// `HOST:PORT`, where HOST is an IP address or `localhost`. Port 0 takes any free one.
+struct ListenAddress {
+  std::string host;  ///< Numeric, and without brackets.
+  int port = 0;
+
+  static ListenAddress read(const Setting& setting);
+  bool is_loopback() const;
+  std::string to_string() const;
+  bool operator==(const ListenAddress&) const = default;
+};
+
+/// Whether `host` is a numeric IPv4 address, or an IPv6 one without brackets.
+bool is_ip_address(const std::string& host);
+
+}  // namespace cutwater::daemon

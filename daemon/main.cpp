@@ -1,0 +1,27 @@
+#include <cstdio>
+#include <exception>
+
+#include "core/error.hpp"
+#include "daemon/commands/command_line.hpp"
+#include "daemon/system/signals.hpp"
+
+namespace {
+
+int report(const std::exception& error, int status) {
+  std::fprintf(stderr, "cutwater: %s\n", error.what());
+  return status;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  using namespace cutwater::daemon;
+  try {
+    ignore_write_signals();
+    return run_command_line(argc, argv);
+  } catch (const cutwater::UsageError& error) {
+    return report(error, exit_usage);
+  } catch (const std::exception& error) {
+    return report(error, exit_failed);
+  }
+}

@@ -1,0 +1,108 @@
+#include "daemon/process/plan.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <set>
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "output/file_writer.hpp"
+
+namespace cutwater::daemon {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view name_field = "{name}";
+
+/// What tells a file from all others, whatever names and links lead to it.
+using FileId = std::pair<dev_t, ino_t>;
+
+/// `-` is whatever lies behind the descriptor `standard`.
+std::optional<FileId> regular_file(const std::string& path, int standard) {
+  struct stat status{};
+  const int failed = path == "-" ? fstat(standard, &status) : stat(path.c_str(), &status);
+  if (failed != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  return FileId{status.st_dev, status.st_ino};
+}
+
+std::string fill_name(std::string output, const std::string& input) {
+  const std::string stem = input == "-" ? "stdin" : fs::path(input).stem().string();
+  for (auto at = output.find(name_field); at != std::string::npos;
+       at = output.find(name_field, at + stem.size())) {
+    output.replace(at, name_field.size(), stem);
+  }
+  return output;
+}
+
+void refuse_clashes(const std::vector<FileJob>& jobs) {
+  std::set<FileId> inputs;
+  for (const FileJob& job : jobs) {
+    if (const auto id = regular_file(job.input, STDIN_FILENO)) inputs.insert(*id);
+  }
+  std::map<fs::path, std::string> written_from;
+  for (const FileJob& job : jobs) {
+    if (job.output == "null") continue;
+    const std::string file = output::finished_file(job.output).value_or("-");
+    if (const auto id = regular_file(file, STDOUT_FILENO); id && inputs.contains(*id)) {
+      throw UsageError(fmt::format("the output {} is also an input; choose another name", file));
+    }
+    const auto [other, is_new] = written_from.emplace(fs::path(file).lexically_normal(), job.input);
+    if (!is_new) {
+      throw UsageError(
+          fmt::format("{} and {} would both be written to {}; with several inputs, "
+                      "OUTPUT needs {} and the inputs' stems must differ",
+                      other->second, job.input, job.output, name_field));
+    }
+  }
+}
+
+bool is_wanted(const FileJob& job, IfExists if_exists) {
+  const auto file = output::finished_file(job.output);
+  std::error_code unknown;
+  if (if_exists == IfExists::overwrite || !file ||
+      !fs::exists(fs::symlink_status(*file, unknown))) {
+    return true;
+  }
+  if (if_exists == IfExists::refuse) {
+    throw UsageError(fmt::format("{} exists; add --overwrite or --skip-existing", *file));
+  }
+  log::info("skipping {}: {} exists", job.input, *file);
+  return false;
+}
+
+}  // namespace
+
+std::vector<FileJob> plan_jobs(std::vector<std::string> inputs, const std::string& output,
+                               IfExists if_exists, const Shard& shard) {
+  output::check_file_target(output);
+  if (output == "-" && isatty(STDOUT_FILENO) != 0) {
+    throw UsageError("-o - writes raw video, and standard output is a terminal");
+  }
+  // Instances agree on their shares even if their shells order the same files differently.
+  if (shard.count > 1) std::ranges::sort(inputs);
+
+  // A pattern's folder is made; a mistyped folder in a plain name is an error.
+  const bool is_pattern = output.find('{') != std::string::npos;
+  std::vector<FileJob> all;
+  all.reserve(inputs.size());
+  for (const std::string& input : inputs) {
+    if (input.find("://") != std::string::npos) {
+      throw UsageError("process reads files; `cutwater run` takes a camera's URL");
+    }
+    all.push_back({input, fill_name(output, input), is_pattern});
+  }
+  refuse_clashes(all);
+
+  std::vector<FileJob> ours;
+  for (std::size_t i = shard.index; i < all.size(); i += shard.count) {
+    if (is_wanted(all[i], if_exists)) ours.push_back(all[i]);
+  }
+  return ours;
+}
+
+}  // namespace cutwater::daemon

@@ -1,0 +1,118 @@
+#include "daemon/process/process_file.hpp"
+
+#include <exception>
+#include <filesystem>
+#include <mutex>
+
+#include <fmt/core.h>
+
+#include "core/error.hpp"
+#include "daemon/process/progress.hpp"
+#include "ingest/file_reader.hpp"
+#include "output/file_writer.hpp"
+
+namespace cutwater::daemon {
+namespace {
+
+/// Writes results on the processor's worker, and keeps the first failure for the reading thread.
+class WritingSink final : public ResultSink {
+ public:
+  WritingSink(output::FileWriter& writer, std::string input)
+      : writer_(writer), wanted_(writer.wanted()), input_(std::move(input)) {}
+
+  Wanted wanted() const override { return wanted_; }
+
+  void on_result(const Result& result) override {
+    try {
+      throw_if_failed();
+      writer_.write(result);
+    } catch (...) {
+      fail(std::current_exception());
+    }
+  }
+
+  void on_error(std::string_view message) override {
+    fail(std::make_exception_ptr(Error(fmt::format("{}: {}", input_, message))));
+  }
+
+  // The channel waits when it is full, so only an error or its own end drops a frame.
+  void on_dropped(DropReason /*reason*/) override {}
+  void on_stage_time(std::string_view /*stage*/, Duration /*duration*/) override {}
+
+  void throw_if_failed() const {
+    const std::lock_guard lock(mutex_);
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  void fail(std::exception_ptr failure) {
+    const std::lock_guard lock(mutex_);
+    if (!failure_) failure_ = std::move(failure);
+  }
+
+  output::FileWriter& writer_;
+  Wanted wanted_;
+  std::string input_;
+  mutable std::mutex mutex_;
+  std::exception_ptr failure_;
+};
+
+std::unique_ptr<output::FileWriter> open_output(const FileJob& job, const Recipe& recipe,
+                                                const ingest::Extent& extent,
+                                                const Processor& processor) {
+  if (!extent.still && output::is_image_target(job.output) &&
+      job.output.find("{frame}") == std::string::npos) {
+    throw UsageError(fmt::format(
+        "{} is a video, so the name of its images needs {{frame}}, as in 'out/{{frame}}.png'",
+        job.input));
+  }
+  const auto folder = std::filesystem::path(job.output).parent_path();
+  if (job.make_folder && !folder.empty()) {
+    std::error_code error;
+    std::filesystem::create_directories(folder, error);
+    if (error) throw Error(fmt::format("cannot make {}: {}", folder.string(), error.message()));
+  }
+  return output::FileWriter::open(
+      {job.output, recipe.view, recipe.overwrite, processor.cuda_device()});
+}
+
+/// The next frame. At the end of a damaged input, `damage` is set to the reader's words for it.
+std::optional<Frame> next_frame(ingest::FileReader& reader, std::optional<std::string>& damage) {
+  try {
+    return reader.next();
+  } catch (const DeviceLost&) {
+    throw;
+  } catch (const Error& error) {
+    damage = error.what();
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+void process_file(const FileJob& job, const Recipe& recipe, Processor& processor,
+                  const std::stop_token& stop) {
+  ingest::FileReader reader(job.input, {processor.host_allocator(), processor.cuda_device()},
+                            ingest::DecoderChoice::automatic, stop);
+  const auto writer = open_output(job, recipe, reader.extent(), processor);
+  WritingSink sink(*writer, job.input);
+  const auto channel = processor.open(recipe.stages, WhenFull::wait, sink);
+  Progress progress(job.input, reader.extent().frames);
+
+  std::optional<std::string> damage;
+  while (auto frame = next_frame(reader, damage)) {
+    if (stop.stop_requested()) break;
+    sink.throw_if_failed();
+    channel->submit(std::move(*frame));
+    progress.count_frame();
+  }
+  if (stop.stop_requested()) {
+    throw Error(fmt::format("interrupted; {} was not finished", job.output));
+  }
+  channel->flush();
+  sink.throw_if_failed();
+  writer->finish();
+  if (damage) throw Error(*damage);
+}
+
+}  // namespace cutwater::daemon

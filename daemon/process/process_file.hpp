@@ -1,0 +1,22 @@
+#pragma once
+
+#include <stop_token>
+
+#include "core/processor.hpp"
+#include "daemon/process/plan.hpp"
+
+namespace cutwater::daemon {
+
+/// What is done to every input.
+struct Recipe {
+  Stages stages;
+  View view = View::picture;
+  bool overwrite = false;
+};
+
+/// Writes one frame for each frame read, or throws an Error. What could be decoded of a damaged
+/// input is kept; after any other failure, or a request to stop, no output is left.
+void process_file(const FileJob& job, const Recipe& recipe, Processor& processor,
+                  const std::stop_token& stop);
+
+}  // namespace cutwater::daemon

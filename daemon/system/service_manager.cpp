@@ -1,0 +1,30 @@
+#include "daemon/system/service_manager.hpp"
+
+#include <systemd/sd-daemon.h>
+
+namespace cutwater::daemon {
+
+ServiceManager::ServiceManager() {
+  std::uint64_t microseconds = 0;
+  if (sd_watchdog_enabled(0, &microseconds) > 0) {
+    watchdog_ = std::chrono::microseconds(microseconds);
+  }
+}
+
+void ServiceManager::ready() const { sd_notify(0, "READY=1"); }
+
+void ServiceManager::stopping() const { sd_notify(0, "STOPPING=1"); }
+
+void ServiceManager::set_status(const std::string& status) {
+  if (status == status_) return;
+  status_ = status;
+  sd_notifyf(0, "STATUS=%s", status_.c_str());
+}
+
+void ServiceManager::feed_watchdog() {
+  if (!watchdog_ || (last_fed_ && Clock::now() - *last_fed_ < *watchdog_ / 4)) return;
+  last_fed_ = Clock::now();
+  sd_notify(0, "WATCHDOG=1");
+}
+
+}  // namespace cutwater::daemon

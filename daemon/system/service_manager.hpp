@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/time.hpp"
+
+namespace cutwater::daemon {
+
+/// Tells systemd how the service is doing; outside systemd it does nothing. For one thread.
+class ServiceManager {
+ public:
+  ServiceManager();
+
+  void ready() const;
+  void stopping() const;
+  /// The line that `systemctl status` shows.
+  void set_status(const std::string& status);
+  /// Call it often while all is well. Without it, systemd restarts the service.
+  void feed_watchdog();
+
+ private:
+  std::optional<Duration> watchdog_;
+  std::optional<Clock::time_point> last_fed_;
+  std::string status_;
+};
+
+}  // namespace cutwater::daemon

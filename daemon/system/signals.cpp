@@ -1,0 +1,54 @@
+#include "daemon/system/signals.hpp"
+
+#include <condition_variable>
+#include <cstdlib>
+#include <mutex>
+
+#include <pthread.h>
+
+namespace cutwater::daemon {
+namespace {
+
+bool is_ignored(int signal) {
+  struct sigaction action{};
+  return sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
+}  // namespace
+
+void ignore_write_signals() {
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
+StopSignals::StopSignals() {
+  sigemptyset(&signals_);
+  sigaddset(&signals_, SIGTERM);
+  sigaddset(&signals_, SIGINT);
+  if (!is_ignored(SIGHUP)) sigaddset(&signals_, SIGHUP);
+  pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
+  listener_ = std::thread([this] {
+    int signal = 0;
+    sigwait(&signals_, &signal);
+    source_.request_stop();
+  });
+}
+
+StopSignals::~StopSignals() {
+  pthread_kill(listener_.native_handle(), SIGINT);
+  listener_.join();
+}
+
+bool sleep_until(Clock::time_point time, const std::stop_token& stop) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any().wait_until(lock, stop, time, [] { return false; });
+  return !stop.stop_requested();
+}
+
+ExitDeadline::ExitDeadline(Clock::time_point deadline, int status)
+    : timer_([deadline, status](const std::stop_token& stop) {
+        if (sleep_until(deadline, stop)) std::_Exit(status);
+      }) {}
+
+}  // namespace cutwater::daemon

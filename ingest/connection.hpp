@@ -32,4 +32,10 @@ std::unique_ptr<Connection> connect_rtsp(const SourceSettings& settings,
 std::unique_ptr<Connection> connect_demuxer(const SourceSettings& settings,
                                             std::shared_ptr<PacketQueue> queue);
 
+inline std::unique_ptr<Connection> connect(const SourceSettings& settings,
+                                           std::shared_ptr<PacketQueue> queue) {
+  const bool rtsp = settings.address.kind == Address::Kind::rtsp;
+  return (rtsp ? connect_rtsp : connect_demuxer)(settings, std::move(queue));
+}
+
 }  // namespace cutwater::ingest

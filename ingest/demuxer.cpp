@@ -122,6 +122,7 @@ void Demuxer::open() {
   AVFormatContext* input = ffmpeg::allocated(avformat_alloc_context());
   input->interrupt_callback = {
       [](void* self) -> int { return static_cast<Demuxer*>(self)->stop_.stop_requested(); }, this};
+  if (address.kind == Kind::standard_input) input->pb = standard_input_.emplace(stop_).io();
   // HLS does not hand the TLS options on to its segments.
   input->opaque = this;
   open_nested_ =
@@ -212,6 +213,7 @@ void Demuxer::note_flaw(std::string flaw) {
 void Demuxer::fail(int status) const {
   const Address& address = settings_.address;
   if (stop_.stop_requested()) throw Error("interrupted");
+  if (standard_input_ && standard_input_->io()->bytes_read == 0) throw Error("it is empty");
   if (status == AVERROR_HTTP_UNAUTHORIZED || status == AVERROR_HTTP_FORBIDDEN) {
     throw AccessDenied(address);
   }

@@ -9,6 +9,7 @@ extern "C" {
 #include "ingest/extent.hpp"
 #include "ingest/packet.hpp"
 #include "ingest/source_settings.hpp"
+#include "ingest/standard_input.hpp"
 
 namespace cutwater::ingest {
 
@@ -41,6 +42,7 @@ class Demuxer {
   SourceSettings settings_;
   std::stop_token stop_;
   Open open_nested_ = nullptr;
+  std::optional<StandardInput> standard_input_;
   ffmpeg::Handle<AVFormatContext, avformat_close_input> input_;
   const AVStream* stream_ = nullptr;
   std::shared_ptr<const StreamFormat> format_;

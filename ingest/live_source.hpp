@@ -17,20 +17,20 @@ class SourceObserver {
   virtual ~SourceObserver() = default;
 
   /// A frame came from the source. Exactly one `on_frame` or `on_dropped` follows.
-  virtual void on_received() = 0;
+  virtual void on_received() {}
   virtual void on_frame(Frame frame) = 0;
-  virtual void on_dropped(DropReason reason) = 0;
-  virtual void on_decode_time(Duration duration) = 0;
+  virtual void on_dropped(DropReason /*reason*/) {}
+  virtual void on_decode_time(Duration /*duration*/) {}
 
   /// Comes before a connection's first frame, and again, with no `on_down` between, before the
   /// first frame of another size, codec, rate or decoder.
-  virtual void on_up(const StreamInfo& stream) = 0;
+  virtual void on_up(const StreamInfo& /*stream*/) {}
   /// The connection was lost, or an attempt at one failed. Another attempt follows.
-  virtual void on_down(std::string_view error) = 0;
+  virtual void on_down(std::string_view /*error*/) {}
   /// A file that does not loop is over. Nothing follows.
-  virtual void on_ended() = 0;
+  virtual void on_ended() {}
   /// The GPU is beyond use, and the process should end. Nothing follows.
-  virtual void on_device_lost(std::string_view error) = 0;
+  virtual void on_device_lost(std::string_view /*error*/) {}
 };
 
 /// Plays a camera, or a file at its own rate, and reconnects for as long as it lives.

@@ -75,11 +75,6 @@ class Glimpse final : public SourceObserver {
   void on_dropped(DropReason) override {
     if (++dropped_ > 100 && !stream_.codec.empty()) stop_.request_stop();
   }
-  void on_received() override {}
-  void on_decode_time(Duration) override {}
-  void on_down(std::string_view) override {}
-  void on_ended() override {}
-  void on_device_lost(std::string_view) override {}
 
  private:
   std::stop_source stop_;

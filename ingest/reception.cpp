@@ -41,8 +41,6 @@ void Reception::run(const std::stop_token& stop) {
 
 void Reception::receive(const std::stop_token& stop, std::optional<Decoder>& decoder) {
   const auto queue = std::make_shared<PacketQueue>(PacketQueue::Limits{});
-  const auto connect =
-      settings_.address.kind == Address::Kind::rtsp ? connect_rtsp : connect_demuxer;
   const std::unique_ptr<Connection> connection = connect(settings_, queue);
   const Clock::time_point connected = Clock::now();
   const Duration stall_timeout = stall_timeout_of(settings_);

@@ -10,6 +10,7 @@
 
 #include "ingest/connection.hpp"
 #include "ingest/gstreamer.hpp"
+#include "ingest/jitter_bypass.hpp"
 #include "ingest/rtp_frames.hpp"
 #include "ingest/rtsp_errors.hpp"
 
@@ -50,14 +51,6 @@ GstElement* make_element(const char* name) {
     throw Error(fmt::format("GStreamer has no {}; install its base and good plugins", name));
   }
   return element;
-}
-
-/// TCP keeps packets in order, so a jitter buffer would only cost two threads and a hand-over for
-/// each packet.
-void bypass_jitter_buffer(GstElement*, GstElement* manager, gpointer) {
-  const auto stand_in =
-      +[](GstElement*, guint, gpointer) { return gst_element_factory_make("identity", nullptr); };
-  g_signal_connect(manager, "request-jitterbuffer", G_CALLBACK(stand_in), nullptr);
 }
 
 /// rtspsrc, a depayloader and an appsink. Its `on_` functions run on GStreamer's threads.
@@ -116,7 +109,7 @@ class RtspConnection final : public Connection {
     g_object_set(source, "protocols", udp ? GST_RTSP_LOWER_TRANS_UDP : GST_RTSP_LOWER_TRANS_TCP,
                  "latency", udp ? reorder_milliseconds : 0, "timeout", guint64{0}, "udp-reconnect",
                  FALSE, "do-retransmission", FALSE, "user-agent", "cutwater", nullptr);
-    if (!udp) g_signal_connect(source, "new-manager", G_CALLBACK(bypass_jitter_buffer), nullptr);
+    if (!udp) bypass_jitter_buffer(source);
     if (!address_.user.empty()) {
       g_object_set(source, "user-id", address_.user.c_str(), "user-pw", address_.password.c_str(),
                    nullptr);

@@ -1,3 +1,5 @@
+#include <array>
+
 #include "core/stages/linear_step.hpp"
 #include "gpu/linear/general.cuh"
 #include "gpu/linear/separable.cuh"
@@ -19,33 +21,35 @@ Order order_of(Component component) {
   return component == Component::y ? Order::after : Order::alongside;
 }
 
-struct ByteWeights {
-  FixedRounding round;
-  unsigned rows[3];
+template <int digits, class Round>
+struct SmallWeights {
+  Round round;
+  unsigned rows[digits][3];  ///< The most significant digit first.
 
   __device__ int operator()(const Neighbourhood& samples) const {
-    return round(
-        samples.add_row(2, rows[2], samples.add_row(1, rows[1], samples.add_row(0, rows[0]))));
+    int sum = 0;
+#pragma unroll
+    for (int i = 0; i < 3 * digits; ++i) {
+      if (i == 3) sum *= 256;
+      sum = samples.add_row(i % 3, rows[i / 3][i % 3], sum);
+    }
+    return round(sum);
   }
 };
 
-/// A 3x3 kernel whose weights are bytes.
+/// A 3x3 kernel whose weights have one or two digits.
+template <int digits, class Round>
 struct SmallFilter {
   Kernel<std::int64_t> kernel;
-  Roundings<FixedRounding> roundings;
-
-  static bool suits(const LinearFilter& filter) {
-    return filter.kernel.size == Size{3, 3} && digits_in(filter.kernel.weights) == 1 &&
-           (!filter.passes || filter.passes->row_shift == 0);
-  }
+  Roundings<Round> roundings;
 
   void apply(Plane from, Plane to, Component component, Context& context) const {
-    const auto row = [&](int y) {
-      return pack_weights(kernel.at(0, y), kernel.at(1, y), kernel.at(2, y), 0);
-    };
-    filter_three_by_three(context, PlanePair::of(from, to),
-                          ByteWeights{roundings[component], {row(0), row(1), row(2)}},
-                          order_of(component));
+    SmallWeights<digits, Round> weights{roundings[component]};
+    for (int i = 0; i < 3 * digits; ++i) {
+      const auto digit = [&](int x) { return digit_of(kernel.at(x, i % 3), digits - 1 - i / 3); };
+      weights.rows[i / 3][i % 3] = pack_weights(digit(0), digit(1), digit(2), 0);
+    }
+    filter_three_by_three(context, PlanePair::of(from, to), weights, order_of(component));
   }
 };
 
@@ -56,7 +60,8 @@ class BandFilter {
   BandFilter(LinearFilter filter, const Roundings<Round>& roundings)
       : filter_(std::move(filter)),
         roundings_(roundings),
-        digits_(digits_in(filter_.kernel.weights)) {}
+        digits_(filter_.passes ? separable_digits(*filter_.passes)
+                               : digits_in(filter_.kernel.weights)) {}
 
   void apply(Plane from, Plane to, Component component, Context& context) {
     if (!bands_) {
@@ -71,8 +76,10 @@ class BandFilter {
                      order_of(component));
     };
     if (filter_.passes) {
-      launch(separable_blocks(size) == 2 ? separable_kernel<2, Round> : separable_kernel<3, Round>,
-             filter_.passes->row_shift);
+      constexpr std::array kernels{
+          std::array{separable_kernel<2, 1, Round>, separable_kernel<2, 2, Round>},
+          std::array{separable_kernel<3, 1, Round>, separable_kernel<3, 2, Round>}};
+      launch(kernels[separable_blocks(size) - 2][digits_ - 1], filter_.passes->row_shift);
     } else {
       launch(blocks_for(size.width) == 2 ? general_kernel<2, Round> : general_kernel<3, Round>,
              digits_);
@@ -86,16 +93,27 @@ class BandFilter {
   std::shared_ptr<const BlockShare> bands_;
 };
 
+/// Nothing if `Round` cannot round this filter's sums.
+template <class Round>
+std::unique_ptr<Step> narrow_step(const LinearFilter& filter, PlaneChoice planes) {
+  const auto luma = Round::matching(filter.luma, filter.max_sum);
+  const auto chroma = Round::matching(filter.chroma, filter.max_sum);
+  if (!luma || !chroma) return nullptr;
+
+  const Roundings<Round> roundings{*luma, *chroma};
+  const auto step = [&](auto work) { return linear_step<Context>(std::move(work), planes); };
+  if (filter.kernel.size == Size{3, 3}) {
+    const int digits = digits_in(filter.kernel.weights);
+    if (digits == 1) return step(SmallFilter<1, Round>{filter.kernel, roundings});
+    if (digits == 2) return step(SmallFilter<2, Round>{filter.kernel, roundings});
+  }
+  return step(BandFilter<Round>(filter, roundings));
+}
+
 std::unique_ptr<Step> quickest_step(const LinearFilter& filter, PlaneChoice planes) {
-  const auto luma = FixedRounding::matching(filter.luma, filter.max_sum);
-  const auto chroma = FixedRounding::matching(filter.chroma, filter.max_sum);
-  if (!luma || !chroma) {
-    return linear_step<Context>(BandFilter<Rounding>(filter, {filter.luma, filter.chroma}), planes);
-  }
-  if (SmallFilter::suits(filter)) {
-    return linear_step<Context>(SmallFilter{filter.kernel, {*luma, *chroma}}, planes);
-  }
-  return linear_step<Context>(BandFilter<FixedRounding>(filter, {*luma, *chroma}), planes);
+  if (auto step = narrow_step<ShiftRounding>(filter, planes)) return step;
+  if (auto step = narrow_step<FixedRounding>(filter, planes)) return step;
+  return linear_step<Context>(BandFilter<Rounding>(filter, {filter.luma, filter.chroma}), planes);
 }
 
 }  // namespace

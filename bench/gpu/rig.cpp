@@ -61,7 +61,9 @@ FrameTimes Rig::time(const Stages& stages) {
   }
 
   gpu::Executor executor(stream_.get());
-  gpu::Timeline timeline(stream_.get());
+  // Its events go elsewhere: each takes microseconds of a stream's time, and the peers record none.
+  const gpu::Stream aside;
+  gpu::Timeline timeline(aside.get());
   const auto in_batches_of = [&](int size) {
     return gpu_microseconds(stream_,
                             [&] {

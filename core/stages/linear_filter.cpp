@@ -17,7 +17,7 @@ constexpr double max_error = 0.4;
 
 constexpr std::int64_t max_pass_weight = 127 * 256 + 127;
 constexpr std::int64_t max_row_sum = 32767;
-constexpr std::int64_t max_column_magnitude = 65535;
+constexpr std::int64_t max_column_magnitude = 32767;  // Leaves a bit for the offset.
 
 /// Fixed-point rows have this many fractional bits, and their sums keep `row_bits - row_shift`.
 constexpr int row_bits = 14;
@@ -77,6 +77,10 @@ std::pair<Reals, Reals> factors(const Kernel<double>& kernel, Unit unit) {
   return {row, column};
 }
 
+bool may_gain_from_passes(const Kernel<double>& kernel) {
+  return kernel.size != Size{3, 3} && magnitude(kernel.weights) > 0;
+}
+
 bool fits_column_pass(const Weights& column) {
   return std::abs(*heaviest(column)) <= max_pass_weight &&
          magnitude(column) <= max_column_magnitude;
@@ -95,7 +99,7 @@ LinearFilter with_rounding(LinearFilter filter, double unit, double offset) {
 }
 
 std::optional<Passes> exact_passes(const Kernel<double>& kernel) {
-  if (magnitude(kernel.weights) == 0) return std::nullopt;
+  if (!may_gain_from_passes(kernel)) return std::nullopt;
   const auto [row, column] = factors(kernel, [](const Reals& weights) {
     std::int64_t common = 0;
     for (const std::int64_t weight : quantised(weights, 0)) common = std::gcd(common, weight);
@@ -110,7 +114,7 @@ std::optional<Passes> exact_passes(const Kernel<double>& kernel) {
 }
 
 std::optional<LinearFilter> fixed_point_passes(const Kernel<double>& kernel, double offset) {
-  if (magnitude(kernel.weights) == 0) return std::nullopt;
+  if (!may_gain_from_passes(kernel)) return std::nullopt;
   const auto [row, column] = factors(kernel, swing<double>);
   int column_bits = 20;
   while (!fits_column_pass(quantised(column, column_bits))) --column_bits;

@@ -29,7 +29,7 @@ struct LinearFilter {
 
   /// With `passes`, their outer product.
   Kernel<std::int64_t> kernel;
-  /// Set if the kernel is separable; the sums are then these passes'.
+  /// Set if the kernel is separable and not 3x3; the sums are then these passes'.
   std::optional<Passes> passes;
   /// No picture's sum, whole or in part, is further from 0.
   std::int64_t max_sum = 0;

@@ -7,19 +7,23 @@
 namespace cutwater {
 namespace {
 
+constexpr double int_max = std::numeric_limits<std::int32_t>::max();
+
 /// The most that (sum - origin) * scale can be while the result does not saturate.
 double reach(double bias) { return std::abs(bias) + 256; }
 
-/// Both roundings are monotonic, so they are equal if they step at the same sums.
-bool same_steps(const FixedRounding& fixed, const Rounding& exact, double max_sum) {
+/// Both roundings are monotonic, so they are equal if they agree at the ends and around each step.
+template <class Quick>
+bool same_steps(const Quick& quick, const Rounding& exact, double max_sum) {
+  const auto agree = [&](double near) {
+    const auto sum = static_cast<std::int32_t>(std::clamp(near, -max_sum, max_sum));
+    return clamp(quick(sum), 0, 255) == exact(sum);
+  };
   for (int level = 1; level <= 255; ++level) {
     const double step = std::round(exact.origin + (level - exact.bias) / exact.scale);
-    for (const double near : {step - 1, step, step + 1}) {
-      const auto sum = static_cast<std::int32_t>(std::clamp(near, -max_sum, max_sum));
-      if (clamp(fixed(sum), 0, 255) != exact(sum)) return false;
-    }
+    if (!agree(step - 1) || !agree(step) || !agree(step + 1)) return false;
   }
-  return true;
+  return agree(-max_sum) && agree(max_sum);
 }
 
 }  // namespace
@@ -31,7 +35,6 @@ Rounding Rounding::nearest(std::int64_t origin, double divisor, double offset) {
 }
 
 std::optional<FixedRounding> FixedRounding::matching(const Rounding& exact, std::int64_t max_sum) {
-  constexpr double int_max = std::numeric_limits<std::int32_t>::max();
   const auto largest = static_cast<double>(max_sum);
   const double gain = std::abs(exact.scale);
   const double largest_level = (largest + std::abs(exact.origin) + 2) * gain + reach(exact.bias);
@@ -51,6 +54,17 @@ std::optional<FixedRounding> FixedRounding::matching(const Rounding& exact, std:
   const FixedRounding fixed{bias, static_cast<std::int32_t>(multiplier), shift};
   if (!same_steps(fixed, exact, largest)) return std::nullopt;
   return fixed;
+}
+
+std::optional<ShiftRounding> ShiftRounding::matching(const Rounding& exact, std::int64_t max_sum) {
+  const auto largest = static_cast<double>(max_sum);
+  const int shift = -std::ilogb(exact.scale);
+  const double bias = std::floor(std::ldexp(exact.bias, shift)) - exact.origin;
+  if (shift < 0 || shift > 31 || largest + std::abs(bias) > int_max) return std::nullopt;
+
+  const ShiftRounding shifting{static_cast<std::int32_t>(bias), shift};
+  if (!same_steps(shifting, exact, largest)) return std::nullopt;
+  return shifting;
 }
 
 }  // namespace cutwater

@@ -36,15 +36,18 @@ struct FixedRounding {
 
   /// Leaves saturating to the caller.
   CUTWATER_PORTABLE int operator()(std::int32_t sum) const {
-    std::int64_t scaled = 0;
-#ifdef __CUDA_ARCH__
-    // Left to itself, nvcc may widen the multiplier once and then multiply in 64 bits.
-    asm("mad.wide.s32 %0, %1, %2, %3;" : "=l"(scaled) : "r"(sum), "r"(multiplier), "l"(bias));
-#else
-    scaled = std::int64_t{sum} * multiplier + bias;
-#endif
-    return static_cast<int>(scaled >> shift);
+    return static_cast<int>((std::int64_t{sum} * multiplier + bias) >> shift);
   }
+};
+
+/// The same for a scale that is a power of two, as those of all fractional kernels are.
+struct ShiftRounding {
+  std::int32_t bias = 0;
+  std::int32_t shift = 0;
+
+  static std::optional<ShiftRounding> matching(const Rounding& exact, std::int64_t max_sum);
+
+  CUTWATER_PORTABLE int operator()(std::int32_t sum) const { return (sum + bias) >> shift; }
 };
 
 }  // namespace cutwater

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
+#include <type_traits>
 #include <vector>
 
 #include "gpu/linear/planes.cuh"
@@ -10,9 +12,9 @@
 ///
 /// Sliding weights along a line of samples is multiplying the line by a band matrix, each of whose
 /// rows holds the weights one place further on. For 16 results that matrix has 16 rows, and 32
-/// columns for up to 17 weights or 48 for up to 33: two or three `blocks` of 16x16. One instruction
-/// multiplies a block by 16 samples of each of 8 lines. Its operands are bytes, so larger weights
-/// are split into signed base-256 digits, each with a matrix of its own.
+/// columns for up to 17 weights or 48 for up to 33: two or three `blocks` of 16x16. A warp
+/// multiplies it by the samples of 8 lines at once. The operands are bytes, so larger weights are
+/// split into signed base-256 digits, each with a matrix of its own.
 namespace cutwater::gpu::linear {
 
 inline constexpr int warp_size = 32;
@@ -38,38 +40,51 @@ using BlockShare = uint2;
 /// A thread's share of a product, by row and line.
 using Product = int[2][2];
 
-/// Adds a block times samples, which are bytes of type `Sample`.
-template <class Sample = std::uint8_t>
-__device__ void multiply_add(Product& sums, BlockShare block, unsigned samples) {
-#if __CUDA_ARCH__ >= 800
-#define CUTWATER_MMA(type)                                                     \
-  asm("mma.sync.aligned.m16n8k16.row.col.s32.s8." type                         \
-      ".s32 {%0, %1, %2, %3}, {%4, %5}, {%6},"                                 \
-      " {%0, %1, %2, %3};"                                                     \
-      : "+r"(sums[0][0]), "+r"(sums[0][1]), "+r"(sums[1][0]), "+r"(sums[1][1]) \
-      : "r"(block.x), "r"(block.y), "r"(samples))
-#else
-#define CUTWATER_MMA(type)                                                                   \
-  asm("mma.sync.aligned.m8n8k16.row.col.s32.s8." type                                        \
-      ".s32 {%0, %1}, {%4}, {%6}, {%0, %1};"                                                 \
-      "mma.sync.aligned.m8n8k16.row.col.s32.s8." type ".s32 {%2, %3}, {%5}, {%6}, {%2, %3};" \
-      : "+&r"(sums[0][0]), "+&r"(sums[0][1]), "+r"(sums[1][0]), "+r"(sums[1][1])             \
-      : "r"(block.x), "r"(block.y), "r"(samples))
-#endif
-  if constexpr (std::is_signed_v<Sample>) {
-    CUTWATER_MMA("s8");
-  } else {
-    CUTWATER_MMA("u8");
+/// The instruction `shape` on signed weights and on samples of type `Sample`.
+#define CUTWATER_MMA(shape, operands, ...)                                         \
+  if constexpr (std::is_signed_v<Sample>) {                                        \
+    asm("mma.sync.aligned." shape ".row.col.s32.s8.s8.s32 " operands __VA_ARGS__); \
+  } else {                                                                         \
+    asm("mma.sync.aligned." shape ".row.col.s32.s8.u8.s32 " operands __VA_ARGS__); \
   }
-#undef CUTWATER_MMA
+
+/// Adds a band times its samples: a word of four bytes for each block.
+template <class Sample = std::uint8_t, int blocks>
+__device__ void multiply_add(Product& sums, const BlockShare (&band)[blocks],
+                             const unsigned* samples) {
+  auto& [upper, lower] = sums;
+  // clang-format off
+#if __CUDA_ARCH__ >= 800
+  CUTWATER_MMA("m16n8k32", "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};",
+               : "+r"(upper[0]), "+r"(upper[1]), "+r"(lower[0]), "+r"(lower[1])
+               : "r"(band[0].x), "r"(band[0].y), "r"(band[1].x), "r"(band[1].y),
+                 "r"(samples[0]), "r"(samples[1]))
+  if constexpr (blocks == 3) {
+    CUTWATER_MMA("m16n8k16", "{%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};",
+                 : "+r"(upper[0]), "+r"(upper[1]), "+r"(lower[0]), "+r"(lower[1])
+                 : "r"(band[2].x), "r"(band[2].y), "r"(samples[2]))
+  }
+#else
+  // Turing takes half a block at a time.
+#pragma unroll
+  for (int i = 0; i < blocks; ++i) {
+    CUTWATER_MMA("m8n8k16", "{%0, %1}, {%2}, {%3}, {%0, %1};",
+                 : "+r"(upper[0]), "+r"(upper[1]) : "r"(band[i].x), "r"(samples[i]))
+    CUTWATER_MMA("m8n8k16", "{%0, %1}, {%2}, {%3}, {%0, %1};",
+                 : "+r"(lower[0]), "+r"(lower[1]) : "r"(band[i].y), "r"(samples[i]))
+  }
+#endif
+  // clang-format on
 }
 
+#undef CUTWATER_MMA
+
 /// Makes room for the products of the next digit. Overflow on the way cancels out in the end.
-__device__ inline void shift_digit(Product& sums) {
+__device__ inline void shift_digit(Product& sums, unsigned plus = 0) {
 #pragma unroll
   for (auto& row : sums) {
 #pragma unroll
-    for (int& sum : row) sum = static_cast<int>(static_cast<unsigned>(sum) << 8);
+    for (int& sum : row) sum = static_cast<int>(static_cast<unsigned>(sum) * 256 + plus);
   }
 }
 
@@ -79,10 +94,12 @@ constexpr int digit_of(std::int64_t weight, int place) {
   return static_cast<std::int8_t>(weight);
 }
 
-constexpr int digits_in(std::int64_t weight) {
-  int digits = 1;
-  while ((weight = (weight + 128) >> 8) != 0) ++digits;
-  return digits;
+inline int digits_in(std::span<const std::int64_t> weights) {
+  int most = 1;
+  for (std::int64_t weight : weights) {
+    for (int digits = 1; weight != 0; weight = (weight + 128) >> 8) most = std::max(most, digits++);
+  }
+  return most;
 }
 
 /// Appends the band matrix of one digit of `weights`, block by block and thread by thread.

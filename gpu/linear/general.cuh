@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <type_traits>
 
 #include "core/stages/linear_filter.hpp"
@@ -26,11 +25,6 @@ struct General {
   int digits;
 };
 
-inline int digits_in(const Weights& weights) {
-  const auto [least, most] = std::ranges::minmax(weights);
-  return std::max(digits_in(least), digits_in(most));
-}
-
 inline std::vector<BlockShare> general_bands(const Kernel<std::int64_t>& kernel) {
   const int width = kernel.size.width;
   const int blocks = blocks_for(width);
@@ -50,11 +44,14 @@ inline std::vector<BlockShare> general_bands(const Kernel<std::int64_t>& kernel)
 }
 
 using GeneralSource = SourceTile<tile_height + 32>;
-using Patch = Product[adjacent_rows][stretches];
+
+/// A `Product` for each of a thread's rows and stretches.
+template <class Sum>
+using Patch = Sum[adjacent_rows][stretches][2][2];
 
 /// Adds the products of one digit. `corner` is where the thread's first samples lie.
 template <int blocks>
-__device__ void add_digit(Patch& patch, const GeneralSource& source, int corner,
+__device__ void add_digit(Patch<int>& patch, const GeneralSource& source, int corner,
                           const BlockShare*& bands, int kernel_height) {
   unsigned window[adjacent_rows][stretches + blocks - 1];
   const auto read_row = [&](int row) {
@@ -73,14 +70,10 @@ __device__ void add_digit(Patch& patch, const GeneralSource& source, int corner,
       load_band(band, bands);
       read_row(turn + adjacent_rows - 1);
 #pragma unroll
-      for (int block = 0; block < blocks; ++block) {
-#pragma unroll
-        for (int i = 0; i < adjacent_rows * stretches; ++i) {
-          const int row = i / stretches;
-          const int stretch = i % stretches;
-          multiply_add(patch[row][stretch], band[block],
-                       window[(turn + row) % adjacent_rows][stretch + block]);
-        }
+      for (int i = 0; i < adjacent_rows * stretches; ++i) {
+        const int row = i / stretches;
+        const int stretch = i % stretches;
+        multiply_add(patch[row][stretch], band, window[(turn + row) % adjacent_rows] + stretch);
       }
       // The height is odd.
       if (turn % 2 == 0 && turn + 1 == kernel_height) return;
@@ -98,11 +91,37 @@ __device__ void for_each_pair(Visit visit) {
   }
 }
 
-/// With a `FixedRounding`, sums fit the tensor cores' 32 bits. Otherwise only each digit's do.
+/// Sums that fit the tensor cores' 32 bits add up in place, by Horner's rule.
+template <class AddDigit>
+__device__ void add_digits(Patch<int>& sums, int digits, AddDigit add) {
+  while (true) {
+    add(sums);
+    if (--digits == 0) return;
+#pragma unroll
+    for (int i = 0; i < adjacent_rows * stretches; ++i)
+      shift_digit(sums[i / stretches][i % stretches]);
+  }
+}
+
+/// Of larger sums, each digit's part still does.
+template <class AddDigit>
+__device__ void add_digits(Patch<std::int64_t>& sums, int digits, AddDigit add) {
+  while (digits-- > 0) {
+    Patch<int> part = {};
+    add(part);
+    for_each_pair([&](int row, int stretch, int line) {
+#pragma unroll
+      for (int pixel = 0; pixel < 2; ++pixel) {
+        std::int64_t& sum = sums[row][stretch][pixel][line];
+        sum = sum * 256 + part[row][stretch][pixel][line];
+      }
+    });
+  }
+}
+
 template <int blocks, class Round>
 __global__ void __launch_bounds__(tile_threads)
     general_kernel(const __grid_constant__ Batch<General<Round>> batch) {
-  constexpr bool narrow = std::is_same_v<Round, FixedRounding>;
   __shared__ GeneralSource source;
   __shared__ TargetTile target;
   const General<Round>& job = batch.mine();
@@ -117,22 +136,10 @@ __global__ void __launch_bounds__(tile_threads)
       source.offset(left - lead_of(blocks) + 4 * seat.member, top + adjacent_rows * seat.group);
 
   const BlockShare* bands = job.bands + lane;
-  Patch patch = {};
-  std::conditional_t<narrow, int, std::int64_t> totals[adjacent_rows][stretches][2][2] = {};
-  for (int digit = 0; digit < job.digits; ++digit) {
-    for_each_pair([&](int row, int stretch, int line) {
-      if (line == 0 && narrow) shift_digit(patch[row][stretch]);
-      if (!narrow) patch[row][stretch][0][line] = patch[row][stretch][1][line] = 0;
-    });
-    add_digit<blocks>(patch, source, corner, bands, job.kernel_height);
-    for_each_pair([&](int row, int stretch, int line) {
-#pragma unroll
-      for (int pixel = 0; pixel < 2; ++pixel) {
-        auto& total = totals[row][stretch][pixel][line];
-        total = (narrow ? 0 : total * 256) + patch[row][stretch][pixel][line];
-      }
-    });
-  }
+  Patch<std::conditional_t<std::is_same_v<Round, Rounding>, std::int64_t, int>> totals = {};
+  add_digits(totals, job.digits, [&](Patch<int>& sums) {
+    add_digit<blocks>(sums, source, corner, bands, job.kernel_height);
+  });
 
   const Round round = job.round;
   const int first = target.offset(left + 2 * seat.group, top + 2 * adjacent_rows * seat.member);

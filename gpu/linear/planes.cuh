@@ -23,15 +23,13 @@ struct PlanePair {
   }
 
   /// Rows beyond the edge repeat it.
-  __device__ const std::uint8_t* source_row(int y) const {
-    return from + static_cast<unsigned>(min(max(y, 0), height - 1) * from_stride);
-  }
+  __device__ int row_offset(int y) const { return min(max(y, 0), height - 1) * from_stride; }
 
-  /// The run at `x`, or the nearest that holds samples. Pass it through `repeat_edges`, but only
-  /// after issuing every other load, so that they are all in flight together.
-  __device__ uint4 load_run(int x, int y) const {
+  /// The run at `x`, or the nearest that holds samples. If it crosses the edge, pass it through
+  /// `repeat_edges`, but only after issuing every other load, so that all are in flight together.
+  __device__ const uint4* source_run(int x, int y) const {
     const int nearest = min(max(x, 0), (width - 1) & -run_length);
-    return __ldg(reinterpret_cast<const uint4*>(source_row(y) + nearest));
+    return reinterpret_cast<const uint4*>(from + static_cast<unsigned>(row_offset(y) + nearest));
   }
 
   __device__ bool crosses_edge(int x) const { return x < 0 || x + run_length > width; }

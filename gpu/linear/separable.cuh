@@ -15,7 +15,7 @@ namespace cutwater::gpu::linear {
 template <class Round>
 struct Separable {
   PlanePair planes;
-  const BlockShare* bands;  ///< The row's high and low digit, then the column's.
+  const BlockShare* bands;  ///< The row's digits, the most significant first, then the column's.
   Round round;
   int kernel_height;
   int row_shift;
@@ -23,6 +23,10 @@ struct Separable {
 
 constexpr int separable_blocks(Size kernel) {
   return blocks_for(std::max(kernel.width, kernel.height));
+}
+
+inline int separable_digits(const LinearFilter::Passes& passes) {
+  return passes.row_shift > 0 ? 2 : std::max(digits_in(passes.row), digits_in(passes.column));
 }
 
 inline std::vector<BlockShare> separable_bands(const LinearFilter& filter) {
@@ -39,113 +43,110 @@ inline std::vector<BlockShare> separable_bands(const LinearFilter& filter) {
     return y - row;
   };
   std::vector<BlockShare> table;
-  for (const int place : {1, 0}) append_band(table, filter.passes->row, place, blocks, along_row);
-  for (const int place : {1, 0}) {
-    append_band(table, filter.passes->column, place, blocks, down_column);
-  }
+  const auto append = [&](const Weights& weights, auto weight_index) {
+    for (int place = separable_digits(*filter.passes) - 1; place >= 0; --place) {
+      append_band(table, weights, place, blocks, weight_index);
+    }
+  };
+  append(filter.passes->row, along_row);
+  append(filter.passes->column, down_column);
   return table;
 }
 
-template <int blocks>
-struct TwoDigitBand {
-  BlockShare high[blocks];
-  BlockShare low[blocks];
+/// A thread's share of the bands of one pass.
+template <int blocks, int digits>
+struct PassBands {
+  BlockShare of_digit[digits][blocks];
 
-  __device__ explicit TwoDigitBand(const BlockShare*& next) {
-    load_band(high, next);
-    load_band(low, next);
+  __device__ explicit PassBands(const BlockShare*& next) {
+#pragma unroll
+    for (auto& band : of_digit) load_band(band, next);
   }
 };
 
-/// A thread's share of 16x16 row sums, as samples for the second product: the high and the low
-/// bytes of four rows, in each of two columns.
-struct RowSums {
-  unsigned high[2];
-  unsigned low[2];
+/// A thread's share of the row sums in one column, as samples for the second product: the high and
+/// the low bytes of four rows from each step of 16.
+template <int steps>
+struct Column {
+  unsigned high[steps];
+  unsigned low[steps];
 };
 
-/// `corner` is where the thread's first samples lie.
-template <int blocks, class Source>
-__device__ RowSums sum_rows(const TwoDigitBand<blocks>& band, const Source& source, int corner,
-                            int shift) {
+/// Fills in one step of a thread's two columns. `corner` is where its first samples lie.
+template <int blocks, int digits, int steps, class Source>
+__device__ void sum_rows(Column<steps> (&columns)[2], int step,
+                         const PassBands<blocks, digits>& bands, const Source& source, int corner,
+                         int shift) {
   unsigned pairs[2][2];
 #pragma unroll
   for (int half = 0; half < 2; ++half) {
-    const int rounding = 1 << shift >> 1;
-    Product high = {};
-    Product low = {{rounding, rounding}, {rounding, rounding}};
+    unsigned samples[blocks];
 #pragma unroll
-    for (int block = 0; block < blocks; ++block) {
-      const unsigned samples = source.word(corner + source.offset(block * block_side, 8 * half));
-      multiply_add(high, band.high[block], samples);
-      multiply_add(low, band.low[block], samples);
+    for (int i = 0; i < blocks; ++i) {
+      samples[i] =
+          source.word(corner + source.offset(i * block_side, step * block_side + 8 * half));
+    }
+    Product sums = {};
+    multiply_add(sums, bands.of_digit[0], samples);
+    if constexpr (digits == 2) {
+      shift_digit(sums, 1 << shift >> 1);
+      multiply_add(sums, bands.of_digit[1], samples);
     }
 #pragma unroll
-    for (int column = 0; column < 2; ++column) {
-      const auto sum = [&](int row) {
-        return (high[column][row] * 256 + low[column][row]) >> shift;
-      };
-      pairs[column][half] = __byte_perm(sum(0), sum(1), 0x5140);
+    for (int i = 0; i < 2; ++i) {
+      const int dropped = digits == 2 ? shift : 0;
+      pairs[i][half] = __byte_perm(sums[i][0] >> dropped, sums[i][1] >> dropped, 0x5140);
     }
   }
-  RowSums sums;
 #pragma unroll
-  for (int column = 0; column < 2; ++column) {
-    sums.low[column] = __byte_perm(pairs[column][0], pairs[column][1], 0x5410);
-    sums.high[column] = __byte_perm(pairs[column][0], pairs[column][1], 0x7632);
+  for (int i = 0; i < 2; ++i) {
+    columns[i].low[step] = __byte_perm(pairs[i][0], pairs[i][1], 0x5410);
+    columns[i].high[step] = __byte_perm(pairs[i][0], pairs[i][1], 0x7632);
   }
-  return sums;
 }
 
-/// Multiplies two-digit weights by two-byte row sums, the long way.
-template <int blocks>
-__device__ void sum_column(Product& sums, const TwoDigitBand<blocks>& band, const RowSums* rows,
-                           int column) {
+/// Long multiplication of the weights' digits by the row sums' two bytes, from step `first` on.
+template <int blocks, int digits, int steps>
+__device__ void sum_column(Product& sums, const PassBands<blocks, digits>& bands,
+                           const Column<steps>& column, int first) {
 #pragma unroll
-  for (int i = 0; i < blocks; ++i)
-    multiply_add<std::int8_t>(sums, band.high[i], rows[i].high[column]);
-  shift_digit(sums);
-#pragma unroll
-  for (int i = 0; i < blocks; ++i) {
-    multiply_add<std::int8_t>(sums, band.low[i], rows[i].high[column]);
-    multiply_add(sums, band.high[i], rows[i].low[column]);
+  for (const auto& band : bands.of_digit) {
+    multiply_add<std::int8_t>(sums, band, column.high + first);
+    shift_digit(sums);
+    multiply_add(sums, band, column.low + first);
   }
-  shift_digit(sums);
-#pragma unroll
-  for (int i = 0; i < blocks; ++i) multiply_add(sums, band.low[i], rows[i].low[column]);
 }
 
-template <int blocks, class Round>
+template <int blocks, int digits, class Round>
 __global__ void __launch_bounds__(tile_threads)
     separable_kernel(const __grid_constant__ Batch<Separable<Round>> batch) {
   constexpr int steps = tile_height / block_side + blocks - 1;
   __shared__ SourceTile<steps * block_side> source;
   __shared__ TargetTile target;
   const Separable<Round>& job = batch.mine();
+  const int lane = threadIdx.x % warp_size;
+  const BlockShare* bands = job.bands + lane;
+  const PassBands<blocks, digits> along_row(bands);
+  const PassBands<blocks, digits> down_column(bands);
   source.load(job.planes, job.kernel_height);
 
-  const int lane = threadIdx.x % warp_size;
   const Seat seat(lane);
   const int x = threadIdx.x / warp_size * block_side + 4 * seat.member;
   const int corner = source.offset(x - lead_of(blocks), seat.group);
   const int first = target.offset(x, seat.group);
-  const BlockShare* bands = job.bands + lane;
-  const TwoDigitBand<blocks> along_row(bands);
-  const TwoDigitBand<blocks> down_column(bands);
   const Round round = job.round;
 
-  RowSums rows[steps];
+  Column<steps> columns[2];
 #pragma unroll
   for (int step = 0; step < steps; ++step) {
-    rows[step] =
-        sum_rows(along_row, source, corner + source.offset(0, step * block_side), job.row_shift);
+    sum_rows(columns, step, along_row, source, corner, job.row_shift);
     const int ready = step - (blocks - 1);
     if (ready < 0) continue;
 
     Product left = {};
     Product right = {};
-    sum_column(left, down_column, rows + ready, 0);
-    sum_column(right, down_column, rows + ready, 1);
+    sum_column(left, down_column, columns[0], ready);
+    sum_column(right, down_column, columns[1], ready);
 #pragma unroll
     for (int half = 0; half < 2; ++half) {
       target.put(first + target.offset(0, ready * block_side + 8 * half),

@@ -72,8 +72,8 @@ __global__ void three_by_three_kernel(const __grid_constant__ Batch<ThreeByThree
   FlankedRun rows[height + 2];
 #pragma unroll
   for (int j = 0; j < height + 2; ++j) {
-    const std::uint8_t* row = planes.source_row(y + j - 1);
-    rows[j].run = planes.load_run(x, y + j - 1);
+    const std::uint8_t* row = planes.from + planes.row_offset(y + j - 1);
+    rows[j].run = __ldg(planes.source_run(x, y + j - 1));
     rows[j].before = __ldg(row + max(x - 1, 0));
     rows[j].after = __ldg(row + min(x + run_length, planes.width - 1));
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cuda_pipeline_primitives.h>
+
 #include "gpu/linear/band.cuh"
 
 /// The part of a plane that a thread block filters, staged in shared memory both ways, so that
@@ -31,28 +33,28 @@ class SourceTile {
   /// All threads call it. Further rows stay unset, and may only meet weights of 0.
   __device__ void load(const PlanePair& planes, int kernel_height) {
     constexpr int runs_across = pitch / run_length;
-    constexpr int rows_at_once = tile_threads / runs_across;
-    constexpr int rounds = divide_up(max_rows, rows_at_once);
+    constexpr int rows_at_once = tile_threads / runs_across / 4 * 4;
     const int column = threadIdx.x % runs_across * run_length;
     const int first_row = threadIdx.x / runs_across;
     const int rows = first_row < rows_at_once ? tile_height + kernel_height - 1 : 0;
     const int x = blockIdx.x * tile_width - run_length + column;
-    const int top = blockIdx.y * tile_height - kernel_height / 2;
+    const int y = blockIdx.y * tile_height - kernel_height / 2 + first_row;
+    const auto run = [&](int row) {
+      return reinterpret_cast<uint4*>(bytes_ + offset(column, first_row) + offset(0, row));
+    };
 
-    uint4 runs[rounds] = {};
 #pragma unroll
-    for (int i = 0; i < rounds; ++i) {
-      const int row = first_row + i * rows_at_once;
-      if (row < rows) runs[i] = planes.load_run(x, top + row);
+    for (int row = 0; row < max_rows; row += rows_at_once) {
+      if (first_row + row >= rows) break;
+      __pipeline_memcpy_async(run(row), planes.source_run(x, y + row), run_length);
     }
+    __pipeline_commit();
+    __pipeline_wait_prior(0);
     if (planes.crosses_edge(x)) {
-#pragma unroll
-      for (uint4& run : runs) run = planes.repeat_edges(run, x);
-    }
-#pragma unroll
-    for (int i = 0; i < rounds; ++i) {
-      const int row = first_row + i * rows_at_once;
-      if (row < rows) *reinterpret_cast<uint4*>(bytes_ + offset(column, row)) = runs[i];
+#pragma unroll 1
+      for (int row = 0; first_row + row < rows; row += rows_at_once) {
+        *run(row) = planes.repeat_edges(*run(row), x);
+      }
     }
     __syncthreads();
   }

@@ -83,12 +83,19 @@ TEST_P(ConvolveTest, IsExactForWholeWeightsOfEverySize) {
 
 TEST_P(ConvolveTest, IsExactForSeparableWholeWeights) {
   for (const Size size :
-       {Size{3, 3}, {7, 7}, {17, 17}, {19, 5}, {5, 19}, {31, 31}, {31, 1}, {1, 31}}) {
+       {Size{3, 5}, {7, 7}, {17, 17}, {19, 5}, {5, 19}, {31, 31}, {31, 1}, {1, 31}}) {
     const PlainCorrelation correlation = normalised(separable(whole, size, -2, 6));
     EXPECT_TRUE(filter_of(correlation).passes);
     exact(correlation);
   }
-  exact({product_of({-64, 128, -64}, {-30000, 1, 32000}), 3e6, 128});
+  for (const int taps : {5, 19}) {
+    std::vector<double> column(taps, 1);
+    exact({product_of({1, -2, 3}, column), 0x1p-30});
+    column.front() = -300;
+    column.back() = 32000;
+    exact({product_of({-63, 128, -65}, column), 3e4, 128});
+    exact({product_of({-63, 128, -65}, column), 0x1p-10});
+  }
 }
 
 TEST_P(ConvolveTest, IsExactAt4K) {
@@ -98,6 +105,8 @@ TEST_P(ConvolveTest, IsExactAt4K) {
 
 TEST_P(ConvolveTest, IsExactForWeightsOfEveryMagnitude) {
   exact({{{127, -128, 127}, {-128, 127, -128}, {127, 1, 127}}, 252});
+  exact({product_of({1, 2, 1}, std::vector<double>(19, 1)), 64});
+  exact({whole({19, 3}, -3, 9), 128});
   exact({{{128, -129, 128}, {-129, 128, -129}, {128, 1, 128}}, 254});
   for (const double most : {3e4, 4e5, 1e7, 1e9}) {
     exact(normalised(whole({5, 5}, -most / 2, most)));
@@ -150,20 +159,23 @@ TEST_P(ConvolveTest, CanLeaveChromaAlone) { exact({whole({3, 3}, -4, 4), 3, 50, 
 
 TEST(LinearFilter, FindsOnlySeparableKernelsSeparable) {
   EXPECT_TRUE(filter_of(normalised(separable(fractional, {31, 31}, 0, 1))).passes);
-  EXPECT_FALSE(filter_of(normalised(fractional({3, 3}, 0, 1))).passes);
-  EXPECT_FALSE(filter_of({{{1, 2, 1}, {2, 4, 2}, {1, 2, 2}}}).passes);
+  EXPECT_FALSE(filter_of(normalised(fractional({5, 3}, 0, 1))).passes);
+  EXPECT_FALSE(filter_of({{{1, 2, 3, 2, 1}, {2, 4, 6, 4, 2}, {1, 2, 3, 2, 2}}}).passes);
 }
 
-TEST(FixedRounding, EqualsTheExactOneOnEverySum) {
+TEST(Rounding, QuickFormsEqualTheExactOneOnEverySum) {
   constexpr int max_sum = 300'000;
   for (const double divisor : {1.0, 3.0, 6.0, -10.0, 0.3, 159.0, 273.0, 961.0, 1024.0, 65538.0}) {
     for (const double offset : {0.0, 128.0, -77.5}) {
       const Rounding exact = Rounding::nearest(offset == 128 ? 128 * 9 : 0, divisor, offset);
       const auto fixed = FixedRounding::matching(exact, max_sum);
       ASSERT_TRUE(fixed) << divisor << " " << offset;
+      const auto shifting = ShiftRounding::matching(exact, max_sum);
+      EXPECT_TRUE(shifting || (divisor != 1 && divisor != 1024));
       int differences = 0;
       for (int sum = -max_sum; sum <= max_sum; ++sum) {
         differences += clamp((*fixed)(sum), 0, 255) != exact(sum);
+        if (shifting) differences += clamp((*shifting)(sum), 0, 255) != exact(sum);
       }
       EXPECT_EQ(differences, 0) << divisor << " " << offset;
     }

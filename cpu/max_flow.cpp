@@ -108,7 +108,8 @@ class Solver {
       nodes_[index].height = beside_sink ? 1 : cut_off;
       if (beside_sink) reached_.push_back(index);
     }
-    for (std::size_t i = 0; i < reached_.size(); ++i) reach_neighbours(reached_[i]);
+    std::size_t searched = 0;
+    while (searched < reached_.size()) reach_neighbours(reached_[searched++]);
 
     first_active_.clear();
     waiting_heights_.clear();
@@ -125,12 +126,9 @@ class Solver {
   }
 
   bool touches_sink(int index) const {
-    bool touches = false;
-    for (const Direction direction : directions) {
-      touches |=
-          (nodes_[index].residual[direction] > 0) & (nodes_[index + steps_[direction]].excess < 0);
-    }
-    return touches;
+    return std::ranges::any_of(directions, [&](Direction direction) {
+      return nodes_[index].residual[direction] > 0 && nodes_[index + steps_[direction]].excess < 0;
+    });
   }
 
   void reach_neighbours(int index) {

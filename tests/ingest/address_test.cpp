@@ -1,0 +1,101 @@
+#include "ingest/address.hpp"
+
+#include <random>
+
+#include <gmock/gmock.h>
+
+#include "core/error.hpp"
+
+namespace cutwater::ingest {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+using testing::ThrowsMessage;
+using Kind = Address::Kind;
+
+TEST(Address, TellsTheKindsApart) {
+  EXPECT_EQ(Address::parse("rtsps://[::1]:322/a").kind, Kind::rtsp);
+  EXPECT_EQ(Address::parse(" RTSP://127.0.0.1/A\r").location, "rtsp://127.0.0.1/A");
+  EXPECT_EQ(Address::parse("srt://127.0.0.1:9000?mode=caller").kind, Kind::network);
+  EXPECT_EQ(Address::parse("/dev/video2").kind, Kind::device);
+  EXPECT_EQ(Address::parse("-").kind, Kind::standard_input);
+  EXPECT_EQ(Address::parse("12:30 gate.mp4"), (Address{.location = "12:30 gate.mp4"}));
+  EXPECT_EQ(Address::parse("file:///tmp/a%20b.mp4"), (Address{.location = "/tmp/a b.mp4"}));
+}
+
+TEST(Address, TakesPasswordsAsPeoplePasteThem) {
+  const std::initializer_list<std::pair<std::string, std::string>> cases{
+      {"p@ss#w/rd", "p@ss#w/rd"},
+      {"p%40ss%23w%2Frd", "p@ss#w/rd"},
+      {"100%", "100%"},
+      {"a:b c", "a:b c"},
+      {"@@", "@@"},
+      {"why?not", "why?not"},
+      {"пароль", "пароль"},
+      {"a+b", "a+b"},
+      {"123", "123"}};
+  for (const auto& [written, meant] : cases) {
+    EXPECT_EQ(Address::parse("rtsp://admin:" + written + "@127.0.0.1:554/main"),
+              (Address{Kind::rtsp, "rtsp://127.0.0.1:554/main", "admin", meant}));
+  }
+}
+
+TEST(Address, LeavesAnAtSignInThePathAlone) {
+  EXPECT_EQ(Address::parse("http://127.0.0.1/cam@2"),
+            (Address{Kind::network, "http://127.0.0.1/cam@2"}));
+}
+
+TEST(Address, RefusesWhatItCannotReadWithoutQuotingIt) {
+  const std::initializer_list<std::pair<std::string, std::string>> cases{
+      {"rtsp://admin:x@hunter2/y@127.0.0.1/main", "%40"},
+      {"rtsp://admin:12/hunter2@127.0.0.1/main", "%40"},
+      {"rtsp://admin:hunter2", "no valid host"},
+      {"rtps://admin:hunter2@127.0.0.1", "not rtps"},
+      {"rtsp:/admin:hunter2@127.0.0.1", "://"},
+      {"admin:hunter2@127.0.0.1/main", "://"}};
+  for (const auto& [text, cause] : cases) {
+    EXPECT_THAT([&url = text] { Address::parse(url); },
+                ThrowsMessage<UsageError>(AllOf(HasSubstr(cause), Not(HasSubstr("hunter2")))));
+  }
+}
+
+TEST(Address, HidesSecretsOutsideTheCredentials) {
+  const auto shown = [](const char* url) { return Address::parse(url).shown(); };
+  EXPECT_EQ(shown("rtsp://a:b@127.0.0.1/main"), "rtsp://127.0.0.1/main");
+  EXPECT_EQ(shown("http://127.0.0.1/v.cgi?u=a&p=b"), "http://127.0.0.1/v.cgi?***");
+  EXPECT_EQ(shown("rtsp://127.0.0.1/user=a_Password=b.sdp?x"),
+            "rtsp://127.0.0.1/user=a_Password=***?***");
+  EXPECT_EQ(shown("rtmp://127.0.0.1/live/abc"), "rtmp://127.0.0.1/live/***");
+}
+
+TEST(Address, ScrubsALibrarysMessage) {
+  const Address address = Address::parse("http://admin:p ss@127.0.0.1/a?token=t0k");
+  EXPECT_EQ(address.scrubbed("cannot open " + address.with_credentials() + " with p ss"),
+            "cannot open http://admin:***@127.0.0.1/a?*** with ***");
+}
+
+TEST(Address, NeverMistakesPartOfAPasswordForTheHost) {
+  constexpr std::string_view alphabet = "@@//::#?%[] a1.";
+  std::mt19937 random(1);
+  int accepted = 0;
+  for (int round = 0; round < 3000; ++round) {
+    Address meant{Kind::rtsp, "rtsp://127.0.0.1:554/main", "admin"};
+    for (auto length = 1 + random() % 8; length > 0; --length) {
+      meant.password += alphabet[random() % alphabet.size()];
+    }
+    ASSERT_EQ(Address::parse(meant.with_credentials()), meant) << meant.password;
+    try {
+      const Address raw = Address::parse("rtsp://admin:" + meant.password + "@127.0.0.1:554/main");
+      ASSERT_EQ(raw.location, meant.location) << meant.password;
+      ++accepted;
+    } catch (const UsageError& error) {
+      ASSERT_THAT(error.what(), HasSubstr("where the URL's password ends"));
+    }
+  }
+  EXPECT_GT(accepted, 2700);
+}
+
+}  // namespace
+}  // namespace cutwater::ingest

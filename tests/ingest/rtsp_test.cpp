@@ -1,0 +1,301 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "core/error.hpp"
+#include "ingest/probe.hpp"
+#include "tests/ingest/watcher.hpp"
+#include "tests/support/port.hpp"
+#include "tests/support/test_camera.hpp"
+
+namespace cutwater::test {
+namespace {
+
+using namespace std::chrono_literals;
+using ingest::SourceSettings;
+using ingest::Transport;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+/// A clip, and its frames as ffmpeg decodes them.
+struct KnownClip {
+  explicit KnownClip(const Footage& footage = {}) {
+    const TempFolder folder;
+    const auto file = folder / (footage.codec == Codec::mjpeg ? "a.avi" : "a.ts");
+    clip = Clip::load(write_footage(file, footage));
+    frames = reference_frames(file, footage.size);
+  }
+
+  bool has(const Frame& frame) const {
+    return std::ranges::count(frames, bytes_of(frame.picture)) > 0;
+  }
+
+  /// Each frame is one of the clip's, and lies as far from the first as its time says.
+  void expect_played(const Seen& seen) const {
+    const auto first = std::ranges::find(frames, bytes_of(seen.frames[0].picture)) - frames.begin();
+    for (const Frame& frame : seen.frames) {
+      const Duration time = frame.timing.time - seen.frames[0].timing.time;
+      const auto index = first + (time + clip->frame_interval / 2) / clip->frame_interval;
+      ASSERT_TRUE(bytes_of(frame.picture) == frames[index % frames.size()]) << "frame " << index;
+    }
+  }
+
+  std::shared_ptr<const Clip> clip;
+  std::vector<std::string> frames;
+};
+
+SourceSettings over(Transport transport, const TestCamera& camera) {
+  SourceSettings settings = patient_settings(camera.url());
+  settings.transport = transport;
+  return settings;
+}
+
+class RtspCodec : public testing::TestWithParam<std::tuple<Codec, Transport>> {};
+
+TEST_P(RtspCodec, DeliversExactFramesInOrder) {
+  const auto [codec, transport] = GetParam();
+  const KnownClip known({.codec = codec, .frames = 20, .b_frames = 2});
+  const TestCamera camera(known.clip);
+  const Watcher watcher(over(transport, camera));
+  const Seen seen = watcher.wait_for_more_frames(25);
+  known.expect_played(seen);
+  EXPECT_THAT(seen.downs, IsEmpty());
+  EXPECT_FALSE(seen.dropped.contains(DropReason::damaged));
+  EXPECT_GE(seen.decode_times, 24);
+  const std::array names{"h264", "hevc", "mjpeg"};
+  EXPECT_EQ(
+      seen.ups.back(),
+      (ingest::StreamInfo{names.at(static_cast<int>(codec)), "software", "", {320, 240}, {25, 1}}));
+}
+
+INSTANTIATE_TEST_SUITE_P(All, RtspCodec,
+                         testing::Combine(testing::Values(Codec::h264, Codec::h265, Codec::mjpeg),
+                                          testing::Values(Transport::tcp, Transport::udp)),
+                         [](const auto& test) {
+                           return fmt::format(
+                               "{}_{}",
+                               std::array{"h264", "h265", "mjpeg"}.at(
+                                   int(std::get<Codec>(test.param))),
+                               std::get<Transport>(test.param) == Transport::tcp ? "tcp" : "udp");
+                         });
+
+TEST(Rtsp, HandsOverAFrameWithoutWaitingForTheNext) {
+  TestCamera camera;
+  const Watcher watcher(patient_settings(camera.url()));
+  watcher.wait_for_more_frames(5);
+  camera.stall();
+  const Seen seen =
+      watcher.wait_for([&](const Seen& now) { return now.received == camera.frames_sent(); });
+  EXPECT_THAT(seen.downs, IsEmpty());
+}
+
+TEST(Rtsp, JoinsBetweenKeyframesWithNoParameterSetsInTheSdpAndAudioFirst) {
+  const KnownClip known;
+  const TestCamera camera(known.clip,
+                          {.audio_first = true, .parameter_sets_in_sdp = false, .first_frame = 4});
+  const Watcher watcher(patient_settings(camera.url()));
+  const Seen seen = watcher.wait_for_more_frames(5);
+  known.expect_played(seen);
+  EXPECT_FALSE(seen.dropped.contains(DropReason::damaged));
+}
+
+TEST(Rtsp, WaitsForACameraThatIsDownAndReturnsAfterEachOutage) {
+  TestCamera camera;
+  camera.stop();
+  const Watcher watcher(patient_settings(camera.url()));
+  EXPECT_THAT(watcher.wait_for_down(), HasSubstr("refused"));
+  camera.start();
+  Seen seen = watcher.wait_for_more_frames(3);
+  EXPECT_FALSE(seen.frames.front().timing.after_reconnect);
+
+  camera.stop();
+  EXPECT_THAT(watcher.wait_for_down(seen.downs.size()), HasSubstr("closed the connection"));
+  const std::size_t before = watcher.seen().frames.size();
+  camera.set_clip(Clip::make({.codec = Codec::mjpeg, .size = {160, 120}, .frames = 5}));
+  camera.start();
+  seen = watcher.wait_for_more_frames(3);
+  EXPECT_TRUE(seen.frames[before].timing.after_reconnect);
+  EXPECT_FALSE(seen.frames[before + 1].timing.after_reconnect);
+  EXPECT_EQ(seen.ups.back().codec, "mjpeg");
+}
+
+TEST(Rtsp, NoticesAStallWithTheSocketOpen) {
+  for (const Transport transport : {Transport::tcp, Transport::udp}) {
+    TestCamera camera;
+    SourceSettings settings = over(transport, camera);
+    settings.stall_timeout = 1s;
+    const Watcher watcher(settings);
+    watcher.wait_for_more_frames(3);
+    camera.stall();
+    watcher.wait_for([](const Seen& now) {
+      return std::ranges::count(now.downs, "the video has stalled for 1 s (stall_timeout)") > 0;
+    });
+    camera.resume();
+    EXPECT_GE(watcher.wait_for_more_frames(3).ups.size(), 2);
+  }
+}
+
+TEST(Rtsp, NamesAWrongPath) {
+  const TestCamera camera;
+  const Watcher watcher(patient_settings(fmt::format("rtsp://127.0.0.1:{}/nope", camera.port())));
+  EXPECT_THAT(watcher.wait_for_down(), HasSubstr("404"));
+}
+
+TEST(Rtsp, LogsInWithBasicAndDigest) {
+  const auto clip = Clip::make();
+  for (const bool digest : {false, true}) {
+    const std::string password = "p@ss#w/rd %41: \"!";
+    const TestCamera camera(clip, {.user = "admin", .password = password, .digest = digest});
+    SourceSettings settings = patient_settings(camera.url());
+    EXPECT_THAT(Watcher(settings).wait_for_down(), HasSubstr("wants a user and a password"));
+    settings.address.user = "admin";
+    settings.address.password = password;
+    EXPECT_THAT(Watcher(settings).wait_for_more_frames(2).downs, IsEmpty());
+  }
+}
+
+TEST(Rtsp, RetriesAWrongPasswordSlowly) {
+  const TestCamera camera(Clip::make(), {.user = "admin", .password = "right"});
+  SourceSettings settings = patient_settings(camera.url());
+  settings.address.user = "admin";
+  settings.address.password = "hunter2";
+  const Watcher denied(settings);
+  EXPECT_EQ(denied.wait_for_down(), "access denied: the user or the password is wrong");
+  const Watcher refused(patient_settings(fmt::format("rtsp://127.0.0.1:{}/", free_port())));
+  refused.wait_for_down(4);
+  EXPECT_EQ(denied.seen().downs.size(), 1);
+}
+
+TEST(Rtsp, TrustsOnlyTheCertificateItIsGiven) {
+  const TempFolder folder;
+  const auto certificate = make_certificate(folder / "camera.pem");
+  const TestCamera camera(Clip::make(), {.certificate = certificate});
+  SourceSettings settings = patient_settings(camera.url());
+  EXPECT_THAT(Watcher(settings).wait_for_down(), HasSubstr("set ca_file"));
+  settings.ca_file = certificate;
+  EXPECT_THAT(Watcher(settings).wait_for_more_frames(2).downs, IsEmpty());
+}
+
+TEST(Rtsp, FollowsAChangeOfSizeAndRateInMidStream) {
+  const KnownClip other({.size = {630, 474}, .frame_rate = 10, .frames = 10});
+  TestCamera camera;
+  const Watcher watcher(patient_settings(camera.url()));
+  watcher.wait_for_more_frames(3);
+  camera.set_clip(other.clip);
+  const Seen seen = watcher.wait_for([&](const Seen& now) { return other.has(now.frames.back()); });
+  EXPECT_EQ(seen.ups.back().frame_rate, (Ratio{10, 1}));
+  EXPECT_THAT(seen.downs, IsEmpty());
+}
+
+TEST(Rtsp, KeepsTimeWhileTheCamerasClockMisbehaves) {
+  const auto clip = Clip::make();
+  for (const Transport transport : {Transport::tcp, Transport::udp}) {
+    TestCamera camera(clip);
+    const Watcher watcher(over(transport, camera));
+    for (const Faults& faults : {Faults{}, Faults{.clock_offset = 5h}, Faults{.clock_offset = -3h},
+                                 Faults{.frozen_clock = true}, Faults{}}) {
+      camera.set_faults(faults);
+      watcher.wait_for_more_frames(5);
+    }
+    const Seen seen = watcher.seen();
+    EXPECT_LT(seen.frames.back().timing.time, 2 * patience);
+    EXPECT_THAT(seen.downs, IsEmpty());
+  }
+}
+
+TEST(Rtsp, PutsUdpPacketsBackInOrder) {
+  const KnownClip known;
+  TestCamera camera(known.clip);
+  const Watcher watcher(over(Transport::udp, camera));
+  watcher.wait_for_more_frames(1);
+  camera.set_faults({.swap_every = 3});
+  const Seen seen = watcher.wait_for_more_frames(25);
+  known.expect_played(seen);
+  EXPECT_FALSE(seen.dropped.contains(DropReason::damaged));
+}
+
+TEST(Rtsp, CountsLossAndMarksEveryFrameThatItSpoils) {
+  for (const Codec codec : {Codec::h264, Codec::h265, Codec::mjpeg}) {
+    const KnownClip known({.codec = codec});
+    TestCamera camera(known.clip);
+    camera.set_faults({.lose_every = 29});
+    const Watcher watcher(over(Transport::udp, camera));
+    watcher.wait_for([](Seen now) { return now.dropped[DropReason::damaged] >= 3; });
+    camera.set_faults({});
+    watcher.wait_for_more_frames(5);
+    const Seen seen =
+        watcher.wait_for([](const Seen& now) { return !now.frames.back().timing.damaged; });
+    for (const Frame& frame : seen.frames) EXPECT_TRUE(frame.timing.damaged || known.has(frame));
+    EXPECT_THAT(seen.downs, IsEmpty());
+  }
+}
+
+TEST(Rtsp, SkipsToAKeyframeBehindAStuckConsumer) {
+  const KnownClip known;
+  const TestCamera camera(known.clip);
+  Watcher watcher(patient_settings(camera.url()));
+  watcher.wait_for_more_frames(1);
+  watcher.before_each_frame([&, until = camera.frames_sent() + 40] {
+    EXPECT_TRUE(wait_until([&] { return camera.frames_sent() >= until; }));
+  });
+  const Seen seen =
+      watcher.wait_for([](Seen now) { return now.dropped[DropReason::overload] > 0; });
+  known.expect_played(watcher.wait_for_more_frames(5));
+  EXPECT_THAT(seen.downs, IsEmpty());
+}
+
+TEST(Rtsp, DropsFramesBeyondMaxFps) {
+  const TestCamera camera;
+  SourceSettings settings = patient_settings(camera.url());
+  settings.max_fps = 5;
+  const Watcher watcher(settings);
+  Seen seen = watcher.wait_for_more_frames(5);
+  EXPECT_GE(seen.frames[4].timing.time, 760ms);
+  EXPECT_EQ(seen.frames[4].timing.frame_rate, (Ratio{5, 1}));
+  EXPECT_GE(seen.dropped[DropReason::rate] + seen.dropped[DropReason::overload], 15);
+}
+
+TEST(Rtsp, LeaksNoThreadOrDescriptorOverReconnects) {
+  const auto count = [](const char* folder) {
+    return std::distance(std::filesystem::directory_iterator(folder), {});
+  };
+  TestCamera camera;
+  const Watcher watcher(patient_settings(camera.url()));
+  const auto reconnect = [&](int times) {
+    for (; times > 0; --times) {
+      const std::size_t downs = watcher.wait_for_more_frames(1).downs.size();
+      camera.stop();
+      watcher.wait_for_down(downs);
+      camera.start();
+    }
+    watcher.wait_for_more_frames(1);
+  };
+  reconnect(3);
+  const auto threads = count("/proc/self/task");
+  const auto descriptors = count("/proc/self/fd");
+  reconnect(15);
+  EXPECT_TRUE(wait_until([&] {
+    return count("/proc/self/task") <= threads + 4 && count("/proc/self/fd") <= descriptors + 4;
+  })) << count("/proc/self/task") - threads
+      << " more threads, " << count("/proc/self/fd") - descriptors << " more descriptors";
+}
+
+TEST(Probe, DescribesACameraOrSaysWhyNot) {
+  TestCamera camera(Clip::make({.codec = Codec::mjpeg, .frame_rate = 10, .frames = 5}));
+  const SourceSettings settings = patient_settings(camera.url());
+  EXPECT_EQ(ingest::probe(settings, {}),
+            (ingest::StreamInfo{"mjpeg", "software", "", {320, 240}, {10, 1}}));
+  camera.stop();
+  EXPECT_THAT([&] { ingest::probe(settings, {}); },
+              testing::ThrowsMessage<Error>(HasSubstr("refused")));
+}
+
+TEST(Probe, FindsTheSoftwareDecoders) {
+  const auto decoders = ingest::try_decoders(std::nullopt);
+  EXPECT_EQ(decoders.size(), 3);
+  for (const auto& decoder : decoders) EXPECT_EQ(decoder.problem, "") << decoder.codec;
+}
+
+}  // namespace
+}  // namespace cutwater::test

@@ -1,0 +1,111 @@
+#include "ingest/timeline.hpp"
+
+#include <random>
+
+#include <gtest/gtest.h>
+
+#include "ingest/backoff.hpp"
+
+namespace cutwater::ingest {
+namespace {
+
+using namespace std::chrono_literals;
+using Pace = Timeline::Pace;
+
+constexpr Ratio pal{25, 1};
+
+Stamp stamp(Duration timestamp, Duration arrived, std::optional<Ratio> rate = pal) {
+  return {timestamp, rate, Clock::time_point(arrived)};
+}
+
+TEST(Timeline, KeepsTheSpacingOfAVariableRate) {
+  Timeline timeline(Pace::recorded);
+  for (const Duration time : {0ms, 10ms, 50ms, 30'000ms, 30'040ms}) {
+    EXPECT_EQ(timeline.place(stamp(5h + time, 0s)).time, time);
+  }
+}
+
+TEST(Timeline, StepsOneFrameOverAJumpOrARepeat) {
+  Timeline timeline(Pace::live);
+  Duration now{};
+  for (const Duration timestamp : {100'000ms, 100'040ms, 0ms, 40ms, 40ms, 9'000ms, 9'040ms}) {
+    EXPECT_EQ(timeline.place(stamp(timestamp, now)).time, now);
+    now += 40ms;
+  }
+}
+
+TEST(Timeline, CountsAnOutageByOurOwnClock) {
+  Timeline timeline(Pace::live);
+  timeline.interrupt();
+  EXPECT_FALSE(timeline.place(stamp(0ms, 0s)).after_reconnect);
+  timeline.interrupt();
+  const Timing first = timeline.place(stamp(40ms, 7s));
+  EXPECT_EQ(first.time, 7s);
+  EXPECT_TRUE(first.after_reconnect);
+  EXPECT_FALSE(timeline.place(stamp(80ms, 7040ms)).after_reconnect);
+}
+
+TEST(Timeline, MeasuresARateThatIsMissingOrWrong) {
+  for (const std::optional<Ratio> declared : {std::optional<Ratio>(), std::optional(pal)}) {
+    Timeline timeline(Pace::live);
+    Timing timing;
+    for (Duration now{}; now < 3s; now += 100ms) timing = timeline.place(stamp(now, now, declared));
+    EXPECT_EQ(timing.frame_rate, (Ratio{10, 1}));
+  }
+}
+
+TEST(Timeline, KeepsTheDeclaredRateThroughLostFrames) {
+  Timeline timeline(Pace::live);
+  for (int frame = 0; frame < 200; ++frame) {
+    if (frame % 50 >= 25) continue;
+    EXPECT_EQ(timeline.place(stamp(frame * 40ms, frame * 40ms)).frame_rate, pal);
+  }
+}
+
+TEST(Timeline, RisesAndKeepsUpWhateverTheTimestampsDo) {
+  for (int seed = 0; seed < 50; ++seed) {
+    std::mt19937_64 random(seed);
+    Timeline timeline(Pace::live);
+    Duration clock{};
+    Duration last = -1ns;
+    for (Duration now{}; now < 60s; now += 40ms) {
+      const auto fault = random() % 20;
+      clock = fault == 0 ? Duration(random() >> 3) : fault == 1 ? clock : clock + 40ms;
+      Stamp next = stamp(clock, now + 1ms * (random() % 30));
+      if (fault == 2) next.timestamp.reset();
+      if (fault == 3) timeline.interrupt();
+      const Duration time = timeline.place(next).time;
+      ASSERT_GT(time, last) << "seed " << seed;
+      last = time;
+    }
+    EXPECT_NEAR(to_seconds(last), 60, 1) << "seed " << seed;
+  }
+}
+
+TEST(RateLimit, KeepsAnEvenShare) {
+  for (const double limit : {0.5, 7.0, 15.0, 20.0, 30.0, 60.0}) {
+    RateLimit rate_limit(limit);
+    int kept = 0;
+    for (int frame = 0; frame < 600; ++frame) {
+      Timing timing{.time = from_seconds(frame / 30.0) + frame % 3 * 2ms, .frame_rate = {30, 1}};
+      if (!rate_limit.admit(timing)) continue;
+      ++kept;
+      EXPECT_EQ(timing.frame_rate.value(), std::min(limit, 30.0));
+      EXPECT_TRUE(limit != 15 || frame % 2 == 0);
+    }
+    EXPECT_NEAR(kept, 20 * std::min(limit, 30.0), 1);
+  }
+}
+
+TEST(Backoff, IsQuickAtFirstCappedAndJittered) {
+  Backoff backoff;
+  EXPECT_LE(backoff.after_failure(30s), 1500ms);
+  EXPECT_GE(backoff.after_failure(0s), 100ms);
+  EXPECT_LE(backoff.after_failure(1000h), 10s);
+  EXPECT_GE(backoff.after_failure(1000h), 5s);
+  EXPECT_NE(backoff.after_failure(1h), backoff.after_failure(1h));
+  EXPECT_GE(backoff.after_denial(0s), 30s);
+}
+
+}  // namespace
+}  // namespace cutwater::ingest

@@ -37,3 +37,8 @@ if(CUTWATER_WITH_CUDA)
   optional_peer(npp nppi_filtering_functions.h nppif nppial nppc)
   optional_peer(cudnn cudnn.h cudnn)
 endif()
+
+# It is built on the tests' RTSP camera.
+if(BUILD_TESTING)
+  add_subdirectory(load)
+endif()

@@ -1,0 +1,91 @@
+#include "bench/load/figures.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include <fmt/core.h>
+
+namespace cutwater::bench {
+namespace {
+
+void report_frames(const Plan& plan, const DaemonTrial& trial, Report& report) {
+  for (const auto& [decoder, count] : trial.last.by("cutwater_camera_info", "decoder")) {
+    report.add({"cameras decoded by " + decoder, count, ""});
+  }
+  const Scrape& growth = trial.growth;
+  report.add({"frames processed",
+              growth.total("cutwater_frames_processed_total"),
+              "",
+              {"due in the window", plan.cameras * Cameras::frame_rate * trial.window.seconds},
+              Better::higher});
+  report.add({"frames dropped", growth.total("cutwater_frames_dropped_total"), ""});
+  for (const auto& [reason, count] : growth.by("cutwater_frames_dropped_total", "reason")) {
+    if (count > 0) report.add({"frames dropped as " + reason, count, ""});
+  }
+  if (!plan.outputs.empty()) {
+    report.add({"frames dropped by outputs", growth.total("cutwater_output_dropped_total"), ""});
+  }
+  report.add({"reconnects", growth.total("cutwater_camera_reconnects_total"), ""});
+}
+
+void report_times(const Scrape& growth, Report& report) {
+  const std::string latency = "cutwater_frame_latency_seconds";
+  report.add({"frame latency, mean",
+              1e3 * growth.total(latency + "_sum") / growth.total(latency + "_count"), "ms"});
+  report.add({"frame latency, p99", 1e3 * growth.quantile(latency, 0.99), "ms"});
+  for (const double bound : {0.005, 0.02}) {
+    report.add({fmt::format("frames within {:g} ms", 1e3 * bound),
+                100 * growth.share_within(latency, bound), "%"});
+  }
+  const auto counts = growth.by("cutwater_stage_duration_seconds_count", "stage");
+  for (const auto& [stage, sum] : growth.by("cutwater_stage_duration_seconds_sum", "stage")) {
+    if (counts.at(stage) > 0) report.add({stage + ", mean", 1e3 * sum / counts.at(stage), "ms"});
+  }
+}
+
+double latency_ms(const Window& window, double share) {
+  std::vector<double> sorted = window.tally.latencies;
+  std::ranges::sort(sorted);
+  return 1e3 * sorted[static_cast<std::size_t>(share * (sorted.size() - 1))];
+}
+
+}  // namespace
+
+void report_metrics(const Plan& plan, const DaemonTrial& trial, Report& report) {
+  report_frames(plan, trial, report);
+  report_times(trial.growth, report);
+}
+
+void report_outside(const Plan& plan, const DaemonTrial& trial, const std::optional<Window>& ffmpeg,
+                    Report& report) {
+  const auto compare = [&](std::string name, std::string unit, Better better,
+                           const std::function<double(const Window&)>& figure) {
+    report.add({std::move(name), figure(trial.window), std::move(unit),
+                ffmpeg ? Peer{"ffmpeg", figure(*ffmpeg)} : Peer{}, better});
+  };
+  compare("cores", "", Better::lower, [](const Window& window) { return window.cores; });
+  compare("threads", "", Better::lower, [](const Window& window) { return window.at_end.threads; });
+  compare("host memory per camera", "MiB", Better::lower,
+          [&](const Window& window) { return window.at_end.resident_mib / plan.cameras; });
+  if (trial.gpu_mib) {
+    report.add({"GPU memory per camera", *trial.gpu_mib / plan.cameras, "MiB"});
+  }
+  report.add({"start, to all cameras up", trial.start_seconds, "s"});
+  report.add({"stop", trial.stop_seconds, "s"});
+  report.add({"cores of this load generator", trial.window.own_cores, ""});
+  if (!plan.viewers) return;
+
+  compare("slowest viewer", "fps", Better::higher, [](const Window& window) {
+    return std::ranges::min(window.tally.frames) / window.seconds;
+  });
+  if (trial.window.tally.latencies.empty() || (ffmpeg && ffmpeg->tally.latencies.empty())) {
+    report.skip("no latency from camera to viewer: no frame came with a legible bar code");
+    return;
+  }
+  compare("camera to viewer, median", "ms", Better::lower,
+          [](const Window& window) { return latency_ms(window, 0.5); });
+  compare("camera to viewer, p99", "ms", Better::lower,
+          [](const Window& window) { return latency_ms(window, 0.99); });
+}
+
+}  // namespace cutwater::bench

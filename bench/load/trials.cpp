@@ -1,0 +1,126 @@
+#include "bench/load/trials.hpp"
+
+#include <csignal>
+#include <list>
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "core/error.hpp"
+#include "tests/support/port.hpp"
+
+namespace cutwater::bench {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::string config_for(const Plan& plan, const Cameras& cameras, int http_port, int rtsp_port) {
+  std::string config = fmt::format(
+      "device: {}\nhttp: {{listen: 127.0.0.1:{}}}\nrtsp: {{listen: 127.0.0.1:{}}}\ncameras:\n",
+      plan.device, http_port, rtsp_port);
+  const auto add_list = [&](std::string_view key, const std::vector<std::string>& items) {
+    if (!items.empty())
+      config += fmt::format("    {}:\n      - {}\n", key, fmt::join(items, "\n      - "));
+  };
+  for (int camera = 0; camera < plan.cameras; ++camera) {
+    config += fmt::format("  c{}:\n    source: {}\n    decoder: {}\n", camera, cameras.url(camera),
+                          plan.decoder);
+    add_list("stages", plan.stages);
+    add_list("outputs", plan.outputs);
+    if (plan.zone) {
+      config += "    zones: {yard: {polygon: [[0.2, 0.2], [0.9, 0.3], [0.9, 1], [0.2, 1]]}}\n";
+    }
+  }
+  return config;
+}
+
+void settle(const Plan& plan, const std::optional<Audience>& audience) {
+  if (audience && !test::wait_until([&] { return audience->is_watching(); })) {
+    throw Error("a viewer gets no frames");
+  }
+  std::this_thread::sleep_for(from_seconds(plan.settle_seconds));
+}
+
+Window measure(const Plan& plan, const std::vector<pid_t>& processes,
+               std::optional<Audience>& audience) {
+  const Usage before = Usage::of(processes);
+  const Usage own_before = Usage::of({getpid()});
+  const Clock::time_point start = Clock::now();
+  if (audience) audience->take();
+  std::this_thread::sleep_for(from_seconds(plan.window_seconds));
+  Window window{.seconds = to_seconds(Clock::now() - start),
+                .tally = audience ? audience->take() : Audience::Tally{}};
+  window.at_end = Usage::of(processes);
+  window.cores = (window.at_end.cpu_seconds - before.cpu_seconds) / window.seconds;
+  window.own_cores = (Usage::of({getpid()}).cpu_seconds - own_before.cpu_seconds) / window.seconds;
+  return window;
+}
+
+void wait_for_cameras(const Plan& plan, test::Subprocess& daemon, int http_port) {
+  const bool up = test::wait_until([&] {
+    std::this_thread::sleep_for(200ms);  // A scrape of many cameras is work for the daemon.
+    return !daemon.running() ||
+           Scrape::fetch(http_port).total("cutwater_camera_up") == plan.cameras;
+  });
+  if (!up || !daemon.running()) throw Error("the cameras did not come up:\n" + daemon.errors());
+}
+
+}  // namespace
+
+DaemonTrial try_daemon(const Plan& plan, const Cameras& cameras) {
+  const int http_port = test::free_port();
+  const int rtsp_port = test::free_port();
+  const test::TempFolder folder;
+  const auto config = folder.write("load.yaml", config_for(plan, cameras, http_port, rtsp_port));
+  const std::optional<double> gpu_before = gpu_mib_in_use();
+
+  const Clock::time_point started = Clock::now();
+  test::Subprocess daemon({plan.program, "run", "--config", config});
+  wait_for_cameras(plan, daemon, http_port);
+  DaemonTrial trial{.start_seconds = to_seconds(Clock::now() - started)};
+  std::optional<Audience> audience;
+  if (plan.viewers) {
+    std::vector<std::string> urls(plan.cameras);
+    for (int camera = 0; camera < plan.cameras; ++camera) {
+      urls[camera] = fmt::format("rtsp://127.0.0.1:{}/c{}", rtsp_port, camera);
+    }
+    audience.emplace(urls, cameras);
+  }
+  settle(plan, audience);
+
+  const Scrape first = Scrape::fetch(http_port);
+  trial.window = measure(plan, {daemon.pid()}, audience);
+  trial.last = Scrape::fetch(http_port);
+  trial.growth = trial.last - first;
+  trial.log = daemon.errors();
+  if (const auto gpu = gpu_mib_in_use(); gpu && gpu_before) trial.gpu_mib = *gpu - *gpu_before;
+
+  const Clock::time_point signalled = Clock::now();
+  daemon.signal(SIGTERM);
+  if (daemon.wait() != 0) throw Error("the daemon did not stop cleanly:\n" + daemon.errors());
+  trial.stop_seconds = to_seconds(Clock::now() - signalled);
+  return trial;
+}
+
+Window try_ffmpeg(const Plan& plan, const Cameras& cameras) {
+  std::list<test::Subprocess> relays;
+  std::vector<pid_t> processes;
+  std::vector<std::string> urls;
+  for (int camera = 0; camera < plan.cameras; ++camera) {
+    urls.push_back(fmt::format("rtmp://127.0.0.1:{}/live/c", test::free_port()));
+    // clang-format off
+    relays.emplace_back(test::Command{
+        "ffmpeg", "-v", "error", "-fflags", "nobuffer", "-flags", "low_delay", "-probesize", "32",
+        "-analyzeduration", "0", "-rtsp_transport", "tcp", "-i", cameras.url(camera),
+        "-fps_mode", "passthrough", "-c:v", "libx264", "-preset", "ultrafast",
+        "-tune", "zerolatency", "-g", "60", "-flush_packets", "1", "-tcp_nodelay", "1",
+        "-f", "flv", "-listen", "1", urls.back()});
+    // clang-format on
+    processes.push_back(relays.back().pid());
+  }
+  std::optional<Audience> audience(std::in_place, urls, cameras);
+  settle(plan, audience);
+  return measure(plan, processes, audience);
+}
+
+}  // namespace cutwater::bench

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "bench/load/audience.hpp"
+#include "bench/load/scrape.hpp"
+#include "bench/load/usage.hpp"
+
+namespace cutwater::bench {
+
+/// What was measured from outside over one window, after start-up.
+struct Window {
+  double seconds = 0;
+  double cores = 0;
+  double own_cores = 0;  ///< Those of the cameras and the viewers.
+  Usage at_end;
+  Audience::Tally tally;  ///< Empty without viewers.
+};
+
+struct DaemonTrial {
+  Window window;
+  double start_seconds = 0;  ///< Until every camera was up.
+  double stop_seconds = 0;
+  std::optional<double> gpu_mib;
+  Scrape growth;  ///< Over the window.
+  Scrape last;
+  std::string log;
+};
+
+/// Runs `cutwater run` on the cameras. Throws if it fails, or if a camera never comes up.
+DaemonTrial try_daemon(const Plan& plan, const Cameras& cameras);
+
+/// Relays each camera with an ffmpeg of its own, at its lowest latency and with no filter. Its
+/// viewers use RTMP, since ffmpeg cannot serve RTSP.
+Window try_ffmpeg(const Plan& plan, const Cameras& cameras);
+
+}  // namespace cutwater::bench

@@ -1,8 +1,9 @@
 find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(yaml-cpp REQUIRED)
+find_library(STB stb REQUIRED)
 
 cutwater_library(core
   SOURCES *.cpp settings/*.cpp stages/*.cpp models/*.cpp
   PUBLIC fmt::fmt Threads::Threads
-  PRIVATE spdlog::spdlog yaml-cpp)
+  PRIVATE spdlog::spdlog yaml-cpp ${STB})

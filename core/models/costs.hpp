@@ -27,6 +27,22 @@ constexpr int magnitude(int value) { return value < 0 ? -value : value; }
 constexpr int smaller(int a, int b) { return a < b ? a : b; }
 constexpr int larger(int a, int b) { return a < b ? b : a; }
 
+/// How far apart two colours are, over all three of their samples.
+template <class Color>
+constexpr int distance(Color a, Color b) {
+  return magnitude(a.y - b.y) + magnitude(a.cb - b.cb) + magnitude(a.cr - b.cr);
+}
+
+/// Integer sums come out the same in any order.
+CUTWATER_PORTABLE void accumulate(int& total, int amount) {
+  if (amount == 0) return;
+#ifdef __CUDA_ARCH__
+  atomicAdd(&total, amount);
+#else
+  total += amount;
+#endif
+}
+
 /// The step between neighbours at which `contrast` halves their pair's cost.
 inline constexpr int half_cost_step = 16;
 

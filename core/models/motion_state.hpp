@@ -30,10 +30,6 @@ struct alignas(4) Color {
   std::uint8_t y, cb, cr;
 };
 
-constexpr int distance(Color a, Color b) {
-  return magnitude(a.y - b.y) + magnitude(a.cb - b.cb) + magnitude(a.cr - b.cr);
-}
-
 /// The ways in which a cell can differ from its background, in sixteenths of a grey level.
 struct alignas(8) Residuals {
   std::uint16_t luma, chroma, texture;
@@ -132,16 +128,6 @@ CUTWATER_PORTABLE int ranked(const std::uint8_t (&values)[N], int rank) {
     if (not_above > rank) result = smaller(result, candidate);
   }
   return result;
-}
-
-/// Integer sums come out the same in any order.
-CUTWATER_PORTABLE void accumulate(int& total, int amount) {
-  if (amount == 0) return;
-#ifdef __CUDA_ARCH__
-  atomicAdd(&total, amount);
-#else
-  total += amount;
-#endif
 }
 
 }  // namespace cutwater::motion

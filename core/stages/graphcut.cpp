@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "core/cut_graph.hpp"
+#include "core/error.hpp"
+#include "core/models/stroke_image.hpp"
 #include "core/settings/values.hpp"
 
 namespace cutwater {
@@ -15,6 +17,15 @@ Duration read_absorb_after(const Setting& setting) {
   return setting.text() == "never" ? Duration::max() : read_duration(setting, 1s, 24h);
 }
 
+SharedStrokes read_strokes(const Setting& setting) {
+  const std::filesystem::path file = setting.path();
+  try {
+    return {std::make_shared<const StrokeImage>(StrokeImage::load(file))};
+  } catch (const UsageError& error) {
+    setting.fail(error.what());
+  }
+}
+
 /// A setting that the chosen model would ignore most likely means that `model` was forgotten.
 void refuse_unless(bool chosen, const Setting& setting, std::string_view key,
                    std::string_view model) {
@@ -24,19 +35,28 @@ void refuse_unless(bool chosen, const Setting& setting, std::string_view key,
 
 }  // namespace
 
+bool SharedStrokes::operator==(const SharedStrokes& other) const {
+  return image && other.image ? *image == *other.image : image == other.image;
+}
+
 Graphcut Graphcut::read(const Setting& setting) {
-  setting.allow_keys({"model", "smoothness", "contrast", "ignore", "absorb_after", "level"});
+  setting.allow_keys(
+      {"model", "smoothness", "contrast", "ignore", "absorb_after", "level", "strokes"});
   Graphcut stage;
   if (const auto value = setting.find("model")) {
-    stage.model =
-        value->choice<Model>({{"motion", Model::motion}, {"threshold", Model::threshold}});
+    stage.model = value->choice<Model>(
+        {{"motion", Model::motion}, {"threshold", Model::threshold}, {"strokes", Model::strokes}});
   }
   refuse_unless(stage.model == Model::motion, setting, "absorb_after", "motion");
   refuse_unless(stage.model == Model::threshold, setting, "level", "threshold");
+  refuse_unless(stage.model == Model::strokes, setting, "strokes", "strokes");
 
   if (stage.model == Model::threshold) {
     stage.level = setting.require("level").integer(0, 255);
     stage.smoothness = 20;
+  } else if (stage.model == Model::strokes) {
+    stage.strokes = read_strokes(setting.require("strokes"));
+    stage.smoothness = 200;
   }
   if (const auto value = setting.find("absorb_after"))
     stage.absorb_after = read_absorb_after(*value);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -10,13 +11,21 @@
 namespace cutwater {
 
 class Setting;
+class StrokeImage;
+
+/// Compares by content, so that a reload notices a repainted file.
+struct SharedStrokes {
+  std::shared_ptr<const StrokeImage> image;
+
+  bool operator==(const SharedStrokes& other) const;
+};
 
 /// Sets the mask to the exact minimum cut of a model's costs, and leaves the picture.
 struct Graphcut {
   static constexpr std::string_view name = "graphcut";
   static constexpr bool sets_mask = true;
 
-  enum class Model { motion, threshold };
+  enum class Model { motion, threshold, strokes };
 
   Model model = Model::motion;
   /// The cost of two neighbours with different labels, 0 to 1000. Each model has its own default.
@@ -35,6 +44,9 @@ struct Graphcut {
 
   /// `threshold`: the stored luma at which both labels cost the same, 0 to 255. Required.
   int level = 0;
+
+  /// `strokes`: the image, read with the config so that a bad one is refused at once. Required.
+  SharedStrokes strokes;
 
   static Graphcut read(const Setting& setting);
   bool operator==(const Graphcut&) const = default;

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "core/models/motion.hpp"
+#include "core/models/strokes.hpp"
 #include "core/models/threshold.hpp"
 #include "core/polygon.hpp"
 #include "core/stages/graphcut.hpp"
@@ -42,6 +43,9 @@ class GraphcutStep final : public BasicStep<Context> {
   static std::unique_ptr<MaskModel<Context>> make_model(const Graphcut& settings) {
     if (settings.model == Graphcut::Model::threshold) {
       return std::make_unique<ThresholdModel<Context>>(settings.level);
+    }
+    if (settings.model == Graphcut::Model::strokes) {
+      return std::make_unique<StrokesModel<Context>>(settings.strokes.image);
     }
     return std::make_unique<MotionModel<Context>>(settings);
   }

@@ -7,8 +7,7 @@
 #include <utility>
 
 #include "core/models/model.hpp"
-#include "core/models/motion_evidence.hpp"
-#include "core/models/motion_learning.hpp"
+#include "core/models/motion_pixels.hpp"
 #include "core/models/motion_scene.hpp"
 #include "core/stages/graphcut.hpp"
 
@@ -112,22 +111,23 @@ class MotionModel final : public MaskModel<Context> {
     const int black = memory.full_range ? 0 : 16;
 
     const Grid<Color> now = context.template new_grid<Color>(size);
-    auto* const verdict = context.template scratch<MaskState>();
+    auto* const state = context.template scratch<MaskState>();
     context.for_each(size, Shrink<Shift>{job.picture.planes(), black, now});
     context.for_each(tiles(size, Survey::pitch * Survey::cells_per_call, Survey::pitch),
                      Survey{now, cells, job.ignored, Shift, scene, memory.regions.data});
-    context.for_each({1, 1}, JudgeScene{memory.regions.data, tick(frame.timing), scene, verdict});
-    frame.mask->state = verdict;
+    context.for_each({1, 1}, JudgeScene{memory.regions.data, tick(frame.timing), scene, state});
+    frame.mask->state = state;
 
     const Grid<Residuals> residuals = context.template new_grid<Residuals>(size);
     const Grid<Evidence> evidence = context.template new_grid<Evidence>(size);
     const Grid<Evidence> pooled = context.template new_grid<Evidence>(size);
+    const Grid<Verdict> verdicts = context.template new_grid<Verdict>(size);
     std::swap(memory.votes, memory.last_votes);
     context.for_each(size, Compare{now, cells, scene, residuals, evidence, memory.votes});
     context.for_each(size, Pool{evidence, pooled});
-    context.for_each(size, Widen{pooled, evidence});
+    context.for_each(size, AddContext{pooled, verdicts});
     job.cut(
-        WriteCosts<Shift>{job.picture.y, memory.backdrop.y, black, evidence, scene, job.writer});
+        WriteCosts<Shift>{job.picture.y, memory.backdrop.y, black, verdicts, scene, job.writer});
 
     const Grid<Paint> paint = context.template new_grid<Paint>(size);
     context.for_each(size, Learn{now, residuals, job.mask, Shift, cells, memory.warmup,

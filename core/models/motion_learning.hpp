@@ -13,13 +13,16 @@ enum class Paint : std::uint8_t {
   flat,   ///< Takes the cell's mean, for want of a clear view.
 };
 
-constexpr std::uint16_t saturated(int value) {
-  return static_cast<std::uint16_t>(clamp(value, 0, 0xffff));
-}
-
+/// By counting rather than sorting, which keeps the array in a GPU's registers.
 template <int N>
 CUTWATER_PORTABLE int median(const std::uint8_t (&values)[N]) {
-  return ranked(values, N / 2);
+  int result = 255;
+  for (const int candidate : values) {
+    int not_above = 0;
+    for (const int value : values) not_above += value <= candidate ? 1 : 0;
+    if (not_above > N / 2) result = smaller(result, candidate);
+  }
+  return result;
 }
 
 template <int N>
@@ -84,6 +87,12 @@ struct Learn {
     return mask.clamped(x * (1 << shift) + centre, y * (1 << shift) + centre) != 0;
   }
 
+  /// An object's fringe is often outside the mask, and must not be learned either.
+  CUTWATER_PORTABLE bool beside_foreground(int x, int y) const {
+    return foreground(x - 2, y) || foreground(x + 2, y) || foreground(x, y - 2) ||
+           foreground(x, y + 2);
+  }
+
   CUTWATER_PORTABLE Paint learn(int x, int y) const {
     const Color color = now.at(x, y);
     Mean mean = cells.mean.at(x, y);
@@ -98,8 +107,7 @@ struct Learn {
       mean = Mean::of(color);
       visitor = {.color = color};
       result = Paint::copy;
-    } else if (present || foreground(x - guard, y) || foreground(x + guard, y) ||
-               foreground(x, y - guard) || foreground(x, y + guard)) {
+    } else if (present || beside_foreground(x, y)) {
       if (present && visitor.steady_ms >= ghost_min_ms) vote(x, y, color, mean.color(scene->gain));
       // What is hidden follows the exposure, as the visible background does by learning.
       mean.y += portion(mean.lit(scene->gain) - mean.y, scene->mean_rate);
@@ -120,8 +128,13 @@ struct Learn {
                                bool present) const {
     const int elapsed_ms = scene->elapsed_ms;
     const bool blinked = visitor.present && !present && visitor.run_ms <= blink_ms;
-    spread.unrest = saturated(spread.unrest - portion(spread.unrest, scene->unrest_rate) - 1 +
-                              (blinked ? blink_unrest : 0));
+    int unrest = spread.unrest - portion(spread.unrest, scene->spread_rate) - 1;
+    if (blinked) {
+      unrest = magnitude(visitor.color.y - visitor.blink_luma) <= tolerance ? unrest + blink_unrest
+                                                                            : unrest / 2;
+      visitor.blink_luma = visitor.color.y;
+    }
+    spread.unrest = saturated(unrest);
     const bool still = present && visitor.present && distance(color, visitor.color) <= tolerance;
     if (!still) visitor.color = color;
     visitor.steady_ms = still ? saturated(visitor.steady_ms + elapsed_ms) : 0;
@@ -141,10 +154,10 @@ struct Learn {
     follow(mean.cr, color.cr);
     mean.seen_ms = saturated(mean.seen_ms + scene->elapsed_ms);
 
+    // Clipped, so that an object which the cut has missed cannot numb the cell.
     const auto widen = [&](std::uint16_t& value, int sample, int floor) {
-      const int target =
-          smaller(16 * sample, smaller(spread_clip * value + floor * level_one, 0xffff));
-      value += portion(target - value, target > value ? scene->rise_rate : scene->fall_rate);
+      const int target = smaller(16 * sample, smaller(2 * value + floor * level_one, 0xffff));
+      value += portion(target - value, scene->spread_rate);
     };
     widen(spread.luma, residual.luma, luma_floor);
     widen(spread.chroma, residual.chroma, chroma_floor);
@@ -176,6 +189,7 @@ struct Learn {
   CUTWATER_PORTABLE bool is_ghost(int x, int y, const Mean& mean, const Visitor& visitor) const {
     if (visitor.steady_ms < clamp(mean.seen_ms / 2, ghost_min_ms, ghost_max_ms)) return false;
     Votes near{};
+    constexpr int quorum = 8;
     const bool established = mean.seen_ms >= established_ms;
     const int reach = established ? 3 : 1;
     const int tile_x = x >> Votes::tile_shift, tile_y = y >> Votes::tile_shift;
@@ -188,51 +202,7 @@ struct Learn {
         near.object += tile.object;
       }
     }
-    return near.ghost >= (established ? ghost_odds : young_odds) * near.object + ghost_quorum;
-  }
-};
-
-/// Carries out the cells' `Paint` on the full-resolution background, one run of two rows a call.
-template <int Shift>
-struct PaintBackdrop {
-  Planes picture, backdrop;
-  Planes copy;  ///< Gets the result too, unless its planes are null.
-  int black;
-  Grid<Paint> paint;
-  Grid<Mean> mean;
-  const Scene* scene;
-  int dither;  ///< Below `rate_one`. As it varies, steps of less than a grey level add up.
-
-  CUTWATER_PORTABLE void operator()(int run, int chroma_y) const {
-    const int x = run * run_length;
-    const auto luma = [&](const Mean& cell) { return smaller(whole_levels(cell.y) + black, 255); };
-    for (int y = 2 * chroma_y; y < smaller(2 * chroma_y + 2, picture.y.height); ++y) {
-      update<1>(&Planes::y, x, y, luma);
-    }
-    if (copy.y.data == nullptr) return;  // The costs need only luma.
-    update<2>(&Planes::cb, x / 2, chroma_y, [](const Mean& cell) { return whole_levels(cell.cb); });
-    update<2>(&Planes::cr, x / 2, chroma_y, [](const Mean& cell) { return whole_levels(cell.cr); });
-  }
-
-  template <int Subsampling, class Flat>
-  CUTWATER_PORTABLE void update(Plane Planes::* plane, int x, int y, const Flat& flat) const {
-    constexpr int length = run_length / Subsampling;
-    const Samples<length> seen = load<length>(picture.*plane, x, y);
-    Samples<length> usual = load<length>(backdrop.*plane, x, y);
-    const int cell_y = y * Subsampling >> Shift;
-    const int blend_rate = scene->mean_rate;
-    CUTWATER_UNROLL
-    for (int i = 0; i < length; ++i) {
-      const int cell_x =
-          smaller((x * Subsampling >> Shift) + (i * Subsampling >> Shift), paint.width - 1);
-      const Paint action = paint.at(cell_x, cell_y);
-      const int rate = action == Paint::blend ? blend_rate : action == Paint::copy ? rate_one : 0;
-      usual.at[i] += ((seen.at[i] - usual.at[i]) * rate + dither) >> 14;
-      if (action == Paint::flat)
-        usual.at[i] = static_cast<std::uint8_t>(flat(mean.at(cell_x, cell_y)));
-    }
-    store(backdrop.*plane, x, y, usual);
-    if (copy.y.data != nullptr) store(copy.*plane, x, y, usual);
+    return near.ghost >= (established ? 4 : 2) * near.object + quorum;
   }
 };
 

@@ -2,7 +2,7 @@
 
 #include "core/models/motion_state.hpp"
 
-/// The motion model's view of the whole picture: exposure, shake, scene changes and trust.
+/// The motion model's view of the whole picture: exposure, scene changes and trust.
 namespace cutwater::motion {
 
 /// How many surveyed cells there are of some kind, and how many of those have changed.
@@ -15,11 +15,10 @@ struct Region {
   static constexpr int per_side = 4;
   static constexpr int count = per_side * per_side;
 
-  Tally all;       ///< A light switch or an exposure step changes these,
-  Tally edges;     ///< a moved camera these,
-  Tally coloured;  ///< and an infrared switch these.
-  int light, usual_light;
-  int residual, usual_residual;
+  Tally all;               ///< A light switch or an exposure step changes these,
+  Tally edges;             ///< a moved camera these,
+  Tally coloured;          ///< and an infrared switch these.
+  int light, usual_light;  ///< Sums of luma over the cells that show their background.
 };
 
 /// Compares a sparse lattice of cells with their background. A call takes a few in one row.
@@ -52,8 +51,6 @@ struct Survey {
     add(region.coloured, found.coloured);
     accumulate(region.light, found.light);
     accumulate(region.usual_light, found.usual_light);
-    accumulate(region.residual, found.residual);
-    accumulate(region.usual_residual, found.usual_residual);
   }
 
   CUTWATER_PORTABLE void inspect(int x, int y, Region& found) const {
@@ -75,10 +72,7 @@ struct Survey {
     const int tint = magnitude(usual.cb - neutral_chroma) + magnitude(usual.cr - neutral_chroma);
     if (tint > 2 * chroma_noise) count(found.coloured, 4 * chroma_change > 3 * tint);
 
-    if (cells.visitor.at(x, y).present) return;
-    found.residual += smaller(luma_change, 2 * luma_noise);
-    found.usual_residual += whole_levels(spread.luma) + 1;
-    if (changed) return;
+    if (changed || cells.visitor.at(x, y).present) return;
     found.light += color.y;
     found.usual_light += whole_levels(mean.y);
   }
@@ -99,12 +93,11 @@ struct JudgeScene {
   Region* regions;
   Tick tick;
   Scene* state;
-  MaskState* verdict;
+  MaskState* mask_state;
 
   CUTWATER_PORTABLE void operator()(int /*x*/, int /*y*/) const {
     Tally all{}, edges{}, coloured{};
     Region sum{};
-    std::uint8_t shakes[Region::count];
     CUTWATER_UNROLL
     for (int i = 0; i < Region::count; ++i) {
       const Region region = regions[i];
@@ -113,8 +106,6 @@ struct JudgeScene {
       count_region(coloured, region.coloured, 8);
       sum.light += region.light;
       sum.usual_light += region.usual_light;
-      shakes[i] = static_cast<std::uint8_t>(
-          clamp(16 * region.residual / (region.usual_residual + 1), 16, max_shake));
     }
     for (int i = 0; i < Region::count; ++i) regions[i] = {};
 
@@ -129,10 +120,9 @@ struct JudgeScene {
 
     advance(scene, scene.doubted || scene.samples == 0 ? 0 : elapsed_ms);
     follow_light(scene, sum);
-    scene.shake = ranked(shakes, shake_rank);
     *state = scene;
-    *verdict = {.trusted = scene.warm() && !scene.doubted && scene.recheck_ms == 0,
-                .scene_changed = changed};
+    *mask_state = {.trusted = scene.warm() && !scene.doubted && scene.recheck_ms == 0,
+                   .scene_changed = changed};
   }
 
   /// A region with enough cells of a kind has changed if two fifths of them have.
@@ -147,16 +137,14 @@ struct JudgeScene {
 
   CUTWATER_PORTABLE void advance(Scene& scene, int elapsed_ms) const {
     scene.elapsed_ms = elapsed_ms;
-    scene.age_ms = smaller(scene.age_ms + elapsed_ms, 10 * mean_ms);
+    scene.age_ms = smaller(scene.age_ms + elapsed_ms, mean_memory_ms);
     const int due = smaller(scene.age_ms / sample_gap_ms + 1, WarmupSamples::count);
     scene.new_samples = tick.damaged ? 0 : due - scene.samples;
     scene.samples += scene.new_samples;
     // A young model weighs all that it has seen alike.
     const int memory_ms = scene.age_ms + 1;
-    scene.mean_rate = rate_for(elapsed_ms, smaller(memory_ms, mean_ms));
-    scene.rise_rate = rate_for(elapsed_ms, smaller(memory_ms / 2 + 1, spread_rise_ms));
-    scene.fall_rate = rate_for(elapsed_ms, smaller(memory_ms, spread_fall_ms));
-    scene.unrest_rate = rate_for(elapsed_ms, unrest_ms);
+    scene.mean_rate = rate_for(elapsed_ms, smaller(memory_ms, mean_memory_ms));
+    scene.spread_rate = rate_for(elapsed_ms, smaller(memory_ms, spread_memory_ms));
   }
 
   CUTWATER_PORTABLE static void follow_light(Scene& scene, const Region& sum) {
@@ -165,7 +153,8 @@ struct JudgeScene {
     if (scene.doubted || sum.usual_light == 0) return;
     const auto gain = static_cast<int>(std::int64_t{gain_one} * sum.light / sum.usual_light);
     scene.gain = clamp(gain, gain_one / 4, 4 * gain_one);
-    scene.slow_gain += portion(scene.gain - scene.slow_gain, rate_for(scene.elapsed_ms, gain_ms));
+    scene.slow_gain +=
+        portion(scene.gain - scene.slow_gain, rate_for(scene.elapsed_ms, gain_memory_ms));
   }
 };
 

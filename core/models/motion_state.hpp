@@ -25,6 +25,10 @@ constexpr int portion(int change, int rate) { return (change * rate + rate_one /
 
 constexpr int whole_levels(int fixed) { return (fixed + level_one / 2) >> 8; }
 
+constexpr std::uint16_t saturated(int value) {
+  return static_cast<std::uint16_t>(clamp(value, 0, 0xffff));
+}
+
 /// A cell's mean colour in one frame. Luma counts from the range's black.
 struct alignas(4) Color {
   std::uint8_t y, cb, cr;
@@ -68,6 +72,7 @@ struct alignas(16) Visitor {
   std::int32_t stayed_ms;   ///< How long the visitor has kept still, less a penalty for moving.
   std::uint16_t steady_ms;  ///< How long `color` has held without a break; saturates.
   std::uint16_t run_ms;     ///< How long the cell has been foreground; saturates.
+  std::uint8_t blink_luma;  ///< Of the last visitor who only blinked.
   bool present;             ///< The cell is foreground in the last mask.
   bool unpainted;           ///< The full-resolution background has yet to see this cell's.
 };
@@ -95,9 +100,8 @@ struct Scene {
   bool doubted;
   int gain;        ///< The picture's brightness over the background's.
   int slow_gain;   ///< The same, following only gradual changes.
-  int shake;       ///< This frame's residuals over the usual ones, in sixteenths; at least 16.
   int elapsed_ms;  ///< The time that this frame may teach; 0 if it must not.
-  int mean_rate, rise_rate, fall_rate, unrest_rate;
+  int mean_rate, spread_rate;
 
   constexpr bool warm() const { return samples == WarmupSamples::count && new_samples == 0; }
 };
@@ -117,17 +121,5 @@ struct Cells {
   Grid<Spread> spread;
   Grid<Visitor> visitor;
 };
-
-/// The value that sorting would put at index `rank`. Counting keeps a GPU's array in registers.
-template <int N>
-CUTWATER_PORTABLE int ranked(const std::uint8_t (&values)[N], int rank) {
-  int result = 255;
-  for (const int candidate : values) {
-    int not_above = 0;
-    for (const int value : values) not_above += value <= candidate ? 1 : 0;
-    if (not_above > rank) result = smaller(result, candidate);
-  }
-  return result;
-}
 
 }  // namespace cutwater::motion

@@ -1,50 +1,59 @@
 #pragma once
 
+/// The motion model's constants. Times are in milliseconds of stream time.
 namespace cutwater::motion {
-inline constexpr int sample_gap_ms = 200;
-inline constexpr int confirm_ms = 300;
-inline constexpr int recheck_ms = 500;
-inline constexpr int gain_ms = 500;
-inline constexpr int mean_ms = 10000;
-inline constexpr int spread_rise_ms = 8000;
-inline constexpr int spread_fall_ms = 8000;
-inline constexpr int unrest_ms = 8000;
-inline constexpr int blink_ms = 250;
-inline constexpr int blink_unrest = 6000;
-inline constexpr int spread_factor = 32;
-inline constexpr int spread_clip = 2;
+
+// Trust.
+inline constexpr int sample_gap_ms = 200;  ///< Between warm-up samples.
+inline constexpr int confirm_ms = 300;     ///< A shorter mismatch is a flash, not a new scene.
+inline constexpr int recheck_ms = 500;     ///< Distrust after a reconnect.
+
+// How long each average remembers.
+inline constexpr int gain_memory_ms = 500;
+inline constexpr int mean_memory_ms = 10'000;
+inline constexpr int spread_memory_ms = 8000;
+
+// A residual's tolerance is its floor, in grey levels, plus this many sixteenths of its spread.
+inline constexpr int spread_factor = 22;
 inline constexpr int luma_floor = 8;
 inline constexpr int chroma_floor = 4;
 inline constexpr int texture_floor = 3;
+
+// How much of its luma, in 256ths, a surface may lose in a shadow or gain in a glare.
 inline constexpr int shadow_depth = 100;
 inline constexpr int glare_height = 40;
-inline constexpr int w_luma = 20;
-inline constexpr int w_beyond = 16;
-inline constexpr int w_chroma = 12;
-inline constexpr int w_texture = 0;
-inline constexpr int w_kept = 12;
-inline constexpr int w_unrest = 0;
-inline constexpr int w_held = 6;
-inline constexpr int w_recent = 4;
-inline constexpr int w_base = 46;
-inline constexpr int w_halo = 16;
-inline constexpr int most_bias = 40;
+
+// What a sign of foreground adds to a cell's bias when it is as large as its tolerance.
+inline constexpr int luma_weight = 26;
+inline constexpr int beyond_light_weight = 16;
+inline constexpr int chroma_weight = 12;
+inline constexpr int held_weight = 8;
+inline constexpr int context_luma_weight = 12;
+inline constexpr int context_texture_weight = 14;
+
+// What the signs of background take from it.
+inline constexpr int prior_weight = 47;
+inline constexpr int same_pattern_weight = 16;
+inline constexpr int context_same_pattern_weight = 30;
+inline constexpr int blink_weight = 48;
+inline constexpr int bleed_weight = 20;
+inline constexpr int halo_weight = 16;
+
+/// Evidence beyond this would only push the mask's border outwards.
+inline constexpr int max_bias = 40;
+
+// A visit this short is a blink. Blinks of one luma raise a cell's unrest, and from `calm` on
+// that luma counts as background.
+inline constexpr int blink_ms = 700;
+inline constexpr int blink_unrest = 6000;
+inline constexpr int calm = 12'000;
+
+// A ghost must hold still for half as long as the background was seen, within these limits.
 inline constexpr int ghost_min_ms = 300;
 inline constexpr int ghost_max_ms = 3000;
-inline constexpr int ghost_odds = 4;
-inline constexpr int ghost_quorum = 8;
-inline constexpr int guard = 2;
-inline constexpr int edge_gain = 16;
-inline constexpr int scale_bias = 1;
-inline constexpr int max_shake = 64;
+/// A background seen for this long takes a wider and clearer vote to overturn.
 inline constexpr int established_ms = 4000;
-inline constexpr int young_odds = 2;
-inline constexpr int shake_rank = 5;
-inline constexpr int w_own = 4;
-inline constexpr int w_bleed = 20;
-inline constexpr int beyond_cap = 20;
-inline constexpr int chroma_cap = 48;
-inline constexpr int c_luma = 12;
-inline constexpr int c_texture = 14;
-inline constexpr int c_kept = 24;
+
+inline constexpr int scale_bias = 1;
+inline constexpr int scale_edge = 8;
 }  // namespace cutwater::motion

@@ -14,7 +14,12 @@ using namespace std::chrono_literals;
 using Model = Graphcut::Model;
 
 Duration read_absorb_after(const Setting& setting) {
-  return setting.text() == "never" ? Duration::max() : read_duration(setting, 1s, 24h);
+  const std::string text = setting.text();
+  if (text == "never") return Duration::max();
+  if (text.find_first_of("0123456789") == std::string::npos) {
+    setting.fail("`absorb_after` is a duration, such as `90s`, or `never`");
+  }
+  return read_duration(setting, 1ms, 24h * 7);
 }
 
 SharedStrokes read_strokes(const Setting& setting) {

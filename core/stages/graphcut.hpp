@@ -29,7 +29,7 @@ struct Graphcut {
 
   Model model = Model::motion;
   /// The cost of two neighbours with different labels, 0 to 1000. Each model has its own default.
-  int smoothness = 60;
+  int smoothness = 110;
   /// Whether that cost falls at edges.
   bool contrast = true;
   /// Held as background. What lies inside has no effect on the mask.

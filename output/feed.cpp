@@ -116,7 +116,7 @@ void Feed::encode(Item item) {
   } catch (const std::exception& error) {
     encoder_->rest();
     failing_ = true;
-    for (Sink* sink : sinks_) sink->reporter().failed(error.what());
+    for (Sink* sink : sinks_) sink->reporter().failed(error);
   }
 }
 

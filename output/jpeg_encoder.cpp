@@ -41,12 +41,11 @@ class FfmpegJpegEncoder final : public JpegEncoder {
 
  private:
   Picture convert(const Picture& picture, const JpegPlan& plan) {
-    Picture converted = picture.blank_like(pool_, plan.size);
-    converted.color = jpeg_color;
+    Picture converted = plan.blank_for(picture, pool_);
     const JpegConversion conversion(picture, converted, plan.shrink);
-    const Size chroma = converted.cb.size();
-    for (int y = 0; y < chroma.height; ++y) {
-      for (int x = 0; x < chroma.width; ++x) conversion(x, y);
+    const Size blocks = conversion.blocks();
+    for (int y = 0; y < blocks.height; ++y) {
+      for (int x = 0; x < blocks.width; ++x) conversion(x, y);
     }
     return converted;
   }

@@ -65,7 +65,6 @@ class QueuedSink::Writer {
       restarting_ = false;
       if (!destination_->write(packet)) return;
       reporter_->recovered();
-      backoff_.reset();
     }
   }
 
@@ -73,19 +72,12 @@ class QueuedSink::Writer {
   void attempt(const Action& action) {
     try {
       action();
-    } catch (const LoginRefused& error) {
-      give_up_for(Backoff::slow, error.what());
     } catch (const std::exception& error) {
-      give_up_for(backoff_.next(), error.what());
+      restarting_ = true;
+      broken_chain_ = true;
+      retry_at_ = Clock::now() + reporter_->failed(error);
+      destination_->abandon();
     }
-  }
-
-  void give_up_for(Duration wait, std::string_view why) {
-    destination_->abandon();
-    retry_at_ = Clock::now() + wait;
-    restarting_ = true;
-    broken_chain_ = true;
-    reporter_->failed(why);
   }
 
   void discard_queue() {
@@ -102,7 +94,6 @@ class QueuedSink::Writer {
   std::atomic<bool> broken_chain_ = true;
   bool overflowed_ = false;  ///< The feed's.
   bool restarting_ = false;  ///< The thread's.
-  Backoff backoff_;          ///< The thread's.
 };
 
 QueuedSink::QueuedSink(std::unique_ptr<Destination> destination, const Options& options,

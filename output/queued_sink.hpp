@@ -2,7 +2,6 @@
 
 #include <memory>
 
-#include "output/backoff.hpp"
 #include "output/io_thread.hpp"
 #include "output/sink.hpp"
 

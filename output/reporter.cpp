@@ -4,12 +4,17 @@
 
 namespace cutwater::output {
 
-void FailureLog::failed(std::string_view message) {
-  {
-    const std::lock_guard lock(mutex_);
-    if (std::exchange(error_, message) == message) return;
-  }
-  failures_.write(log::Level::error, fmt::format("{}: {}", subject_, message));
+Duration FailureLog::failed(const std::exception& error) {
+  std::unique_lock lock(mutex_);
+  const auto now = Clock::now();
+  if (error_.empty()) failing_since_ = now;
+  const bool is_new = std::exchange(error_, error.what()) != error.what();
+  const Duration wait = dynamic_cast<const LoginRefused*>(&error) != nullptr
+                            ? backoff_.after_denial(now - failing_since_)
+                            : backoff_.after_failure(now - failing_since_);
+  lock.unlock();
+  if (is_new) failures_.write(log::Level::error, fmt::format("{}: {}", subject_, error.what()));
+  return wait;
 }
 
 void FailureLog::recovered() {
@@ -42,10 +47,11 @@ void Reporter::dropped() {
   if (observer_) observer_->on_output_dropped(output_);
 }
 
-void Reporter::failed(std::string_view message) {
-  log_.failed(message);
+Duration Reporter::failed(const std::exception& error) {
+  const Duration wait = log_.failed(error);
   const std::lock_guard lock(mutex_);
-  if (observer_) observer_->on_output_error(output_, message);
+  if (observer_) observer_->on_output_error(output_, error.what());
+  return wait;
 }
 
 void Reporter::disconnect() {

@@ -2,21 +2,29 @@
 
 #include <mutex>
 #include <string>
-#include <string_view>
 
+#include "core/backoff.hpp"
+#include "core/error.hpp"
 #include "core/log.hpp"
 #include "output/observer.hpp"
 #include "output/packet.hpp"
 
 namespace cutwater::output {
 
-/// Logs a lasting failure once, and its end. Any thread may call it.
+/// A failure that is retried slowly.
+class LoginRefused : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Logs a lasting failure once, and its end, and paces the retries. Any thread may call it.
 class FailureLog {
  public:
   /// `subject` starts each message.
   explicit FailureLog(std::string subject) : subject_(std::move(subject)) {}
 
-  void failed(std::string_view message);
+  /// Returns how long to wait before trying again.
+  Duration failed(const std::exception& error);
   void recovered();
   /// Empty while all is well.
   std::string error() const;
@@ -25,6 +33,8 @@ class FailureLog {
   const std::string subject_;
   mutable std::mutex mutex_;
   std::string error_;
+  Clock::time_point failing_since_;
+  Backoff backoff_;
   log::Throttle failures_;
   log::Throttle recoveries_;
 };
@@ -39,7 +49,8 @@ class Reporter {
 
   void sent(const Packet& packet);
   void dropped();
-  void failed(std::string_view message);
+  /// Returns how long to wait before trying again.
+  Duration failed(const std::exception& error);
   void recovered() { log_.recovered(); }
 
   /// Ends all calls to the observer, which a thread left behind may outlive.

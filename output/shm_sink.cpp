@@ -6,11 +6,11 @@
 #include <utility>
 
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
 
 #include "core/error.hpp"
-#include "output/backoff.hpp"
 #include "output/files/file.hpp"
 #include "output/gst/app_source.hpp"
 
@@ -56,6 +56,8 @@ class ShmServer {
       throw Error(fmt::format("cannot create the socket {}: is its folder writable, and /dev/shm?",
                               path.string()));
     }
+    // Connecting takes write permission. The group may read the frames' memory already.
+    if (chmod(path.c_str(), 0660) != 0) throw_errno("open the socket to its group");
   }
 
   gst::AppSource::Outcome push(const Packet& packet) {
@@ -146,12 +148,10 @@ class ShmSink final : public Sink {
       if (!server_) server_.emplace(path_, readers_);
       action();
       reporter().recovered();
-      backoff_.reset();
     } catch (const Error& error) {
       server_.reset();
       readers_ = 0;
-      retry_at = Clock::now() + backoff_.next();
-      reporter().failed(error.what());
+      retry_at = Clock::now() + reporter().failed(error);
     }
     const std::lock_guard lock(mutex_);
     retry_at_ = retry_at;
@@ -160,7 +160,6 @@ class ShmSink final : public Sink {
   const std::filesystem::path path_;
   std::atomic<int> readers_ = 0;
   std::optional<ShmServer> server_;
-  Backoff backoff_;
 
   mutable std::mutex mutex_;
   std::string caps_;

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <glib.h>
 
-#include "output/owned.hpp"
+#include "core/owned.hpp"
 
 namespace cutwater::output {
 namespace {

@@ -9,9 +9,9 @@ extern "C" {
 }
 
 #include "core/error.hpp"
+#include "core/owned.hpp"
 #include "core/picture.hpp"
 #include "core/time.hpp"
-#include "output/owned.hpp"
 
 /// Thin owners of FFmpeg's objects. One thread at a time may call each.
 namespace cutwater::output::av {

@@ -1,5 +1,9 @@
 #include "output/av/scaler.hpp"
 
+extern "C" {
+#include <libavutil/opt.h>
+}
+
 namespace cutwater::output::av {
 
 Frame Scaler::to_rgb(const Picture& picture) {
@@ -30,22 +34,43 @@ Picture Scaler::like_first(const Picture& picture) {
 
 void Scaler::convert(const Picture& picture, AVFrame& target, const ColorTags& target_color) {
   const Frame source = view_of(picture, picture.size());
-  context_.reset(sws_getCachedContext(
-      context_.release(), source->width, source->height, AV_PIX_FMT_YUV420P, target.width,
-      target.height, static_cast<AVPixelFormat>(target.format),
-      SWS_BICUBIC | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT, nullptr, nullptr, nullptr));
-  if (!context_) throw Error("cannot convert a picture of this size");
-
-  constexpr int unchanged = 1 << 16;  // Contrast and saturation, in fixed point.
-  check(sws_setColorspaceDetails(context_.get(),
-                                 sws_getCoefficients(picture.color.matrix_at(source->height)),
-                                 picture.color.full_range ? 1 : 0,
-                                 sws_getCoefficients(target_color.matrix_at(target.height)),
-                                 target_color.full_range ? 1 : 0, 0, unchanged, unchanged),
-        "convert a picture's colours");
+  const Side from{picture.size(), source->format, picture.color};
+  const Side to{{target.width, target.height}, target.format, target_color};
+  if (from != from_ || to != to_) prepare(from, to);
   check(sws_scale(context_.get(), source->data, source->linesize, 0, source->height, target.data,
                   target.linesize),
         "convert a picture");
+}
+
+void Scaler::prepare(const Side& from, const Side& to) {
+  Owned<SwsContext, sws_freeContext> context(allocated(sws_alloc_context()));
+  // Ranges that are set only after the context has started are ignored between equal sizes.
+  const std::map<std::string, int> options{
+      {"srcw", from.size.width},
+      {"srch", from.size.height},
+      {"src_format", from.format},
+      {"src_range", from.color.full_range},
+      {"dstw", to.size.width},
+      {"dsth", to.size.height},
+      {"dst_format", to.format},
+      {"dst_range", to.color.full_range},
+      {"sws_flags", SWS_BICUBIC | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT}};
+  constexpr std::string_view action = "set up the conversion of pictures";
+  for (const auto& [name, value] : options) {
+    check(av_opt_set_int(context.get(), name.c_str(), value, 0), action);
+  }
+  check(sws_init_context(context.get(), nullptr, nullptr), action);
+
+  const auto matrix = [](const Side& side) {
+    return sws_getCoefficients(side.color.matrix_at(side.size.height));
+  };
+  constexpr int unchanged = 1 << 16;  // Contrast and saturation, in fixed point.
+  check(sws_setColorspaceDetails(context.get(), matrix(from), from.color.full_range, matrix(to),
+                                 to.color.full_range, 0, unchanged, unchanged),
+        action);
+  context_ = std::move(context);
+  from_ = from;
+  to_ = to;
 }
 
 }  // namespace cutwater::output::av

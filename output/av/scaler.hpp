@@ -20,9 +20,20 @@ class Scaler {
   Picture like_first(const Picture& picture);
 
  private:
+  struct Side {
+    Size size;
+    int format = AV_PIX_FMT_NONE;
+    ColorTags color;
+
+    bool operator==(const Side&) const = default;
+  };
+
   void convert(const Picture& picture, AVFrame& target, const ColorTags& target_color);
+  void prepare(const Side& from, const Side& to);
 
   Owned<SwsContext, sws_freeContext> context_;
+  Side from_;
+  Side to_;
   std::optional<Size> first_size_;
   Picture first_tags_;
   BufferPool pool_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/color_space.hpp"
 #include "core/picture.hpp"
 #include "output/jpeg_encoder.hpp"
 
@@ -11,59 +12,56 @@ inline constexpr ColorTags jpeg_color{.full_range = true, .matrix = ColorTags::b
 struct JpegPlan {
   int shrink = 1;  ///< Each pixel is the mean of this many in each direction.
   Size size;
+
+  /// Unwritten planes for the conversion of `source`.
+  Picture blank_for(const Picture& source, BufferPool& pool) const;
 };
 
 JpegPlan plan_jpeg(Size source, const JpegOptions& options);
 
-/// Shrinks a picture and turns its samples into JPEG's, on the CPU or in a kernel. Call it for each
-/// position of the target's chroma.
-struct JpegConversion {
-  static constexpr int fraction_bits = 14;
+/// Shrinks a picture and changes its range and matrix to the target's, on the CPU or in a kernel.
+class JpegConversion {
+ public:
+  JpegConversion(const Picture& source, const Picture& target, int shrink)
+      : from_(source.planes()),
+        to_(target.planes()),
+        source_(source),
+        target_(target),
+        shrink_(shrink) {}
 
-  /// What a sample gains from each chroma, in fixed point.
-  struct Weights {
-    int cb = 0;
-    int cr = 0;
-  };
-
-  JpegConversion(const Picture& source, const Picture& target, int shrink_by);
+  /// The positions to call it for: one for each 2x2 pixels.
+  constexpr Size blocks() const { return to_.cb.size(); }
 
   CUTWATER_PORTABLE void operator()(int x, int y) const {
-    const int cb = mean(from.cb, x, y) - neutral_chroma;
-    const int cr = mean(from.cr, x, y) - neutral_chroma;
-    constexpr int grey = neutral_chroma << fraction_bits;
-    to.cb.at(x, y) = to_sample(grey + into_cb.cb * cb + into_cb.cr * cr);
-    to.cr.at(x, y) = to_sample(grey + into_cr.cb * cb + into_cr.cr * cr);
-
-    const int tint = into_luma.cb * cb + into_luma.cr * cr;
-    for (int row = 2 * y; row < 2 * y + 2 && row < to.y.height; ++row) {
-      for (int column = 2 * x; column < 2 * x + 2 && column < to.y.width; ++column) {
-        to.y.at(column, row) = to_sample(luma_gain * (mean(from.y, column, row) - black) + tint);
-      }
+    const int cb = mean(from_.cb, x, y);
+    const int cr = mean(from_.cr, x, y);
+    FineRgb sum{};
+    for (int corner = 0; corner < 4; ++corner) {
+      const int column = clamp(2 * x + corner % 2, 0, to_.y.width - 1);
+      const int row = clamp(2 * y + corner / 2, 0, to_.y.height - 1);
+      const FineRgb pixel = source_.rgb(mean(from_.y, column, row), cb, cr);
+      to_.y.at(column, row) = target_.luma(pixel);
+      for (int channel = 0; channel < 3; ++channel) sum.at[channel] += pixel.at[channel];
     }
+    to_.cb.at(x, y) = target_.cb(sum);
+    to_.cr.at(x, y) = target_.cr(sum);
   }
 
+ private:
   CUTWATER_PORTABLE int mean(const Plane& plane, int x, int y) const {
-    if (shrink == 1) return plane.at(x, y);
+    if (shrink_ == 1) return plane.at(x, y);
     int sum = 0;
-    for (int dy = 0; dy < shrink; ++dy) {
-      for (int dx = 0; dx < shrink; ++dx) sum += plane.clamped(x * shrink + dx, y * shrink + dy);
+    for (int dy = 0; dy < shrink_; ++dy) {
+      for (int dx = 0; dx < shrink_; ++dx) sum += plane.clamped(x * shrink_ + dx, y * shrink_ + dy);
     }
-    return (sum + shrink * shrink / 2) / (shrink * shrink);
+    return (sum + shrink_ * shrink_ / 2) / (shrink_ * shrink_);
   }
 
-  static CUTWATER_PORTABLE std::uint8_t to_sample(int fixed) {
-    return clamp((fixed + (1 << (fraction_bits - 1))) >> fraction_bits, 0, 255);
-  }
-
-  Planes from;
-  Planes to;
-  int shrink = 1;
-  int black = 0;
-  int luma_gain = 0;
-  Weights into_luma;
-  Weights into_cb;
-  Weights into_cr;
+  Planes from_;
+  Planes to_;
+  ColorSpace source_;
+  ColorSpace target_;
+  int shrink_;
 };
 
 }  // namespace cutwater::output

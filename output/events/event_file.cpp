@@ -18,33 +18,37 @@ class EventFile::Writer {
   Mailbox<std::string>& lines() { return lines_; }
 
   void run() {
-    try_append("");  // A path that cannot be written is reported at once.
+    store("");  // A path that cannot be written is reported at once.
     while (!lines_.finished()) {
       const auto line = lines_.take(1h);
-      while (line && !try_append(*line)) {
-        if (lines_.closed(1s)) return;
-      }
+      if (line && !store(*line)) return;
     }
   }
 
  private:
-  /// Opens the file each time, so that it may be moved or deleted at any moment.
-  bool try_append(const std::string& line) {
-    try {
-      make_folder(settings_.path.parent_path());
-      File file = File::open_or_create(settings_.path);
-      if (file.size() > 0 && file.size() + std::ssize(line) > settings_.max_size) {
-        const std::string older = settings_.path.string() + ".1";
-        if (std::rename(settings_.path.c_str(), older.c_str()) != 0) throw_errno("write " + older);
-        file = File::open_or_create(settings_.path);
+  /// Keeps trying, unless it is time to stop.
+  bool store(const std::string& line) {
+    while (true) {
+      try {
+        append(line);
+        log_.recovered();
+        return true;
+      } catch (const Error& error) {
+        if (lines_.closed(log_.failed(error))) return false;
       }
-      file.append(line);
-      log_.recovered();
-      return true;
-    } catch (const Error& error) {
-      log_.failed(error.what());
-      return false;
     }
+  }
+
+  /// Opens the file each time, so that it may be moved or deleted at any moment.
+  void append(const std::string& line) const {
+    make_folder(settings_.path.parent_path());
+    File file = File::open_or_create(settings_.path);
+    if (file.size() > 0 && file.size() + std::ssize(line) > settings_.max_size) {
+      const std::string older = settings_.path.string() + ".1";
+      if (std::rename(settings_.path.c_str(), older.c_str()) != 0) throw_errno("write " + older);
+      file = File::open_or_create(settings_.path);
+    }
+    file.append(line);
   }
 
   const EventFileSettings settings_;

@@ -8,7 +8,6 @@
 
 #include <sys/eventfd.h>
 
-#include "output/backoff.hpp"
 #include "output/events/mqtt_session.hpp"
 #include "output/files/file.hpp"
 #include "output/mailbox.hpp"
@@ -52,12 +51,8 @@ class MqttPublisher::Client {
     do {
       try {
         converse();
-      } catch (const LoginRefused& error) {
-        log_.failed(error.what());
-        wait = Backoff::slow;
       } catch (const std::exception& error) {
-        log_.failed(error.what());
-        wait = backoff_.next();
+        wait = log_.failed(error);
       }
     } while (!waiting_.closed(wait));
   }
@@ -80,7 +75,6 @@ class MqttPublisher::Client {
   void converse() {
     MqttSession session(settings_);
     log_.recovered();
-    backoff_.reset();
     for (Message& message : in_flight_) send(session, message);
     send_retained(session, true);
     while (!waiting_.finished()) {
@@ -130,7 +124,6 @@ class MqttPublisher::Client {
 
   // These belong to the thread.
   std::deque<Message> in_flight_;
-  Backoff backoff_;
   FailureLog log_{"MQTT"};
 };
 

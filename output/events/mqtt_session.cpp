@@ -6,7 +6,7 @@
 #include <mqtt_protocol.h>
 #include <poll.h>
 
-#include "output/backoff.hpp"
+#include "output/reporter.hpp"
 
 namespace cutwater::output {
 namespace {

@@ -6,9 +6,9 @@
 
 #include <mosquitto.h>
 
+#include "core/owned.hpp"
 #include "core/time.hpp"
 #include "output/events/settings.hpp"
-#include "output/owned.hpp"
 
 namespace cutwater::output {
 

@@ -5,7 +5,7 @@
 
 #include <glib.h>
 
-#include "output/owned.hpp"
+#include "core/owned.hpp"
 
 namespace cutwater::output {
 namespace {

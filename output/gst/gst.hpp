@@ -6,7 +6,7 @@
 
 #include <gst/gst.h>
 
-#include "output/owned.hpp"
+#include "core/owned.hpp"
 
 namespace cutwater::output::gst {
 

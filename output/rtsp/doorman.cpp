@@ -2,6 +2,8 @@
 
 #include <string_view>
 
+#include "output/rtsp/connection.hpp"
+
 namespace cutwater::output {
 namespace {
 
@@ -98,6 +100,11 @@ bool Doorman::admits_connection(const GstRTSPContext& context) {
 }
 
 bool Doorman::admits_request(const GstRTSPContext& context) {
+  // RTSP inside HTTP would let a web page in the operator's browser read the pictures.
+  if (gst_rtsp_connection_is_tunneled(context.conn) != FALSE) {
+    RtspConnection::of(context.client)->hang_up();
+    return false;
+  }
   const auto offered = offered_login(context.request);
   std::unique_lock lock(mutex_);
   if (!login_digest_ || (offered && equal_in_constant_time(*offered, *login_digest_))) return true;

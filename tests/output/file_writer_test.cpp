@@ -1,5 +1,7 @@
 #include "output/file_writer.hpp"
 
+#include <numeric>
+
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -55,11 +57,15 @@ TEST_P(VideoFile, KeepsColourTagsAndSampleAspect) {
 }
 
 TEST_P(VideoFile, LaterSizesAndRangesAreMadeLikeTheFirst) {
-  Picture white = flat_picture({64, 48}, 255);
-  white.color.full_range = true;
-  write({path}, {flat_picture({33, 25}, 100), white});
+  std::vector pictures{flat_picture({33, 25}, 100), flat_picture({64, 48}, 255),
+                       flat_picture({33, 25}, 0)};
+  pictures[1].color.full_range = true;
+  pictures[2].color.full_range = true;
+  write({path}, pictures);
   EXPECT_EQ(stream_of(path, "width,height"), GetParam() == "y4m" ? "33,25" : "32,24");
-  EXPECT_NEAR(levels_in(path).at(1), 235, 1);
+  const std::vector<int> levels = levels_in(path);
+  EXPECT_NEAR(levels.at(1), 235, 1);
+  EXPECT_NEAR(levels.at(2), 16, 1);
 }
 
 TEST_P(VideoFile, HasItsNameOnlyWhenFinished) {
@@ -109,6 +115,16 @@ TEST(Images, ShowThePlayersColours) {
     EXPECT_NEAR(rgb[25], 60, 3) << name;
     EXPECT_NEAR(rgb[26], 30, 3) << name;
   }
+}
+
+TEST(Images, FullRangeGreyKeepsItsLevelsInAPng) {
+  const TempFolder folder;
+  Picture ramp = flat_picture({256, 2}, 0);
+  std::iota(ramp.y.row(0), ramp.y.row(0) + 256, 0);
+  ramp.color.full_range = true;
+  write({folder / "a.png"}, {ramp});
+  const std::vector<int> rgb = rgb_of(folder / "a.png");
+  for (int i = 0; i < 3 * 256; ++i) ASSERT_EQ(rgb.at(i), i / 3);
 }
 
 TEST(Images, AMaskIsAnExactGreyPng) {

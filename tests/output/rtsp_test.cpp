@@ -128,6 +128,13 @@ TEST_F(Rtsp, RemovingACameraEndsItsViewersAndItsPath) {
   EXPECT_THAT(run({"ffprobe", url}).errors, HasSubstr("404"));
 }
 
+TEST_F(Rtsp, IsNotServedThroughAnHttpTunnel) {
+  Camera camera("[rtsp]", &server);
+  camera.play();
+  EXPECT_NE(run({"ffprobe", "-rtsp_transport", "http", url}).status, 0);
+  EXPECT_EQ(camera.tally.encoded, 0);
+}
+
 TEST_F(Rtsp, APortInUseIsNamed) {
   EXPECT_THAT([&] { const RtspServer second({.port = server.port()}); },
               testing::ThrowsMessage<Error>(testing::AllOf(HasSubstr(std::to_string(server.port())),

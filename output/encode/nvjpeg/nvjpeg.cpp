@@ -63,7 +63,7 @@ class NvjpegEncoder final : public JpegEncoder {
                                ? picture
                                : gpu::copy_picture(picture, pool_, Memory::device, stream_.get());
     const JpegPlan plan = plan_jpeg(source.size(), options);
-    const Picture converted = source.blank_like(pool_, plan.size);
+    const Picture converted = plan.blank_for(source, pool_);
     queue_conversion({source, converted, plan.shrink}, stream_.get());
     queue_encoding(converted);
     stream_.synchronize();

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-namespace cutwater::output {
+namespace cutwater {
 
 template <auto Release>
 struct Releaser {
@@ -21,4 +21,4 @@ struct Releaser {
 template <class T, auto Release>
 using Owned = std::unique_ptr<T, Releaser<Release>>;
 
-}  // namespace cutwater::output
+}  // namespace cutwater

@@ -1,5 +1,6 @@
 #include "gpu/lane.hpp"
 
+#include <algorithm>
 #include <tuple>
 #include <utility>
 
@@ -36,7 +37,8 @@ std::optional<std::string> Device::lost() const {
 bool Lane::work() {
   Flights fresh;
   for (Scheduler::Job& job : device_.scheduler.take(batch_limit)) {
-    fresh.push_back({.job = std::move(job)});
+    const Picture source = job.frame.picture;
+    fresh.push_back({.job = std::move(job), .source = source});
   }
   Flights slow = std::exchange(yielded_, {});
   run(std::move(fresh));
@@ -65,9 +67,8 @@ void Lane::run(Flights flights) {
 
 void Lane::fly(Flights& flights) {
   check(cudaSetDevice(device_.index), "select the GPU");
-  timeline_.start();
-  const auto uploading = each(flights, &Lane::upload);
-  if (!uploading.empty()) timeline_.mark("upload", uploading);
+  timeline_.clear();
+  upload_all(flights);
 
   const auto programs = each(flights, &Lane::write_program);
   timeline_.mark();
@@ -76,6 +77,18 @@ void Lane::fly(Flights& flights) {
   const auto downloading = each(flights, &Lane::download);
   if (!downloading.empty()) timeline_.mark("download", downloading);
   timeline_.finish();
+}
+
+void Lane::upload_all(Flights& flights) {
+  const auto on_host = [](const Flight& flight) {
+    return flight.job.frame.picture.memory == Memory::host;
+  };
+  if (std::ranges::none_of(flights, on_host)) return;
+  const std::lock_guard turn(device_.upload_turn);
+  device_.last_upload.hold_back(stream_.get());
+  timeline_.mark();
+  timeline_.mark("upload", each(flights, &Lane::upload));
+  device_.last_upload.record(stream_.get());
 }
 
 std::vector<Program*> Lane::each(Flights& flights, bool (Lane::*action)(Flight&)) {
@@ -92,14 +105,11 @@ std::vector<Program*> Lane::each(Flights& flights, bool (Lane::*action)(Flight&)
 }
 
 bool Lane::upload(Flight& flight) {
-  if (flight.started) return false;
   Picture& picture = flight.job.frame.picture;
-  flight.source = picture;
-  if (picture.memory == Memory::host) {
-    picture = copy_picture(picture, device_.device_pool, Memory::device, stream_.get());
-  }
+  if (picture.memory == Memory::device) return false;
+  picture = copy_picture(picture, device_.device_pool, Memory::device, stream_.get());
   flight.uploaded = picture;
-  return flight.source.memory == Memory::host;
+  return true;
 }
 
 bool Lane::write_program(Flight& flight) {
@@ -126,9 +136,7 @@ bool Lane::download(Flight& flight) {
   const auto to_host = [&](const OwnedPlane& plane) {
     // A plane that no stage replaced is still on the host.
     for (const auto member : {&Picture::y, &Picture::cb, &Picture::cr}) {
-      if (flight.source.memory == Memory::host && (flight.uploaded.*member).data == plane.data) {
-        return flight.source.*member;
-      }
+      if ((flight.uploaded.*member).data == plane.data) return flight.source.*member;
     }
     OwnedPlane host = device_.pinned_pool.grid<std::uint8_t>(plane.size());
     copy_plane(plane, host, stream_.get());

@@ -33,6 +33,11 @@ class Device {
   BufferPool device_pool;
   BufferPool pinned_pool;
 
+  /// Lanes take turns to upload. Side by side they would share the link, finish together, and
+  /// then leave it idle in that direction while both download.
+  std::mutex upload_turn;
+  Event last_upload;
+
  private:
   mutable std::mutex mutex_;
   std::optional<std::string> lost_;
@@ -54,7 +59,7 @@ class Lane {
   struct Flight {
     Scheduler::Job job;
     Picture source;    ///< As submitted.
-    Picture uploaded;  ///< The same on the device.
+    Picture uploaded;  ///< Its copy on the device, if it came from the host.
     Program program;
     Result result;
     bool started = false;
@@ -64,6 +69,7 @@ class Lane {
 
   void run(Flights flights);
   void fly(Flights& flights);
+  void upload_all(Flights& flights);
   /// Applies `action` to each sound flight; a failure stays with its flight. Returns the programs
   /// for which it said true.
   std::vector<Program*> each(Flights& flights, bool (Lane::*action)(Flight&));

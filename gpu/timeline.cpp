@@ -2,11 +2,6 @@
 
 namespace cutwater::gpu {
 
-void Timeline::start() {
-  stretches_.clear();
-  mark();
-}
-
 void Timeline::mark(std::string_view stage, std::span<Program* const> programs) {
   if (events_.size() == stretches_.size()) events_.emplace_back();
   events_[stretches_.size()].record(stream_);

@@ -14,8 +14,8 @@ class Timeline {
  public:
   explicit Timeline(cudaStream_t stream) : stream_(stream) {}
 
-  /// Forgets the last batch and starts the clock.
-  void start();
+  /// Forgets the last batch. The next mark starts the clock.
+  void clear() { stretches_.clear(); }
   /// Says that what was queued since the last mark is this stage of these programs, if any.
   void mark(std::string_view stage = {}, std::span<Program* const> programs = {});
   /// Waits for the last mark, and adds each stretch's time to its programs.

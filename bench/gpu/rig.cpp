@@ -68,7 +68,8 @@ FrameTimes Rig::time(const Stages& stages) {
     return gpu_microseconds(stream_,
                             [&] {
                               for (gpu::Program& program : programs) program.next_pass = 0;
-                              timeline.start();
+                              timeline.clear();
+                              timeline.mark();
                               for (int i = 0; i < frames; i += size)
                                 executor.run(std::span(queue).subspan(i, size), timeline);
                             }) /

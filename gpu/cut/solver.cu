@@ -1,12 +1,193 @@
-#include "core/error.hpp"
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <thread>
+
+#include "gpu/batch.hpp"
+#include "gpu/cut/discharge.cuh"
+#include "gpu/cut/phases.cuh"
+#include "gpu/cut/relabel.cuh"
 #include "gpu/cut/solver.hpp"
+#include "gpu/runtime/check.hpp"
+#include "gpu/runtime/memory.hpp"
 
 namespace cutwater::gpu {
+namespace cut {
+namespace {
 
-std::size_t cut_workspace_bytes(Size /*size*/) { return 1; }
+using Problems = Batch<Problem>;
+constexpr std::size_t batch_capacity = 24;
 
-void CutSolver::advance(std::span<CutTask* const> /*tasks*/) {
-  throw Error("the GPU has no solver for the cut yet");
+/// A block of `survey` fills one byte of each tile set.
+constexpr int tiles_per_block = 8;
+/// One for each of a multiprocessor's schedulers.
+constexpr int solving_warps = 4;
+
+__device__ int tile_of_warp() { return blockIdx.x * tiles_per_block + threadIdx.x / warp_size; }
+
+/// Finds the tiles with any pixel that is not a deficit. On a fixed camera they are few, and the
+/// others are not looked at again unless flow comes their way.
+__global__ void survey(const __grid_constant__ Problems problems) {
+  const auto& [graph, mask, workspace, verdict, resumed] = problems.mine();
+  if (resumed || blockIdx.x >= workspace.set_words() * sizeof(Bits)) return;
+
+  const int tile = tile_of_warp();
+  Bits deficits = all_lanes;
+  if (tile < workspace.tile_count()) {
+    const auto [x0, y0] = workspace.corner(tile);
+    const CostRow bias(graph.bias, x0, y0 + lane());
+    const int inside = y0 + lane() < mask.height ? mask.width - x0 : 0;
+#pragma unroll
+    for (int i = 0; i < tile_side; ++i) deficits ^= Bits{i < inside && bias.costs[i] >= 0} << i;
+
+    Rim& rim = workspace.rim(tile);
+#pragma unroll
+    for (int side = 0; side < side_count; ++side) {
+      rim.label[side][lane()] = on_rim(deficits, side) ? 0 : no_way;
+      rim.sent[side][lane()] = rim.received[side][lane()] = 0;
+    }
+  }
+
+  __shared__ bool busy[tiles_per_block];
+  const bool tile_is_busy = any_lane(~deficits != 0);
+  if (lane() == 0) busy[threadIdx.x / warp_size] = tile_is_busy;
+  __syncthreads();
+  if (threadIdx.x >= warp_size) return;
+  const Bits tiles = __ballot_sync(all_lanes, lane() < tiles_per_block && busy[lane()]);
+  if (lane() < set_count) {
+    reinterpret_cast<std::uint8_t*>(workspace.set(TileSet(lane())))[blockIdx.x] =
+        lane() == active ? tiles : 0;
+  }
+  if (blockIdx.x == 0 && lane() == 0) workspace.progress() = {};
+}
+
+__global__ void __launch_bounds__(solving_warps* warp_size, 3)
+    solve(const __grid_constant__ Problems problems, const __grid_constant__ Queue queue) {
+  __shared__ ExcessTile excess[solving_warps];
+  for (;;) {
+    const int ticket = queue.take_ticket();
+    if (ticket < queue.frames) {
+      Conductor(queue, problems.items[ticket].workspace, ticket).start_slice();
+      continue;
+    }
+    const Visit visit = queue.await(ticket);
+    if (visit.kind == Visit::go_home) return;
+    const Problem& problem = problems.items[visit.frame];
+    if (visit.hop == 0) {
+      Discharge(problem, visit.tile, excess[threadIdx.x / warp_size]).run();
+    } else {
+      relabel_tile(problem.workspace, visit.tile, visit.hop);
+    }
+    if (end_visit(problem.workspace)) Conductor(queue, problem.workspace, visit.frame).next_phase();
+  }
+}
+
+/// Four bits as four bytes of 0 or 255.
+__device__ unsigned as_bytes(Bits bits) { return ((bits & 0xf) * 0x00204081 & 0x01010101) * 0xff; }
+
+/// Writes the masks of the frames that are solved: foreground is what the last relabel left out.
+__global__ void paint(const __grid_constant__ Problems problems) {
+  const auto& [graph, mask, workspace, verdict, resumed] = problems.mine();
+  const bool solved = workspace.progress().solved;
+  if (blockIdx.x == 0 && threadIdx.x == 0) *verdict = solved ? Verdict::solved : Verdict::yielded;
+  const int tile = tile_of_warp();
+  if (!solved || tile >= workspace.tile_count()) return;
+
+  const auto [x0, y0] = workspace.corner(tile);
+  if (y0 + lane() >= mask.height) return;
+  const Bits row =
+      workspace.contains(unresolved, tile) ? ~workspace.outline(tile).reached[lane()] : 0;
+  auto* out = reinterpret_cast<uint4*>(&mask.at(x0, y0 + lane()));
+#pragma unroll
+  for (int half = 0; half < 2; ++half) {
+    const Bits bits = row >> 16 * half;
+    out[half] = {as_bytes(bits), as_bytes(bits >> 4), as_bytes(bits >> 8), as_bytes(bits >> 12)};
+  }
+}
+
+}  // namespace
+}  // namespace cut
+
+std::size_t cut_workspace_bytes(Size size) { return cut::Workspace(nullptr, size).bytes(); }
+
+CutSolver::CutSolver(cudaStream_t stream, Duration slice) : stream_(stream), slice_(slice) {
+  check(cudaGetDevice(&device_), "find the current GPU");
+  check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, device_),
+        "count the GPU's multiprocessors");
+  counters_ = device_allocator(device_)(sizeof(cut::QueueCounters));
+  verdicts_ = pinned_allocator(device_)(cut::batch_capacity * sizeof(cut::Verdict));
+}
+
+void CutSolver::advance(std::span<CutTask* const> tasks) {
+  for (std::size_t first = 0; first < tasks.size(); first += cut::batch_capacity) {
+    advance_batch(tasks.subspan(first, std::min(cut::batch_capacity, tasks.size() - first)));
+  }
+}
+
+void CutSolver::advance_batch(std::span<CutTask* const> tasks) {
+  using namespace cut;
+  const int frames = static_cast<int>(tasks.size());
+  auto* verdicts = static_cast<Verdict*>(verdicts_.get());
+  std::fill_n(verdicts, frames, Verdict::pending);
+  Problems problems{};
+  static_assert(batch_capacity <= std::size(problems.items));
+  int tiles = 0;
+  int most_tiles = 0;
+  std::size_t slots = 0;
+  for (int i = 0; i < frames; ++i) {
+    const CutTask& task = *tasks[i];
+    const Workspace workspace(task.workspace, task.mask.size());
+    problems.items[i] = {task.graph, task.mask, workspace, &verdicts[i], task.started};
+    tiles += workspace.tile_count();
+    most_tiles = std::max(most_tiles, workspace.tile_count());
+    slots += Queue::slots_for(workspace);
+  }
+
+  const int blocks = std::min(divide_up(tiles, solving_warps),
+                              solving_blocks_per_multiprocessor * multiprocessors_);
+  make_room(slots + blocks * solving_warps);
+  const Queue queue{static_cast<QueueCounters*>(counters_.get()), static_cast<Visit*>(slots_.get()),
+                    frames, blocks * solving_warps, static_cast<std::uint64_t>(slice_.count())};
+  const dim3 over_tiles(round_up(most_tiles, warp_size) / tiles_per_block, 1, frames);
+
+  check(cudaMemsetAsync(queue.counters, 0, sizeof(QueueCounters), stream_),
+        "reset the cut's queue");
+  survey<<<over_tiles, tiles_per_block * warp_size, 0, stream_>>>(problems);
+  check(cudaGetLastError(), "launch the cut's survey");
+  solve<<<blocks, solving_warps * warp_size, 0, stream_>>>(problems, queue);
+  check(cudaGetLastError(), "launch the cut");
+  paint<<<over_tiles, tiles_per_block * warp_size, 0, stream_>>>(problems);
+  check(cudaGetLastError(), "launch the cut's painting");
+  await_verdicts(frames);
+
+  for (int i = 0; i < frames; ++i) {
+    tasks[i]->started = true;
+    tasks[i]->solved = verdicts[i] == Verdict::solved;
+  }
+}
+
+void CutSolver::await_verdicts(int frames) {
+  const std::span verdicts(static_cast<cut::Verdict*>(verdicts_.get()), frames);
+  const auto pending = [](cut::Verdict& verdict) {
+    return std::atomic_ref(verdict).load() == cut::Verdict::pending;
+  };
+  done_.record(stream_);
+  // Waking a thread can take as long as an ordinary solve, so sleep only through a long one.
+  const auto tired = Clock::now() + default_slice + std::chrono::microseconds(200);
+  while (std::ranges::any_of(verdicts, pending)) {
+    if (Clock::now() > tired) return done_.synchronize();
+    std::this_thread::yield();
+  }
+}
+
+void CutSolver::make_room(std::size_t slots) {
+  if (slots <= slot_count_) return;
+  const std::size_t count = std::bit_ceil(slots);
+  Buffer larger = device_allocator(device_)(count * sizeof(cut::Visit));
+  check(cudaMemsetAsync(larger.get(), 0, count * sizeof(cut::Visit), stream_),
+        "clear the cut's queue");
+  slots_ = std::move(larger);
+  slot_count_ = count;
 }
 
 }  // namespace cutwater::gpu

@@ -3,9 +3,8 @@
 #include <cstddef>
 #include <span>
 
-#include <cuda_runtime.h>
-
 #include "core/cut_graph.hpp"
+#include "gpu/runtime/handles.hpp"
 
 namespace cutwater::gpu {
 
@@ -21,16 +20,33 @@ struct CutTask {
   bool solved = false;
 };
 
-/// Solves cuts on one stream. One thread uses it.
+/// Solves cuts exactly, by tiled push-relabel, on one stream. One thread uses it.
 class CutSolver {
  public:
-  explicit CutSolver(cudaStream_t stream) : stream_(stream) {}
+  /// Ordinary frames need a fraction of this, and a hard one holds up others for no longer.
+  static constexpr std::chrono::milliseconds default_slice{2};
 
-  /// Works on all the tasks together for at most one time slice, and waits for that.
+  /// `stream` belongs to the current device.
+  explicit CutSolver(cudaStream_t stream, Duration slice = default_slice);
+
+  /// Works on all the tasks together for one time slice at most, and waits to hear how that went.
+  /// The masks of those `solved` are then queued; the others go on at the next call.
   void advance(std::span<CutTask* const> tasks);
 
  private:
+  void advance_batch(std::span<CutTask* const> tasks);
+  void await_verdicts(int frames);
+  void make_room(std::size_t slots);
+
   cudaStream_t stream_;
+  Duration slice_;
+  int device_ = 0;
+  int multiprocessors_ = 0;
+  Buffer counters_;
+  Buffer slots_;
+  std::size_t slot_count_ = 0;
+  Buffer verdicts_;  ///< Pinned, one for each task.
+  Event done_;
 };
 
 }  // namespace cutwater::gpu

@@ -7,3 +7,10 @@ cutwater_library(test_cuts
   PUBLIC cutwater_core
   PRIVATE cutwater_cpu cutwater_test_support ${MAXFLOW_LIBRARY})
 target_include_directories(cutwater_test_cuts SYSTEM PRIVATE ${MAXFLOW_INCLUDE_DIR})
+
+if(CUTWATER_WITH_CUDA)
+  target_sources(cutwater_test_cuts PRIVATE cuda/gpu_cut.cpp)
+  target_link_libraries(cutwater_test_cuts PRIVATE cutwater_gpu)
+else()
+  target_sources(cutwater_test_cuts PRIVATE no_cuda/gpu_cut.cpp)
+endif()

@@ -1,0 +1,212 @@
+#pragma once
+
+#include <cstring>
+
+#include "gpu/cut/line.cuh"
+#include "gpu/cut/search.cuh"
+#include "gpu/cut/tuning.cuh"
+
+namespace cutwater::gpu::cut {
+
+/// A warp's shared memory. The odd stride lets lanes walk rows or columns without bank conflicts.
+using ExcessTile = int[tile_side][tile_side + 1];
+
+/// A row of a tile's costs, in four wide loads. Rows are padded to whole tiles.
+struct CostRow {
+  std::int16_t costs[tile_side] = {};
+
+  __device__ CostRow(Grid<std::int16_t> grid, int x, int y) {
+    if (y >= grid.height) return;
+    const auto* words = reinterpret_cast<const uint4*>(&grid.at(x, y));
+    const uint4 loaded[] = {words[0], words[1], words[2], words[3]};
+    memcpy(costs, loaded, sizeof costs);
+  }
+};
+
+/// One visit to a tile: takes up what the neighbours sent, then relabels the tile exactly and
+/// pushes downhill, a few times over.
+class Discharge {
+ public:
+  __device__ Discharge(const Problem& problem, int tile, ExcessTile& excess)
+      : workspace_(problem.workspace), tile_(tile), excess_(excess) {
+    int inflow[side_count];
+#pragma unroll
+    for (int side = 0; side < side_count; ++side) {
+      beyond_[side] = workspace_.label_beyond(tile, side);
+      sent_before_[side] = workspace_.rim(tile).sent[side][lane()];
+      inflow[side] = pending_inflow(side);
+    }
+    if (workspace_.contains(flowing, tile)) {
+      load(workspace_.flows(tile));
+    } else {
+      start(problem.graph);
+    }
+    receive(inflow);
+  }
+
+  __device__ void run() {
+    for (int pass = 0;; ++pass) {
+      Search search = relabel();
+      const bool can_push = any_lane(search.reached & with_excess_);
+      if (!can_push || pass == passes_per_visit) return finish(search, can_push);
+      push(search);
+    }
+  }
+
+ private:
+  __device__ int pending_inflow(int side) {
+    const int other = workspace_.neighbour(tile_, side);
+    // The neighbour may be sending more right now; if so it also asks for another visit.
+    received_[side] = other < 0 ? 0 : __ldcg(&workspace_.rim(other).sent[opposite(side)][lane()]);
+    return std::uint16_t(received_[side] - workspace_.rim(tile_).received[side][lane()]);
+  }
+
+  /// Pixels beyond the picture become deficits that no edge leads to.
+  __device__ void start(const CutGraph& graph) {
+    const auto [x0, y0] = workspace_.corner(tile_);
+    const auto [width, height] = graph.bias.size();
+    const int x = x0 + lane();
+    const int y = y0 + lane();
+    const CostRow bias(graph.bias, x0, y);
+    const CostRow across(graph.right, x0, y);
+    columns_.start([&](int i) {
+      return x < width && y0 + i >= 0 && y0 + i + 1 < height ? graph.down.at(x, y0 + i) : 0;
+    });
+    rows_.start([&](int i) -> int {
+      if (i < 0) return y < height && x0 > 0 ? graph.right.at(x0 - 1, y) : 0;
+      return x0 + i + 1 < width ? across.costs[i] : 0;
+    });
+#pragma unroll
+    for (int i = 0; i < tile_side; ++i) {
+      excess_[lane()][i] = y < height && x0 + i < width ? bias.costs[i] : -1;
+    }
+  }
+
+  __device__ void load(const Flows& flows) {
+    rows_.load(flows.rows);
+    columns_.load(flows.columns);
+#pragma unroll
+    for (int i = 0; i < tile_side; ++i) excess_[lane()][i] = flows.excess[i][lane()];
+  }
+
+  __device__ void receive(const int (&inflow)[side_count]) {
+    rows_.receive(inflow[right], inflow[left]);
+    excess_[lane()][last] += inflow[right];
+    excess_[lane()][0] += inflow[left];
+    __syncwarp();
+    columns_.receive(inflow[down], inflow[up]);
+    excess_[last][lane()] += inflow[down];
+    excess_[0][lane()] += inflow[up];
+    __syncwarp();
+    changed_ = any_lane(inflow[right] | inflow[left] | inflow[down] | inflow[up]);
+  }
+
+  /// Searches from the tile's own deficits, then from its ways out, lowest label first.
+  __device__ Search relabel() {
+    with_deficit_ = with_excess_ = 0;
+#pragma unroll
+    for (int i = last; i >= 0; --i) {
+      // Shifts the sign in.
+      with_deficit_ = __funnelshift_l(excess_[lane()][i], with_deficit_, 1);
+      with_excess_ = __funnelshift_l(-excess_[lane()][i], with_excess_, 1);
+    }
+    const auto [to_right, to_left] = rows_.open();
+    const auto [to_down, to_up] = columns_.open();
+    const bool way_out[] = {bool(to_right >> last), bool(to_left & 1), bool(to_down >> last),
+                            bool(to_up & 1)};
+    Search search{.open = {to_right, to_left, transposed(to_down), transposed(to_up)}};
+
+#pragma unroll
+    for (Label& label : label_) label = no_way;
+    Bits front = with_deficit_;
+    for (Label level = 0;;) {
+      search.flood(front);
+      if (level == 0) near_ = search.reached;
+
+      Label offer[side_count];
+#pragma unroll
+      for (int side = 0; side < side_count; ++side) {
+        if (on_rim(search.reached, side)) label_[side] = min(label_[side], level);
+        offer[side] = way_out[side] && label_[side] == no_way ? beyond_[side] : no_way;
+      }
+      const Label best = warp_min(min(min(offer[right], offer[left]), min(offer[down], offer[up])));
+      if (best == no_way) return search;
+
+      level = best + 1;
+      front = 0;
+#pragma unroll
+      for (int side = 0; side < side_count; ++side) {
+        const Bits exits = rim_pixels(offer[side] == best, side);
+        search.downhill[side] |= exits;
+        front |= exits;
+      }
+    }
+  }
+
+  __device__ void push(const Search& search) {
+    // What a deficit cannot absorb runs on to the deficits behind it, and need not wait for a
+    // relabel at each pixel.
+    Bits allowed[side_count];
+#pragma unroll
+    for (int side = 0; side < side_count; ++side) {
+      const Bits behind = next_to(with_deficit_, side) | rim_pixels(beyond_[side] == 0, side);
+      allowed[side] = search.downhill[side] | (with_deficit_ & behind);
+    }
+    const Bits downward = transposed(allowed[down]);
+    const Bits upward = transposed(allowed[up]);
+#pragma unroll 1
+    for (int turn = 0; turn < turns_per_push; ++turn) {
+      rows_.sweep<1>(&excess_[lane()][0], allowed[right], allowed[left]);
+      __syncwarp();
+      columns_.sweep<tile_side + 1>(&excess_[0][lane()], downward, upward);
+      __syncwarp();
+    }
+    changed_ = true;
+  }
+
+  __device__ void finish(const Search& search, bool can_push) {
+    Rim& rim = workspace_.rim(tile_);
+    Outline& outline = workspace_.outline(tile_);
+    const int sent[] = {rows_.sent_forward, rows_.sent_backward, columns_.sent_forward,
+                        columns_.sent_backward};
+#pragma unroll
+    for (int side = 0; side < side_count; ++side) {
+      outline.open[side][lane()] = search.open[side];
+      shared_word(rim.label[side][lane()]).store(label_[side], relaxed);
+      rim.received[side][lane()] = received_[side];
+      if (!any_lane(sent[side] != 0)) continue;
+      __stcg(&rim.sent[side][lane()], std::uint16_t(sent_before_[side] + sent[side]));
+      if (lane() == 0) workspace_.insert(active, workspace_.neighbour(tile_, side));
+    }
+    outline.excess[lane()] = with_excess_;
+    outline.near[lane()] = near_;
+
+    const bool all_near = !any_lane(~near_ != 0);
+    if (lane() == 0) {
+      if (can_push) workspace_.insert(active, tile_);
+      if (!all_near) workspace_.insert(unresolved, tile_);
+      if (changed_) workspace_.insert(flowing, tile_);
+    }
+    if (changed_) save(workspace_.flows(tile_));
+  }
+
+  __device__ void save(Flows& flows) const {
+    rows_.save(flows.rows);
+    columns_.save(flows.columns);
+#pragma unroll
+    for (int i = 0; i < tile_side; ++i) flows.excess[i][lane()] = excess_[lane()][i];
+  }
+
+  const Workspace workspace_;
+  const int tile_;
+  ExcessTile& excess_;
+  Line rows_, columns_;
+  Label beyond_[side_count];
+  Label label_[side_count];
+  std::uint16_t sent_before_[side_count];
+  std::uint16_t received_[side_count];
+  Bits with_deficit_, with_excess_, near_;
+  bool changed_;
+};
+
+}  // namespace cutwater::gpu::cut

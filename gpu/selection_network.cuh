@@ -3,20 +3,46 @@
 #include <array>
 #include <bit>
 #include <cstddef>
+#include <utility>
 
 /// Sorting and selection as fixed sequences of `lesser` and `greater`, which the element type
 /// brings. The templates spell out whole merges and repeat work freely: once they are inlined, the
-/// compiler drops each result that nobody reads and computes equal expressions once.
+/// compiler drops each result that nobody reads and computes equal expressions once. They expand
+/// packs where a loop would do, because thousands of loops take nvcc far longer to unroll.
 namespace cutwater::gpu::network {
+
+template <std::size_t first, std::size_t step, class T, std::size_t n, std::size_t... i>
+__device__ __forceinline__ std::array<T, sizeof...(i)> pick(
+    const std::array<T, n>& values, std::index_sequence<i...> /*positions*/) {
+  return {values[first + i * step]...};
+}
 
 template <std::size_t first, std::size_t count, std::size_t step = 1, class T, std::size_t n>
 __device__ __forceinline__ std::array<T, count> slice(const std::array<T, n>& values) {
-  std::array<T, count> part{};
-  if constexpr (count > 0) {
-#pragma unroll
-    for (std::size_t i = 0; i < count; ++i) part[i] = values[first + i * step];
+  return pick<first, step>(values, std::make_index_sequence<count>{});
+}
+
+/// Position `i` of a merge, from the merges of its inputs' even and odd positions.
+template <std::size_t i, class T, std::size_t m, std::size_t n>
+__device__ __forceinline__ T merged_at(const std::array<T, m>& evens,
+                                       const std::array<T, n>& odds) {
+  constexpr std::size_t even = (i + 1) / 2;
+  if constexpr (i == 0 || even > n) {
+    return evens[even];
+  } else if constexpr (even == m) {
+    return odds[even - 1];
+  } else if constexpr (i % 2 == 1) {
+    return lesser(odds[even - 1], evens[even]);
+  } else {
+    return greater(odds[even - 1], evens[even]);
   }
-  return part;
+}
+
+template <class T, std::size_t m, std::size_t n, std::size_t... i>
+__device__ __forceinline__ std::array<T, m + n> weave(const std::array<T, m>& evens,
+                                                      const std::array<T, n>& odds,
+                                                      std::index_sequence<i...> /*positions*/) {
+  return {merged_at<i>(evens, odds)...};
 }
 
 /// Batcher's odd-even merge of two sorted arrays of any lengths.
@@ -32,15 +58,7 @@ __device__ __forceinline__ std::array<T, m + n> merge(const std::array<T, m>& a,
   } else {
     const auto evens = merge(slice<0, (m + 1) / 2, 2>(a), slice<0, (n + 1) / 2, 2>(b));
     const auto odds = merge(slice<1, m / 2, 2>(a), slice<1, n / 2, 2>(b));
-    std::array<T, m + n> merged;
-    merged.front() = evens.front();
-    merged.back() = m % 2 == 0 && n % 2 == 0 ? odds.back() : evens.back();
-#pragma unroll
-    for (std::size_t i = 0; i < (m + n - 1) / 2; ++i) {
-      merged[2 * i + 1] = lesser(odds[i], evens[i + 1]);
-      merged[2 * i + 2] = greater(odds[i], evens[i + 1]);
-    }
-    return merged;
+    return weave(evens, odds, std::make_index_sequence<m + n>{});
   }
 }
 

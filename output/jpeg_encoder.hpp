@@ -17,8 +17,8 @@ struct JpegOptions {
   int side_multiple = 1;
 };
 
-/// Makes baseline JPEG files, converting colours to JPEG's full-range BT.601. It keeps buffers for
-/// the last size, so share a few among many cameras. One thread at a time may call it.
+/// Makes baseline JPEG files, converting colours to JPEG's full-range BT.601. One thread at a time
+/// may call it.
 class JpegEncoder {
  public:
   /// nvJPEG on that GPU if the library is installed, else FFmpeg's encoder.

@@ -1,108 +1,82 @@
 #include "output/encode/nvjpeg.hpp"
 
+#include <condition_variable>
+#include <map>
+#include <mutex>
+#include <vector>
+
 #include "core/error.hpp"
-#include "core/log.hpp"
-#include "gpu/runtime/check.hpp"
-#include "gpu/runtime/handles.hpp"
-#include "gpu/runtime/memory.hpp"
-#include "output/encode/nvjpeg/convert.hpp"
+#include "output/encode/nvjpeg/engine.hpp"
 #include "output/encode/nvjpeg/library.hpp"
 
 namespace cutwater::output {
 namespace {
 
-void check(nvjpegStatus_t status, const char* action) {
-  if (status == NVJPEG_STATUS_SUCCESS) return;
-  if (status == NVJPEG_STATUS_ALLOCATOR_FAILURE) {
-    throw Error(fmt::format("nvJPEG cannot {}: out of memory", action));
+/// Each encodes well over a thousand 1080p frames a second.
+constexpr std::size_t engines_per_gpu = 6;
+
+/// The engines that all of one GPU's encoders take turns with. Any thread may call it.
+class EnginePool {
+ public:
+  /// It lives as long as anyone uses it.
+  static std::shared_ptr<EnginePool> of(int device) {
+    static std::mutex mutex;
+    static std::map<int, std::weak_ptr<EnginePool>> pools;
+    const std::lock_guard lock(mutex);
+    auto pool = pools[device].lock();
+    if (!pool) pools[device] = pool = std::make_shared<EnginePool>(device);
+    return pool;
   }
-  throw Error(fmt::format("nvJPEG cannot {}: status {}", action, static_cast<int>(status)));
-}
 
-template <class Handle>
-using Held = std::unique_ptr<std::remove_pointer_t<Handle>, nvjpegStatus_t (*)(Handle)>;
+  explicit EnginePool(int device) : device_(device), idle_(engines_per_gpu) {}
 
-/// Owns the handle that `create` writes to its argument.
-template <class Handle, class Create>
-Held<Handle> hold(nvjpegStatus_t (*destroy)(Handle), const Create& create) {
-  Handle handle = nullptr;
-  check(create(&handle), "start");
-  return {handle, destroy};
-}
+  std::string encode(const Picture& picture, const JpegOptions& options) {
+    std::unique_ptr<JpegEncoder> engine = borrow();
+    try {
+      if (!engine) engine = make_nvjpeg_engine(device_);
+      std::string bytes = engine->encode(picture, options);
+      give_back(std::move(engine));
+      return bytes;
+    } catch (...) {
+      give_back(nullptr);
+      throw;
+    }
+  }
 
-/// The calling thread's device must be `device` when it is made.
+ private:
+  std::unique_ptr<JpegEncoder> borrow() {
+    std::unique_lock lock(mutex_);
+    returned_.wait(lock, [&] { return !idle_.empty(); });
+    std::unique_ptr<JpegEncoder> engine = std::move(idle_.back());
+    idle_.pop_back();
+    return engine;
+  }
+
+  void give_back(std::unique_ptr<JpegEncoder> engine) {
+    const std::lock_guard lock(mutex_);
+    idle_.push_back(std::move(engine));
+    returned_.notify_one();
+  }
+
+  const int device_;
+  std::mutex mutex_;
+  std::condition_variable returned_;
+  /// Null for one not made yet. The last returned is the next lent, so only need makes more.
+  std::vector<std::unique_ptr<JpegEncoder>> idle_;
+};
+
 class NvjpegEncoder final : public JpegEncoder {
  public:
-  explicit NvjpegEncoder(int device)
-      : device_(device),
-        pool_(gpu::device_allocator(device)),
-        handle_(hold(library_.destroy, library_.create)),
-        state_(hold(library_.destroy_state,
-                    [&](auto* state) {
-                      return library_.create_state(handle_.get(), state, stream_.get());
-                    })),
-        params_(hold(library_.destroy_params, [&](auto* params) {
-          return library_.create_params(handle_.get(), params, stream_.get());
-        })) {
-    check(library_.set_sampling(params_.get(), NVJPEG_CSS_420, stream_.get()), "set the sampling");
-    // RTP/JPEG has no room for any Huffman tables but the standard ones.
-    check(library_.set_optimized_huffman(params_.get(), 0, stream_.get()), "set the tables");
-  }
-
-  ~NvjpegEncoder() override { gpu::check_quietly(cudaSetDevice(device_), "select the GPU"); }
+  explicit NvjpegEncoder(int device) : pool_(EnginePool::of(device)) {}
 
   const char* name() const override { return "nvjpeg"; }
 
   std::string encode(const Picture& picture, const JpegOptions& options) override {
-    gpu::check(cudaSetDevice(device_), "select the GPU");
-    if (options.quality != quality_) {
-      check(library_.set_quality(params_.get(), options.quality, stream_.get()), "set the quality");
-      quality_ = options.quality;
-    }
-    const Picture source = picture.memory == Memory::device
-                               ? picture
-                               : gpu::copy_picture(picture, pool_, Memory::device, stream_.get());
-    const JpegPlan plan = plan_jpeg(source.size(), options);
-    const Picture converted = plan.blank_for(source, pool_);
-    queue_conversion({source, converted, plan.shrink}, stream_.get());
-    queue_encoding(converted);
-    stream_.synchronize();
-    return retrieve();
+    return pool_->encode(picture, options);
   }
 
  private:
-  void queue_encoding(const Picture& picture) {
-    const auto pitch = [](const Plane& plane) { return static_cast<std::size_t>(plane.stride); };
-    const nvjpegImage_t image{{picture.y.data, picture.cb.data, picture.cr.data},
-                              {pitch(picture.y), pitch(picture.cb), pitch(picture.cr)}};
-    check(library_.encode_yuv(handle_.get(), state_.get(), params_.get(), &image, NVJPEG_CSS_420,
-                              picture.y.width, picture.y.height, stream_.get()),
-          "encode a picture");
-  }
-
-  std::string retrieve() {
-    std::size_t length = 0;
-    const auto retrieve_into = [&](char* bytes) {
-      check(library_.retrieve_bitstream(handle_.get(), state_.get(),
-                                        reinterpret_cast<unsigned char*>(bytes), &length,
-                                        stream_.get()),
-            "return a picture");
-    };
-    retrieve_into(nullptr);
-    std::string bytes(length, '\0');
-    retrieve_into(bytes.data());
-    stream_.synchronize();
-    return bytes;
-  }
-
-  const NvjpegLibrary& library_ = NvjpegLibrary::get();
-  const int device_;
-  gpu::Stream stream_;
-  BufferPool pool_;
-  Held<nvjpegHandle_t> handle_;
-  Held<nvjpegEncoderState_t> state_;
-  Held<nvjpegEncoderParams_t> params_;
-  int quality_ = 0;
+  std::shared_ptr<EnginePool> pool_;
 };
 
 }  // namespace
@@ -111,7 +85,6 @@ std::optional<std::string> nvjpeg_problem() { return NvjpegLibrary::get().proble
 
 std::unique_ptr<JpegEncoder> open_nvjpeg(int device) {
   if (const auto problem = nvjpeg_problem()) throw Error(*problem);
-  gpu::use_device(device);
   return std::make_unique<NvjpegEncoder>(device);
 }
 

@@ -51,6 +51,23 @@ TEST_F(Nvjpeg, AHostPictureGivesTheSameFile) {
   EXPECT_TRUE(encoder->encode(picture, {}) == encoder->encode(on_device(picture), {}));
 }
 
+TEST_F(Nvjpeg, ManyEncodersAtOnceEachGetTheirOwnPicture) {
+  constexpr int cameras = 16;
+  const auto encode = [](int camera) {
+    return output::JpegEncoder::open(0)->encode(noise_picture({64 + 40 * camera, 250}, camera),
+                                                {.quality = 50 + camera});
+  };
+  const auto keeps_the_engines = output::JpegEncoder::open(0);
+  std::vector<std::string> alone(cameras);
+  for (int camera = 0; camera < cameras; ++camera) alone[camera] = encode(camera);
+  std::vector<std::jthread> threads(cameras);
+  for (int camera = 0; camera < cameras; ++camera) {
+    threads[camera] = std::jthread([&, camera] {
+      for (int i = 0; i < 20; ++i) EXPECT_TRUE(encode(camera) == alone[camera]) << camera;
+    });
+  }
+}
+
 TEST_F(Nvjpeg, ServesRtspWithoutADownload) {
   output::RtspServer server({.port = 0});
   Camera camera("[rtsp: {codec: mjpeg}]", &server, 0);

@@ -58,21 +58,22 @@ inline std::vector<std::int16_t> pair_cost_table(int smoothness, bool contrast) 
 }
 
 /// A run of samples with the neighbours that its pairs reach.
+template <int Length = run_length>
 class PairedRun {
  public:
   CUTWATER_PORTABLE PairedRun(const Plane& plane, int x, int y)
-      : here_(load<run_length>(plane, x, y)),
-        below_(load<run_length>(plane, x, smaller(y + 1, plane.height - 1))),
-        next_(plane.at(smaller(x + run_length, plane.width - 1), y)) {}
+      : here_(load<Length>(plane, x, y)),
+        below_(load<Length>(plane, x, smaller(y + 1, plane.height - 1))),
+        next_(plane.at(smaller(x + Length, plane.width - 1), y)) {}
 
   constexpr int operator[](int i) const { return here_.at[i]; }
-  constexpr int right(int i) const { return i + 1 < run_length ? here_.at[i + 1] : next_; }
+  constexpr int right(int i) const { return i + 1 < Length ? here_.at[i + 1] : next_; }
   constexpr int below(int i) const { return below_.at[i]; }
   constexpr int step_right(int i) const { return right(i) - here_.at[i]; }
   constexpr int step_down(int i) const { return below_.at[i] - here_.at[i]; }
 
  private:
-  PixelRun here_, below_;
+  Samples<Length> here_, below_;
   int next_;
 };
 

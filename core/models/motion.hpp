@@ -126,8 +126,8 @@ class MotionModel final : public MaskModel<Context> {
     context.for_each(size, Compare{now, cells, scene, residuals, evidence, memory.votes});
     context.for_each(size, Pool{evidence, pooled});
     context.for_each(size, AddContext{pooled, verdicts});
-    job.cut(
-        WriteCosts<Shift>{job.picture.y, memory.backdrop.y, black, verdicts, scene, job.writer});
+    job.cut(WriteCosts<Shift>{job.picture.planes(), memory.backdrop.y, black, verdicts, scene,
+                              job.writer});
 
     const Grid<Paint> paint = context.template new_grid<Paint>(size);
     context.for_each(size, Learn{now, residuals, job.mask, Shift, cells, memory.warmup,

@@ -126,9 +126,11 @@ struct Compare {
     const int light = lit * (16 * color.y < lit ? shadow_depth : glare_height) >> 8;
     const int luma_sign = sign(luma, noise, 16);
     const int same_pattern = patch.same_pattern();
-    const int bias = luma_weight * luma_sign + beyond_light_weight * sign(luma, noise + light, 24) +
-                     chroma_weight * sign(chroma, tolerance(spread.chroma, chroma_floor), 48) -
-                     same_pattern_weight * same_pattern +
+    const int chroma_sign = sign(chroma, tolerance(spread.chroma, chroma_floor), 48);
+    // A great change of colour alone is as good as one of luma.
+    const int bias = luma_weight * larger(luma_sign, chroma_sign - 32) +
+                     beyond_light_weight * sign(luma, noise + light, 24) +
+                     chroma_weight * chroma_sign - same_pattern_weight * same_pattern +
                      history(cells.visitor.at(x, y), spread.unrest, color, noise >> 4);
     const int context =
         context_luma_weight * luma_sign - context_same_pattern_weight * same_pattern +

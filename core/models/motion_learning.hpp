@@ -98,21 +98,24 @@ struct Learn {
     Mean mean = cells.mean.at(x, y);
     Spread spread = cells.spread.at(x, y);
     Visitor visitor = cells.visitor.at(x, y);
+    const Color usual = mean.color(scene->gain);
     const int tolerance = luma_floor + whole_levels(2 * spread.luma);
+    const bool clear_view = distance(color, usual) <= tolerance;
     const bool present = foreground(x, y);
-    watch(visitor, spread, color, tolerance, present);
+    count_blink(visitor, spread, color, tolerance, present);
+    keep_times(visitor, color, tolerance, present);
 
     Paint result = Paint::keep;
-    if (present && (visitor.stayed_ms >= absorb_ms || is_ghost(x, y, mean, visitor))) {
+    if (visitor.stayed_ms >= absorb_ms ||
+        ((present || !clear_view) && is_ghost(x, y, mean, visitor))) {
       mean = Mean::of(color);
       visitor = {.color = color};
       result = Paint::copy;
     } else if (present || beside_foreground(x, y)) {
-      if (present && visitor.steady_ms >= ghost_min_ms) vote(x, y, color, mean.color(scene->gain));
+      if (present) vote(x, y, color, usual, visitor.steady_ms >= ghost_min_ms);
       // What is hidden follows the exposure, as the visible background does by learning.
       mean.y += portion(mean.lit(scene->gain) - mean.y, scene->mean_rate);
     } else {
-      const bool clear_view = distance(color, mean.color(scene->gain)) <= tolerance;
       result = visitor.unpainted && clear_view ? Paint::copy : Paint::blend;
       visitor.unpainted = visitor.unpainted && !clear_view;
       learn_background(mean, spread, color, residuals.at(x, y));
@@ -123,23 +126,29 @@ struct Learn {
     return result;
   }
 
-  /// Keeps the times for which a cell has been covered and still.
-  CUTWATER_PORTABLE void watch(Visitor& visitor, Spread& spread, Color color, int tolerance,
-                               bool present) const {
-    const int elapsed_ms = scene->elapsed_ms;
-    const bool blinked = visitor.present && !present && visitor.run_ms <= blink_ms;
+  /// Counts a short visit that has just ended, also one that the cell has come to overlook.
+  CUTWATER_PORTABLE void count_blink(Visitor& visitor, Spread& spread, Color color, int tolerance,
+                                     bool present) const {
+    const bool familiar = magnitude(visitor.color.y - visitor.blink_luma) <= tolerance;
+    const bool overlooked =
+        spread.unrest > calm && familiar && magnitude(color.y - visitor.color.y) > tolerance;
     int unrest = spread.unrest - portion(spread.unrest, scene->spread_rate) - 1;
-    if (blinked) {
-      unrest = magnitude(visitor.color.y - visitor.blink_luma) <= tolerance ? unrest + blink_unrest
-                                                                            : unrest / 2;
+    if (!present && (visitor.present ? visitor.run_ms <= blink_ms : overlooked)) {
+      unrest = familiar ? unrest + blink_unrest : unrest / 2;
       visitor.blink_luma = visitor.color.y;
     }
     spread.unrest = saturated(unrest);
-    const bool still = present && visitor.present && distance(color, visitor.color) <= tolerance;
+  }
+
+  CUTWATER_PORTABLE void keep_times(Visitor& visitor, Color color, int tolerance,
+                                    bool present) const {
+    const int elapsed_ms = scene->elapsed_ms;
+    const bool still = present == visitor.present && distance(color, visitor.color) <= tolerance;
     if (!still) visitor.color = color;
     visitor.steady_ms = still ? saturated(visitor.steady_ms + elapsed_ms) : 0;
-    visitor.stayed_ms =
-        clamp(visitor.stayed_ms + (still ? elapsed_ms : -4 * elapsed_ms), 0, 1 << 30);
+    // Someone who passes in front of a parked car only sets its time back a little.
+    const int stay_ms = present && still ? elapsed_ms : -4 * elapsed_ms;
+    visitor.stayed_ms = clamp(visitor.stayed_ms + stay_ms, 0, 1 << 30);
     visitor.run_ms = present ? saturated(visitor.run_ms + elapsed_ms) : 0;
     visitor.present = present;
   }
@@ -165,7 +174,7 @@ struct Learn {
   }
 
   /// At the mask's border, asks which goes on into the background beside it: picture or model.
-  CUTWATER_PORTABLE void vote(int x, int y, Color seen, Color usual) const {
+  CUTWATER_PORTABLE void vote(int x, int y, Color seen, Color usual, bool steady) const {
     Votes cast{};
     CUTWATER_UNROLL
     for (int side = 0; side < 4; ++side) {
@@ -176,7 +185,7 @@ struct Learn {
       const Color beside = now.clamped(beside_x, beside_y);
       const int seen_edge = distance(seen, beside);
       const int usual_edge = distance(usual, beside);
-      cast.ghost += usual_edge > 2 * seen_edge + luma_floor ? 1 : 0;
+      cast.ghost += steady && usual_edge > 2 * seen_edge + luma_floor ? 1 : 0;
       cast.object += seen_edge > 2 * usual_edge + luma_floor ? 1 : 0;
     }
     Votes& tile = votes.at(x >> Votes::tile_shift, y >> Votes::tile_shift);

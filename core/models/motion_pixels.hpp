@@ -10,7 +10,8 @@ namespace cutwater::motion {
 /// Writes the graph: the cells' bias, interpolated, and sharpened by each pixel's own change.
 template <int Shift>
 struct WriteCosts {
-  Plane luma, backdrop;
+  Planes picture;
+  Plane backdrop;
   int black;
   Grid<Verdict> verdicts;
   const Scene* scene;
@@ -35,8 +36,9 @@ struct WriteCosts {
       column_bias[i] = blend(cell[i].bias, verdicts.at(column, other_row).bias, down);
     }
 
-    const PairedRun seen(luma, x, y);
+    const PairedRun seen(picture.y, x, y);
     const PairedRun usual(backdrop, x, y);
+    const PairedRun<run_length / 2> cb(picture.cb, x / 2, y / 2), cr(picture.cr, x / 2, y / 2);
     const int gain = scene->gain;
     writer.write_run(x, y, [&](int i) {
       const int own = 1 + i / side;
@@ -46,9 +48,13 @@ struct WriteCosts {
       const int change = magnitude(seen[i] - black - ((usual[i] - black) * gain >> 12));
       // A pixel that has not changed, next to a cell that has, lies outside the object.
       const int halo = larger(cell[own].luma_change - (change * cell[own].sensitivity >> 4), 0);
+      // Only odd pixels have a neighbour with another chroma sample.
+      const int j = i / 2;
+      const int tint_right = i % 2 * (magnitude(cb.step_right(j)) + magnitude(cr.step_right(j)));
+      const int tint_down = y % 2 * (magnitude(cb.step_down(j)) + magnitude(cr.step_down(j)));
       return PixelCosts{(bias - (halo_weight * halo >> 4)) * 2 / (2 + scale_bias * Shift),
-                        new_edge(seen.step_right(i), usual.step_right(i)),
-                        new_edge(seen.step_down(i), usual.step_down(i))};
+                        new_edge(seen.step_right(i), usual.step_right(i), tint_right),
+                        new_edge(seen.step_down(i), usual.step_down(i), tint_down)};
     });
   }
 
@@ -56,10 +62,10 @@ struct WriteCosts {
     return own * 2 * side + (other - own) * magnitude(offset);
   }
 
-  /// The part of a step in the picture that the background does not have.
-  CUTWATER_PORTABLE static int new_edge(int seen, int usual) {
-    return smaller(
-        smaller(magnitude(seen), magnitude(seen - usual)) * (16 + scale_edge * Shift) >> 4, 255);
+  /// The part of a step in luma that the background does not have, or else the step in chroma.
+  CUTWATER_PORTABLE static int new_edge(int seen, int usual, int tint) {
+    const int luma = smaller(magnitude(seen), magnitude(seen - usual));
+    return smaller(larger(luma, tint) * (16 + scale_edge * Shift) >> 4, 255);
   }
 };
 

@@ -15,7 +15,8 @@ struct Region {
   static constexpr int per_side = 4;
   static constexpr int count = per_side * per_side;
 
-  Tally all;               ///< A light switch or an exposure step changes these,
+  Tally covered;           ///< All cells, and those that differ for whatever reason.
+  Tally sudden;            ///< A light switch or an exposure step changes these at once,
   Tally edges;             ///< a moved camera these,
   Tally coloured;          ///< and an infrared switch these.
   int light, usual_light;  ///< Sums of luma over the cells that show their background.
@@ -46,7 +47,8 @@ struct Survey {
     }
     Region& region = regions[y * Region::per_side / now.height * Region::per_side +
                              first * Region::per_side / now.width];
-    add(region.all, found.all);
+    add(region.covered, found.covered);
+    add(region.sudden, found.sudden);
     add(region.edges, found.edges);
     add(region.coloured, found.coloured);
     accumulate(region.light, found.light);
@@ -57,22 +59,29 @@ struct Survey {
     const Color color = now.at(x, y);
     const Mean mean = cells.mean.at(x, y);
     const Spread spread = cells.spread.at(x, y);
+    const Visitor visitor = cells.visitor.at(x, y);
     const Color usual = mean.color(scene->slow_gain);
     const int luma_noise = whole_levels(3 * spread.luma) + luma_floor;
     const int chroma_noise = whole_levels(3 * spread.chroma) + chroma_floor;
     const int luma_change = magnitude(color.y - usual.y);
     const int chroma_change = magnitude(color.cb - usual.cb) + magnitude(color.cr - usual.cr);
 
-    const bool changed =
-        luma_change > luma_noise + usual.y / 16 || chroma_change > 2 * chroma_noise;
-    count(found.all, changed);
+    // A small step of exposure is compensated, so a small change counts only if the mask agrees.
+    const bool differs =
+        luma_change > luma_noise + usual.y / 16 || chroma_change > 2 * chroma_noise ||
+        (visitor.present && (luma_change > luma_floor || chroma_change > chroma_floor));
+    // A crowd that has gathered, or someone who has come close, is no new scene.
+    const bool recent = visitor.run_ms < sudden_ms;
+    const bool changed = differs && recent;
+    count(found.covered, differs);
+    count(found.sudden, changed);
     const int edge = whole_levels(larger(magnitude(cells.mean.clamped(x + 2, y).y - mean.y),
                                          magnitude(cells.mean.clamped(x, y + 2).y - mean.y)));
     if (edge > 2 * luma_noise) count(found.edges, changed);
     const int tint = magnitude(usual.cb - neutral_chroma) + magnitude(usual.cr - neutral_chroma);
-    if (tint > 2 * chroma_noise) count(found.coloured, 4 * chroma_change > 3 * tint);
+    if (tint > 2 * chroma_noise) count(found.coloured, recent && 4 * chroma_change > 3 * tint);
 
-    if (changed || cells.visitor.at(x, y).present) return;
+    if (differs || visitor.present) return;
     found.light += color.y;
     found.usual_light += whole_levels(mean.y);
   }
@@ -96,14 +105,15 @@ struct JudgeScene {
   MaskState* mask_state;
 
   CUTWATER_PORTABLE void operator()(int /*x*/, int /*y*/) const {
-    Tally all{}, edges{}, coloured{};
+    Tally covered{}, sudden{}, edges{}, coloured{};
     Region sum{};
     CUTWATER_UNROLL
     for (int i = 0; i < Region::count; ++i) {
       const Region region = regions[i];
-      count_region(all, region.all, 1);
-      count_region(edges, region.edges, 8);
-      count_region(coloured, region.coloured, 8);
+      count_region(covered, region.covered, 1, 7);
+      count_region(sudden, region.sudden, 1, 4);
+      count_region(edges, region.edges, 8, 4);
+      count_region(coloured, region.coloured, 8, 4);
       sum.light += region.light;
       sum.usual_light += region.usual_light;
     }
@@ -111,7 +121,8 @@ struct JudgeScene {
 
     Scene scene = *state;
     const int elapsed_ms = tick.damaged || tick.after_reconnect ? 0 : tick.elapsed_ms;
-    const bool mismatch = most(all, 1) || most(edges, 6) || most(coloured, 6);
+    const bool mismatch = (covered.changed > 0 && 8 * covered.changed >= 7 * covered.cells) ||
+                          most(sudden, 1) || most(edges, 6) || most(coloured, 6);
     scene.doubt_ms = mismatch && scene.doubted ? scene.doubt_ms + elapsed_ms : 0;
     scene.doubted = mismatch;
     scene.recheck_ms = tick.after_reconnect ? recheck_ms : larger(scene.recheck_ms - elapsed_ms, 0);
@@ -125,9 +136,9 @@ struct JudgeScene {
                    .scene_changed = changed};
   }
 
-  /// A region with enough cells of a kind has changed if two fifths of them have.
-  CUTWATER_PORTABLE static void count_region(Tally& total, Tally region, int enough) {
-    if (region.cells >= enough) Survey::count(total, 5 * region.changed >= 2 * region.cells);
+  /// A region with enough cells of a kind has changed if so many tenths of them have.
+  CUTWATER_PORTABLE static void count_region(Tally& total, Tally region, int enough, int tenths) {
+    if (region.cells >= enough) Survey::count(total, 10 * region.changed >= tenths * region.cells);
   }
 
   /// Counting regions rather than cells keeps one large object from passing for a new scene.

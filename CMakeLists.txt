@@ -12,9 +12,9 @@ foreach(folder core cpu gpu ingest output daemon)
   add_subdirectory(${folder})
 endforeach()
 
-add_subdirectory(bench)
 include(cmake/Install.cmake)
 
 if(BUILD_TESTING)
   add_subdirectory(tests)
+  add_subdirectory(bench)  # It shares the tests' graphs and peers.
 endif()

@@ -38,6 +38,10 @@ void declare(CLI::App& app, Request& request) {
       ->check(CLI::NonNegativeNumber);
   app.add_option("--charts", request.options.charts, "Draw SVG charts in this folder")
       ->check(CLI::ExistingDirectory);
+  app.add_option("--footage", request.options.footage,
+                 "Also cut this fixed-camera video of 200 frames or more; repeatable")
+      ->check(CLI::ExistingFile)
+      ->allow_extra_args(false);
   app.add_flag("--json", request.json, "Print JSON instead of a table");
 }
 

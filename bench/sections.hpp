@@ -14,6 +14,7 @@ struct Options {
   int device = 0;
   std::vector<std::string> cases;  ///< Parts of the names of the cases to run; none means all.
   std::filesystem::path charts;    ///< The folder to draw charts in; empty for none.
+  std::vector<std::filesystem::path> footage;  ///< Fixed-camera videos to cut, besides the sample.
 
   bool selects(std::string_view case_name) const;
 };
@@ -35,5 +36,7 @@ void run_filters(const Options& options, Report& report);
 void run_sizes(const Options& options, Report& report);
 void run_rgb(const Options& options, Report& report);
 void run_lanes(const Options& options, Report& report);
+void run_cut(const Options& options, Report& report);
+void run_hard_cuts(const Options& options, Report& report);
 
 }  // namespace cutwater::bench

@@ -45,21 +45,32 @@ std::filesystem::path sample_footage() {
   return chosen != nullptr ? chosen : "/usr/share/doc/opencv-doc/examples/data/vtest.avi";
 }
 
-std::vector<OwnedCutGraph> footage_graphs(const Excerpt& excerpt, const Graphcut& settings) {
-  const int frames = excerpt.first + excerpt.count;
+std::vector<Frame> footage_frames(const Excerpt& excerpt) {
+  const int count = excerpt.first + excerpt.count;
   const TempFolder folder;
-  output_of({"ffmpeg", "-i", excerpt.video, "-frames:v", std::to_string(frames), "-s",
+  output_of({"ffmpeg", "-i", excerpt.video, "-frames:v", std::to_string(count), "-s",
              fmt::format("{}x{}", excerpt.size.width, excerpt.size.height), "-pix_fmt", "yuv420p",
              folder / "raw.yuv"});
   std::ifstream raw_video(folder / "raw.yuv", std::ios::binary);
 
   BufferPool pool;
+  std::vector<Frame> frames;
+  frames.reserve(count);
+  for (int index = 0; index < count; ++index) {
+    frames.push_back({.picture = read_picture(raw_video, excerpt.size, pool),
+                      .timing = {.time = Duration(std::chrono::seconds(index)) / excerpt.fps,
+                                 .frame_rate = {excerpt.fps, 1}}});
+  }
+  return frames;
+}
+
+std::vector<OwnedCutGraph> footage_graphs(const Excerpt& excerpt, const Graphcut& settings) {
+  std::vector<Frame> frames = footage_frames(excerpt);
+  BufferPool pool;
   const auto step = cpu::make_step(settings);
   std::vector<OwnedCutGraph> graphs;
-  for (int index = 0; index < frames; ++index) {
-    Frame frame{.picture = read_picture(raw_video, excerpt.size, pool),
-                .timing = {.time = Duration(std::chrono::seconds(index)) / excerpt.fps,
-                           .frame_rate = {excerpt.fps, 1}}};
+  for (int index = 0; index < std::ssize(frames); ++index) {
+    Frame frame = std::move(frames[index]);
     RecordingContext context(pool, frame);
     if (index >= excerpt.first) context.graphs = &graphs;
     step->run(frame, context);

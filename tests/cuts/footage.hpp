@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <vector>
 
+#include "core/frame.hpp"
 #include "core/stages/graphcut.hpp"
 #include "tests/cuts/graphs.hpp"
 
@@ -20,7 +21,10 @@ struct Excerpt {
   int count;
 };
 
-/// The graphs that the `graphcut` stage cuts on the CPU. The `ffmpeg` program decodes the video.
+/// Every frame up to the end of the excerpt. The `ffmpeg` program decodes the video.
+std::vector<Frame> footage_frames(const Excerpt& excerpt);
+
+/// The graphs that the `graphcut` stage cuts on the CPU.
 std::vector<OwnedCutGraph> footage_graphs(const Excerpt& excerpt, const Graphcut& settings = {});
 
 }  // namespace cutwater::test

@@ -1,0 +1,75 @@
+#include "bench/gpu/cut_rig.hpp"
+
+#include <algorithm>
+
+#include "gpu/runtime/check.hpp"
+#include "gpu/runtime/memory.hpp"
+
+namespace cutwater::bench {
+namespace {
+
+constexpr int fps = 25;
+
+gpu::Program::Pass& cut_pass(gpu::Program& program) {
+  return *std::ranges::find_if(program.passes,
+                               [](const auto& pass) { return pass.cut.has_value(); });
+}
+
+}  // namespace
+
+CutRig::CutRig(int device, const Graphcut& settings, int cameras)
+    : pool_(gpu::device_allocator(device)), pinned_pool_(gpu::pinned_allocator(device)) {
+  for (int i = 0; i < cameras; ++i) steps_.push_back(gpu::make_step(settings));
+}
+
+Picture CutRig::upload(const Picture& host) {
+  Picture picture = gpu::copy_picture(host, pool_, Memory::device, stream_.get());
+  stream_.synchronize();
+  return picture;
+}
+
+CutRig::Times CutRig::run(std::span<const Picture> pictures) {
+  programs_.assign(steps_.size(), {.stage = "model"});
+  const Timing timing{.time = from_seconds(1.0 * frames_run_++ / fps), .frame_rate = {fps, 1}};
+  std::vector<gpu::Program*> unfinished;
+  for (std::size_t i = 0; i < steps_.size(); ++i) {
+    Frame frame{.picture = pictures[i], .timing = timing};
+    gpu::Context context(programs_[i], pool_, pinned_pool_, stream_.get());
+    steps_[i]->run(frame, context);
+    cut_pass(programs_[i]).stage = "cut";
+    unfinished.push_back(&programs_[i]);
+  }
+
+  timeline_.clear();
+  timeline_.mark();
+  gpu::Event start, end;
+  start.record(stream_.get());
+  while (!unfinished.empty()) {
+    executor_.run(unfinished, timeline_);
+    std::erase_if(unfinished, [](gpu::Program* program) { return program->passes_left() == 0; });
+  }
+  end.record(stream_.get());
+  end.synchronize();
+  timeline_.finish();
+
+  Times times;
+  for (const auto& [stage, duration] : programs_.front().times) {
+    if (stage == "model") times.model += to_seconds(duration) * 1e3;
+  }
+  times.cut = to_seconds(end.since(start)) * 1e3 - times.model;
+  return times;
+}
+
+CutRig::Solved CutRig::download() {
+  const auto to_host = [&]<class T>(Grid<T> device) {
+    const auto host = test::host_grid<T>(device.size());
+    gpu::check(cudaMemcpy(host.data, device.data, grid_bytes<T>(device.size()), cudaMemcpyDefault),
+               "download a graph");
+    return host;
+  };
+  const gpu::CutTask& task = *cut_pass(programs_.front()).cut;
+  return {{to_host(task.graph.bias), to_host(task.graph.right), to_host(task.graph.down)},
+          to_host(task.mask)};
+}
+
+}  // namespace cutwater::bench

@@ -122,6 +122,27 @@ TEST_F(Record, AnOutageEndsTheSegmentAndNoSignalIsNotRecorded) {
   expect_frames(recorded(), 0, 10);
 }
 
+TEST_F(Record, FramesWhoseTimeRepeatsOrFallsAreAllKept) {
+  Camera camera(yaml());
+  const std::vector times{5, 6, 6, 6, 2, 3, 4};
+  for (int i = 0; i < std::ssize(times); ++i) {
+    camera.outputs->on_result(result_of(Camera::numbered(i), times[i]));
+  }
+  ASSERT_TRUE(wait_until([&] { return camera.tally.sent == std::ssize(times); }));
+  camera.close();
+  expect_frames(recorded(), 0, times.size());
+}
+
+TEST_F(Record, NvencByNameDoesNotFallBackButAutoDoes) {
+  constexpr int absent_gpu = 99;
+  Camera camera(fmt::format("[{}, {}]", output(), output("name: strict, encoder: nvenc")), nullptr,
+                absent_gpu);
+  camera.play();
+  ASSERT_TRUE(wait_until([&] { return camera.tally.sent > 0 && !camera.status(1).error.empty(); }));
+  EXPECT_EQ(camera.status(0).encoder, "x264");
+  EXPECT_THAT(camera.status(1).error, HasSubstr("cuda:99 has no NVENC"));
+}
+
 TEST_F(Record, BitrateIsMetByBothCodecs) {
   for (const std::string codec : {"h264", "mjpeg"}) {
     fs::remove_all(dir);

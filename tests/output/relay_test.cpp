@@ -3,7 +3,10 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 
+#include "output/files/file.hpp"
 #include "output/queued_sink.hpp"
 #include "tests/output/rig.hpp"
 #include "tests/support/port.hpp"
@@ -165,13 +168,16 @@ TEST_F(Shm, AStuckReaderLosesFramesAndHoldsUpNothing) {
 
 TEST_F(Shm, TakesOverASocketOnlyOnceItsOwnerIsDead) {
   create_directories(socket.parent_path());
-  Subprocess owner({"gst-launch-1.0", "fakesrc", "!", "shmsink", "shm-size=4096",
-                    "socket-path=" + socket.string()});
-  ASSERT_TRUE(wait_until([&] { return exists(socket); }));
+  std::optional<output::Descriptor> owner(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  sockaddr_un address{.sun_family = AF_UNIX};
+  socket.native().copy(address.sun_path, sizeof(address.sun_path) - 1);
+  ASSERT_EQ(bind(owner->get(), reinterpret_cast<const sockaddr*>(&address), sizeof(address)), 0);
+  ASSERT_EQ(listen(owner->get(), 1), 0);
+
   Camera camera(yaml);
   camera.play();
   EXPECT_THAT(camera.status().error, HasSubstr("another program is using"));
-  owner.signal(SIGKILL);
+  owner.reset();
   EXPECT_TRUE(wait_until([&] { return camera.status().error.empty(); }));
   EXPECT_THAT(files_in(socket.parent_path()), testing::ElementsAre(socket));
 }

@@ -128,6 +128,16 @@ TEST_F(Rtsp, RemovingACameraEndsItsViewersAndItsPath) {
   EXPECT_THAT(run({"ffprobe", url}).errors, HasSubstr("404"));
 }
 
+TEST_F(Rtsp, RemovingACameraEndsAViewerWhoStillWaitsForItsFirstFrame) {
+  Camera camera("[rtsp]", &server);
+  camera.outputs->on_result(result_of(Camera::numbered(0), 0));
+  Player player(url, over_tcp);
+  ASSERT_TRUE(wait_until([&] { return camera.wants(); }));
+  camera.close();
+  // The server itself would give up on the frame only after 20 s.
+  EXPECT_TRUE(player.process.wait(std::chrono::seconds(15)));
+}
+
 TEST_F(Rtsp, IsNotServedThroughAnHttpTunnel) {
   Camera camera("[rtsp]", &server);
   camera.play();

@@ -1,0 +1,1 @@
+cutwater_tests(daemon cutwater_daemon cutwater_test_support)

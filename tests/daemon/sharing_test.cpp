@@ -1,0 +1,77 @@
+// How work is shared among GPUs and instances.
+
+#include <cstdlib>
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "daemon/config/shard.hpp"
+#include "daemon/system/placement.hpp"
+#include "tests/core/refusal.hpp"
+
+namespace cutwater::daemon {
+namespace {
+
+using Kind = DeviceChoice::Kind;
+using testing::HasSubstr;
+
+gpu::Inventory three_gpus() { return {.devices = {{.index = 0}, {.index = 1}, {.index = 2}}}; }
+
+TEST(Placement, FillsTheLeastLoadedGpuFromItsRankOn) {
+  Placement placement(4, three_gpus);
+  EXPECT_EQ(placement.place({Kind::cuda, 2}), 2);
+  EXPECT_EQ(placement.place({}), 1);
+  EXPECT_EQ(placement.place({Kind::cuda}), 0);
+  EXPECT_EQ(placement.place({Kind::cpu}), std::nullopt);
+  EXPECT_THROW(placement.place({Kind::cuda, 3}), Error);
+}
+
+TEST(Placement, WithoutAGpuAutoWarnsOnceAndCudaFails) {
+  Placement placement(0, [] { return gpu::Inventory{.why_none = "the driver is too old"}; });
+  testing::internal::CaptureStderr();
+  EXPECT_EQ(placement.place({}), std::nullopt);
+  EXPECT_EQ(placement.place({}), std::nullopt);
+  const std::string log = testing::internal::GetCapturedStderr();
+  EXPECT_THAT(log, HasSubstr("the driver is too old"));
+  EXPECT_EQ(std::ranges::count(log, '\n'), 1);
+  EXPECT_THAT([&] { placement.place({Kind::cuda}); },
+              testing::ThrowsMessage<Error>(HasSubstr("the driver is too old")));
+}
+
+Shard shard(const char* text) { return Shard::read(Setting::argument(text, "--shard")); }
+
+TEST(Shard, RefusesAnIndexOutsideItsCount) {
+  EXPECT_EQ(shard("2/3").index, 2);
+  for (const char* text : {"3/3", "-1/3", "0/0", "1", "1/2/3", "auto/", "auto/0"}) {
+    EXPECT_THAT(test::refusal([&] { shard(text); }), HasSubstr("I from 0 to N-1")) << text;
+  }
+}
+
+TEST(Shard, AutoReadsTheSchedulersEnvironment) {
+  const std::pair<const char*, const char*> variables[] = {{"OMPI_COMM_WORLD_RANK", "5"},
+                                                           {"OMPI_COMM_WORLD_SIZE", "8"},
+                                                           {"OMPI_COMM_WORLD_LOCAL_RANK", "1"}};
+  for (const auto& [name, value] : variables) setenv(name, value, 1);
+  const Shard read = shard("auto");
+  EXPECT_THAT(test::refusal([] { shard("auto/4"); }), HasSubstr("not below"));
+  for (const auto& [name, value] : variables) unsetenv(name);
+  EXPECT_EQ(std::tuple(read.index, read.count, read.rank_on_host), std::tuple(5, 8, 1));
+}
+
+TEST(Shard, SharesCamerasEvenlyAndANewShardOnlyTakes) {
+  const auto owner = [](const std::string& camera, int count) {
+    int index = 0;
+    while (!Shard{index, count}.owns(camera)) ++index;
+    return index;
+  };
+  std::array<int, 5> shares{};
+  for (int i = 0; i < 1000; ++i) {
+    const std::string camera = "camera-" + std::to_string(i);
+    ++shares.at(owner(camera, 5));
+    EXPECT_THAT(owner(camera, 5), testing::AnyOf(4, owner(camera, 4)));
+  }
+  for (const int share : shares) EXPECT_NEAR(share, 200, 45);
+}
+
+}  // namespace
+}  // namespace cutwater::daemon

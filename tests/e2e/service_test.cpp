@@ -1,0 +1,95 @@
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+
+#include "tests/e2e/luma.hpp"
+#include "tests/e2e/running_daemon.hpp"
+#include "tests/support/test_camera.hpp"
+
+namespace cutwater::test {
+namespace {
+
+using testing::HasSubstr;
+
+/// Owns systemd's end of the notification protocol.
+class NotifySocket {
+ public:
+  NotifySocket() {
+    sockaddr_un address{.sun_family = AF_UNIX};
+    path().copy(address.sun_path, sizeof(address.sun_path) - 1);
+    if (bind(socket_, reinterpret_cast<const sockaddr*>(&address), sizeof(address)) != 0) {
+      throw std::runtime_error("cannot bind " + path());
+    }
+  }
+  ~NotifySocket() { close(socket_); }
+
+  std::string path() const { return folder_ / "notify"; }
+
+  /// Waits for this message, and discards those before it.
+  [[nodiscard]] bool receives(std::string_view message) const {
+    return wait_until([&] {
+      std::array<char, 256> buffer{};
+      const auto size = recv(socket_, buffer.data(), buffer.size(), MSG_DONTWAIT);
+      return size > 0 && std::string_view(buffer.data(), size) == message;
+    });
+  }
+
+ private:
+  TempFolder folder_;
+  int socket_ = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+};
+
+TEST(Service, FeedsTheWatchdogWhetherOrNotCamerasAreUp) {
+  TestCamera camera;
+  const NotifySocket systemd;
+  RunningDaemon daemon(
+      fmt::format("cameras: {{a: {{source: '{}'}}}}", camera.url()), {},
+      {.environment = {"NOTIFY_SOCKET=" + systemd.path(), "WATCHDOG_USEC=1000000"}});
+  ASSERT_TRUE(systemd.receives("READY=1"));
+  ASSERT_TRUE(systemd.receives("STATUS=1 of 1 cameras up"));
+  ASSERT_TRUE(systemd.receives("WATCHDOG=1"));
+
+  camera.stop();
+  ASSERT_TRUE(systemd.receives("STATUS=0 of 1 cameras up"));
+  ASSERT_TRUE(systemd.receives("WATCHDOG=1"));
+  ASSERT_TRUE(systemd.receives("WATCHDOG=1"));
+
+  daemon.process.signal(SIGTERM);
+  EXPECT_TRUE(systemd.receives("STOPPING=1"));
+  EXPECT_EQ(daemon.process.wait(), 0);
+}
+
+TEST(Service, SigtermFinishesRecordingsAndWaitsForNoCamera) {
+  const TestCamera camera;
+  const SilentListener silent;
+  RunningDaemon daemon(fmt::format(R"(
+cameras:
+  live: {{source: '{}', outputs: [record: {{dir: clips, segment: 1h}}]}}
+  silent: {{source: 'rtsp://127.0.0.1:{}/', stall_timeout: 1h}})",
+                                   camera.url(), silent.port()));
+  const std::string written = R"(cutwater_output_latency_seconds_count{camera="live")";
+  ASSERT_TRUE(wait_until([&] { return silent.was_called() && daemon.metric(written) >= 20; }));
+  const double before = daemon.metric(written);
+  ASSERT_EQ(daemon.stop(), 0);
+
+  const std::filesystem::directory_iterator clips(daemon.folder / "clips");
+  EXPECT_GE(decode(clips->path()).size(), before);
+}
+
+TEST(Service, InstallsAUnitThatSystemdAcceptsAndAProgramThatRuns) {
+  const TempFolder prefix;
+  output_of({CMAKE_PROGRAM, "--install", CUTWATER_BUILD_DIR, "--prefix", prefix.path()});
+
+  const auto unit = prefix / "lib/systemd/system/cutwater.service";
+  const Finished verified = run({"systemd-analyze", "verify", "--recursive-errors=no", unit});
+  EXPECT_EQ(verified.status, 0) << verified.errors;
+  EXPECT_THAT(read_file(unit), HasSubstr("ExecStart=" + (prefix / "bin/cutwater run").string()));
+  EXPECT_THAT(output_of({prefix / "bin/cutwater", "check",
+                         prefix / "share/cutwater/configs/cutwater.yaml"}),
+              HasSubstr("valid"));
+}
+
+}  // namespace
+}  // namespace cutwater::test

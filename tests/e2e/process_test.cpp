@@ -91,7 +91,7 @@ TEST_F(Process, OneBadInputDoesNotStopTheRest) {
   const Finished finished =
       process({"a.mkv", "empty.mkv", "no.mkv", "z.mkv", "-o", "out/{name}.mp4"});
   EXPECT_EQ(finished.status, 1);
-  EXPECT_THAT(finished.errors, HasSubstr("No such file"));
+  EXPECT_THAT(finished.errors, HasSubstr("no.mkv: no such file"));
   EXPECT_THAT(finished.errors, HasSubstr("2 of 4 inputs failed"));
   EXPECT_THAT(files("out"), ElementsAre("a.mp4", "z.mp4"));
 }

@@ -32,9 +32,9 @@ struct Redact {
   /// Must be written if there are polygons.
   bool foreground = true;
   /// How far the cover extends beyond the foreground, as a share of the picture's height, 0 to 1.
-  double grow = 0.03;
+  double grow = 0.06;
   /// How long a pixel stays covered after it was last foreground, in stream time, up to an hour.
-  Duration hold = std::chrono::milliseconds(300);
+  Duration hold = std::chrono::milliseconds(200);
 
   /// Set by `link`: the pixels by which the polygons widen, because earlier filters spread what
   /// is in them that far.

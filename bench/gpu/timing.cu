@@ -22,9 +22,28 @@ __global__ void copy_kernel(const uint4* __restrict__ from, uint4* __restrict__ 
   if (index < count) to[index] = from[index];
 }
 
+/// While it lives, waiting for the GPU spins. The daemon's threads sleep, but NPP's median waits
+/// inside each call, and would be charged for waking up.
+class SpinningWaits {
+ public:
+  SpinningWaits() {
+    gpu::check(cudaGetDeviceFlags(&before_), "read the GPU's flags");
+    gpu::check(cudaSetDeviceFlags(cudaDeviceScheduleSpin), "set the GPU's flags");
+  }
+  SpinningWaits(const SpinningWaits&) = delete;
+  SpinningWaits& operator=(const SpinningWaits&) = delete;
+  ~SpinningWaits() {
+    gpu::check_quietly(cudaSetDeviceFlags(before_ & cudaDeviceScheduleMask), "set the GPU's flags");
+  }
+
+ private:
+  unsigned before_ = 0;
+};
+
 }  // namespace
 
 double gpu_microseconds(const gpu::Stream& stream, const std::function<void()>& queue) {
+  const SpinningWaits spinning;
   queue();
   gpu::Event start;
   gpu::Event end;

@@ -98,8 +98,9 @@ __device__ void add_digits(Patch<int>& sums, int digits, AddDigit add) {
     add(sums);
     if (--digits == 0) return;
 #pragma unroll
-    for (int i = 0; i < adjacent_rows * stretches; ++i)
+    for (int i = 0; i < adjacent_rows * stretches; ++i) {
       shift_digit(sums[i / stretches][i % stretches]);
+    }
   }
 }
 

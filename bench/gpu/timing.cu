@@ -7,12 +7,12 @@
 namespace cutwater::bench {
 namespace {
 
-/// About a millisecond, in which the host queues some hundreds of launches.
-constexpr long long head_start_cycles = 2'000'000;
+/// Roughly; only the head start goes by it.
+constexpr int cycles_per_microsecond = 2000;
 
-__global__ void idle_kernel() {
+__global__ void idle_kernel(long long cycles) {
   const long long start = clock64();
-  while (clock64() - start < head_start_cycles) {
+  while (clock64() - start < cycles) {
   }
 }
 
@@ -44,12 +44,16 @@ class SpinningWaits {
 
 double gpu_microseconds(const gpu::Stream& stream, const std::function<void()>& queue) {
   const SpinningWaits spinning;
+  const auto before = Clock::now();
   queue();
+  const auto queueing = std::chrono::ceil<std::chrono::microseconds>(Clock::now() - before).count();
+  const auto head_start = std::clamp<long long>(3 * queueing, 200, 4000);
+
   gpu::Event start;
   gpu::Event end;
   std::array<Duration, 5> times{};
   for (Duration& time : times) {
-    idle_kernel<<<1, 1, 0, stream.get()>>>();
+    idle_kernel<<<1, 1, 0, stream.get()>>>(head_start * cycles_per_microsecond);
     gpu::check(cudaGetLastError(), "launch a kernel");
     start.record(stream.get());
     queue();

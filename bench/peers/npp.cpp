@@ -19,7 +19,7 @@ namespace {
 constexpr int step = full_hd.width;
 
 /// A slow function gets only as many frames as take about this long.
-constexpr double patience_microseconds = 10'000;
+constexpr double patience_microseconds = 3000;
 
 /// One way to do a stage.
 struct Way {

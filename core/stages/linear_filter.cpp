@@ -105,7 +105,7 @@ std::optional<Passes> exact_passes(const Kernel<double>& kernel) {
     for (const std::int64_t weight : quantised(weights, 0)) common = std::gcd(common, weight);
     return static_cast<double>(common);
   });
-  const Passes passes{quantised(row, 0), quantised(column, 0)};
+  Passes passes{quantised(row, 0), quantised(column, 0)};
   if (255 * swing(passes.row) > max_row_sum || !fits_column_pass(passes.column) ||
       outer_product(passes.row, passes.column).weights != quantised(kernel.weights, 0)) {
     return std::nullopt;

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -58,6 +59,15 @@ AVDictionary* options_for(const SourceSettings& settings) {
   return options;
 }
 
+/// Finds the streams' sizes and rates. FFmpeg decodes a little for that, but no oversized picture.
+void study(AVFormatContext& input) {
+  std::vector<AVDictionary*> options(input.nb_streams);
+  const auto limit = static_cast<std::int64_t>(Size{max_picture_side, max_picture_side}.area());
+  for (AVDictionary*& stream : options) av_dict_set_int(&stream, "max_pixels", limit, 0);
+  avformat_find_stream_info(&input, options.data());
+  for (AVDictionary*& stream : options) av_dict_free(&stream);
+}
+
 /// The largest moving picture. Cover art is none, nor is the text that FFmpeg offers to draw.
 AVStream* best_video(const AVFormatContext& input) {
   AVStream* best = nullptr;
@@ -101,7 +111,7 @@ Demuxer::Demuxer(SourceSettings settings, std::stop_token stop)
   open();
   // A live stream is not studied first: that takes seconds, and the decoder finds out the same.
   if (settings_.address.kind != Kind::network) {
-    avformat_find_stream_info(input_.get(), nullptr);
+    study(*input_);
     note_flaw(ffmpeg::take_complaints(ffmpeg::Speaker::container));
   }
   if (settings_.address.kind != Kind::network || best_video(*input_) ||
@@ -187,10 +197,7 @@ std::optional<Packet> Demuxer::read() {
 }
 
 Extent Demuxer::extent() const {
-  const std::string_view name = input_->iformat->name;
-  const bool image = name == "image2" || name.ends_with("_pipe");
-  // Images that follow each other in a pipe are a video.
-  if (image && settings_.address.kind == Kind::file) return {.still = true, .frames = 1};
+  if (holds_images()) return {};
   Extent extent{.duration = ffmpeg::to_duration(input_->duration, {1, AV_TIME_BASE})};
   if (stream_->nb_frames > 0) {
     extent.frames = stream_->nb_frames;
@@ -198,6 +205,10 @@ Extent Demuxer::extent() const {
     extent.frames = std::llround(to_seconds(*extent.duration) * format_->frame_rate->value());
   }
   return extent;
+}
+
+bool Demuxer::holds_images() const {
+  return is_format("image2") || std::string_view(input_->iformat->name).ends_with("_pipe");
 }
 
 bool Demuxer::is_recording() const {

@@ -25,6 +25,8 @@ class Demuxer {
   std::optional<Packet> read();
 
   Extent extent() const;
+  /// Whether this is an image, or images one after another with no container.
+  bool holds_images() const;
   /// Whether packets come as fast as they are read, not as they are filmed.
   bool is_recording() const;
   /// The first sign that the input is truncated or corrupt, if there has been one.

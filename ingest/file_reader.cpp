@@ -46,14 +46,15 @@ class FileReader::Reading {
         demuxer_({.address = input}, std::move(stop)) {
     extent = demuxer_.extent();
     // Only a decoded frame proves that this is video, and says what it is like.
-    fill();
+    fill(demuxer_.holds_images() ? 2 : 1);
+    if (demuxer_.holds_images() && ready_.size() == 1) extent = {.still = true, .frames = 1};
     if (ready_.empty()) throw Error(verdict().value_or("there are no frames in it"));
     const Decoded& first = ready_.front();
     stream = decoder_->describe(first, first.stamp.declared_rate.value_or(Timing{}.frame_rate));
   }
 
   std::optional<Frame> next() {
-    fill();
+    fill(1);
     if (ready_.empty()) {
       if (const auto problem = verdict()) throw Error(*problem);
       return std::nullopt;
@@ -71,8 +72,8 @@ class FileReader::Reading {
   StreamInfo stream;
 
  private:
-  void fill() {
-    while (ready_.empty() && !ended_) {
+  void fill(std::size_t frames) {
+    while (ready_.size() < frames && !ended_) {
       const std::optional<Packet> packet = read();
       ended_ = !packet;
       if (packet && !decoder_) {

@@ -144,6 +144,13 @@ TEST_F(FileReader, ReadsStillsAtFullRange) {
   }
 }
 
+TEST_F(FileReader, TakesImagesInARowForAVideo) {
+  const path file =
+      write_footage(folder / "a.mjpeg", {.codec = Codec::mjpeg, .size = {32, 16}, .frames = 3});
+  EXPECT_FALSE(ingest::FileReader(file, {}).extent().still);
+  expect_like_ffmpeg(file, {32, 16});
+}
+
 TEST_F(FileReader, TurnsThePictureAndItsAspectAsAPlayerDoes) {
   const path flat =
       write_footage(folder / "flat.mp4", {.frames = 3, .options = {"-vf", "setsar=4/3"}});
@@ -192,6 +199,7 @@ TEST_F(FileReader, SaysWhatIsWrongWithAnInput) {
       {folder.write("notes", "Nothing to see.\n"), "not a video"},
       {folder.write("notes.mp4", "Nothing to see.\n"), "not a video"},
       {folder.write("notes.png", "Nothing to see.\n"), "not a video"},
+      {folder.write("huge.pgm", "P5 12000 12000 255 " + std::string(64, 'x')), "12000x12000"},
       {make("wide.png", "color=s=8200x2:d=0.04"), "8200x2, and the limit is 8192x8192"}};
   for (const auto& [file, cause] : cases) {
     EXPECT_THAT(read_all(file).error, AllOf(StartsWith(file.string() + ": "), HasSubstr(cause)));

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <memory>
 #include <vector>
 
 #include <fmt/format.h>
 #include <glib.h>
 
 #include "core/error.hpp"
+#include "core/owned.hpp"
 
 namespace cutwater::ingest {
 namespace {
@@ -20,7 +20,7 @@ constexpr std::string_view hidden = "***";
 constexpr std::array schemes{"rtsp"sv, "rtsps"sv, "http"sv, "https"sv,
                              "srt"sv,  "rtmp"sv,  "rtmps"sv};
 
-using GlibText = std::unique_ptr<char, decltype(&g_free)>;
+using GlibText = Owned<char, g_free>;
 
 std::string lower_case(std::string_view text) {
   std::string lower(text);
@@ -53,12 +53,12 @@ std::vector<std::size_t> possible_hosts(std::string_view rest) {
 
 /// Text that is not valid percent-encoding was pasted raw.
 std::string decoded(std::string_view text) {
-  const GlibText plain(g_uri_unescape_segment(text.begin(), text.end(), nullptr), g_free);
+  const GlibText plain(g_uri_unescape_segment(text.begin(), text.end(), nullptr));
   return plain ? plain.get() : std::string(text);
 }
 
 std::string encoded(const std::string& text) {
-  return GlibText(g_uri_escape_string(text.c_str(), nullptr, FALSE), g_free).get();
+  return GlibText(g_uri_escape_string(text.c_str(), nullptr, FALSE)).get();
 }
 
 Address parse_url(const std::string& scheme, std::string_view rest) {

@@ -45,7 +45,7 @@ class Demuxer {
   std::stop_token stop_;
   Open open_nested_ = nullptr;
   std::optional<StandardInput> standard_input_;
-  ffmpeg::Handle<AVFormatContext, avformat_close_input> input_;
+  Owned<AVFormatContext, avformat_close_input> input_;
   const AVStream* stream_ = nullptr;
   std::shared_ptr<const StreamFormat> format_;
   std::int64_t read_up_to_ = 0;

@@ -3,9 +3,9 @@
 #include <thread>
 #include <utility>
 
+#include "core/sleep.hpp"
 #include "ingest/connection.hpp"
 #include "ingest/demuxer.hpp"
-#include "ingest/sleep.hpp"
 
 namespace cutwater::ingest {
 namespace {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <new>
 #include <optional>
 #include <string>
@@ -10,27 +9,17 @@ extern "C" {
 #include <libavcodec/avcodec.h>
 }
 
+#include "core/owned.hpp"
 #include "core/time.hpp"
 
 /// Owners of FFmpeg's handles, and its errors in words.
 namespace cutwater::ingest::ffmpeg {
 
-template <auto release>
-struct Release {
-  template <class T>
-  void operator()(T* handle) const noexcept {
-    release(&handle);
-  }
-};
-
-template <class T, auto release>
-using Handle = std::unique_ptr<T, Release<release>>;
-
-using BufferRef = Handle<AVBufferRef, av_buffer_unref>;
-using CodecContext = Handle<AVCodecContext, avcodec_free_context>;
-using Frame = Handle<AVFrame, av_frame_free>;
-using Packet = Handle<AVPacket, av_packet_free>;
-using Parameters = Handle<AVCodecParameters, avcodec_parameters_free>;
+using BufferRef = Owned<AVBufferRef, av_buffer_unref>;
+using CodecContext = Owned<AVCodecContext, avcodec_free_context>;
+using Frame = Owned<AVFrame, av_frame_free>;
+using Packet = Owned<AVPacket, av_packet_free>;
+using Parameters = Owned<AVCodecParameters, avcodec_parameters_free>;
 
 template <class T>
 T* allocated(T* handle) {

@@ -1,6 +1,6 @@
 #include "ingest/jitter_bypass.hpp"
 
-#include "ingest/gstreamer.hpp"
+#include "core/owned.hpp"
 
 namespace cutwater::ingest {
 namespace {
@@ -14,7 +14,7 @@ void accept_latency(gpointer type_class, gpointer) {
 }
 
 GType register_stand_in() {
-  const gstreamer::Handle<GstElement> identity(gst_element_factory_make("identity", nullptr));
+  const Owned<GstElement, g_object_unref> identity(gst_element_factory_make("identity", nullptr));
   GTypeQuery parent;
   g_type_query(G_OBJECT_TYPE(identity.get()), &parent);
   return g_type_register_static_simple(parent.type, "CutwaterJitterBypass", parent.class_size,

@@ -2,10 +2,10 @@
 
 #include <pthread.h>
 
-#include "ingest/backoff.hpp"
+#include "core/backoff.hpp"
+#include "core/sleep.hpp"
 #include "ingest/connection.hpp"
 #include "ingest/reception.hpp"
-#include "ingest/sleep.hpp"
 
 namespace cutwater::ingest {
 namespace {

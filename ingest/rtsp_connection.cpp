@@ -8,16 +8,14 @@
 #include <gst/rtp/gstrtpbuffer.h>
 #include <gst/rtsp/rtsp.h>
 
+#include "core/owned.hpp"
 #include "ingest/connection.hpp"
-#include "ingest/gstreamer.hpp"
 #include "ingest/jitter_bypass.hpp"
 #include "ingest/rtp_frames.hpp"
 #include "ingest/rtsp_errors.hpp"
 
 namespace cutwater::ingest {
 namespace {
-
-using gstreamer::Handle;
 
 /// How long a gap in UDP packets may wait to be filled. Packets that are in order do not wait.
 constexpr guint reorder_milliseconds = 100;
@@ -65,7 +63,7 @@ class RtspConnection final : public Connection {
     connect<&RtspConnection::on_track>(source, "select-stream");
     connect<&RtspConnection::on_pad>(source, "pad-added");
 
-    const Handle<GstBus> bus(gst_element_get_bus(pipeline_.get()));
+    const Owned<GstBus, g_object_unref> bus(gst_element_get_bus(pipeline_.get()));
     const auto handler = [](GstBus*, GstMessage* message, gpointer self) {
       static_cast<RtspConnection*>(self)->on_message(message);
       gst_message_unref(message);
@@ -115,7 +113,7 @@ class RtspConnection final : public Connection {
                    nullptr);
     }
     if (!settings.ca_file.empty()) {
-      const Handle<GTlsDatabase> trusted(
+      const Owned<GTlsDatabase, g_object_unref> trusted(
           g_tls_file_database_new(settings.ca_file.c_str(), nullptr));
       if (!trusted) throw Error("cannot load ca_file; it must be PEM, and needs glib-networking");
       g_object_set(source, "tls-database", trusted.get(), nullptr);
@@ -151,7 +149,7 @@ class RtspConnection final : public Connection {
       frames_.emplace(payload_->codec);
       GstElement* depayloader = add(payload_->depayloader);
       GstElement* sink = make_sink();
-      const Handle<GstPad> input(gst_element_get_static_pad(depayloader, "sink"));
+      const Owned<GstPad, g_object_unref> input(gst_element_get_static_pad(depayloader, "sink"));
       const auto probe = [](GstPad*, GstPadProbeInfo* info, gpointer self) {
         static_cast<RtspConnection*>(self)->on_rtp_packet(info);
         return GST_PAD_PROBE_OK;
@@ -173,7 +171,7 @@ class RtspConnection final : public Connection {
     g_object_set(sink, "sync", FALSE, "async", FALSE, "enable-last-sample", FALSE, nullptr);
     gst_base_sink_set_drop_out_of_segment(GST_BASE_SINK(sink), FALSE);
     GstAppSinkCallbacks callbacks{.new_sample = [](GstAppSink* from, gpointer self) {
-      const Handle<GstSample, gst_sample_unref> sample(gst_app_sink_pull_sample(from));
+      const Owned<GstSample, gst_sample_unref> sample(gst_app_sink_pull_sample(from));
       if (sample) static_cast<RtspConnection*>(self)->on_unit(gst_sample_get_buffer(sample.get()));
       return GST_FLOW_OK;
     }};
@@ -214,13 +212,14 @@ class RtspConnection final : public Connection {
 
   const Address address_;
   const std::shared_ptr<PacketQueue> queue_;
-  const Handle<GCancellable> cancel_{g_cancellable_new()};
+  const Owned<GCancellable, g_object_unref> cancel_{g_cancellable_new()};
   std::once_flag explained_;
   // Set in the order of a session's steps, each before the thread that uses it has started.
   bool offered_tracks_ = false;
   const Payload* payload_ = nullptr;
   std::optional<RtpFrames> frames_;
-  const Handle<GstElement> pipeline_{GST_ELEMENT(gst_object_ref_sink(gst_pipeline_new(nullptr)))};
+  const Owned<GstElement, g_object_unref> pipeline_{
+      GST_ELEMENT(gst_object_ref_sink(gst_pipeline_new(nullptr)))};
 };
 
 }  // namespace

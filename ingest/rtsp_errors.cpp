@@ -3,19 +3,19 @@
 #include <fmt/core.h>
 #include <gst/rtsp/rtsp.h>
 
+#include "core/owned.hpp"
 #include "ingest/connection.hpp"
-#include "ingest/gstreamer.hpp"
 
 namespace cutwater::ingest {
 namespace {
 
 /// rtspsrc calls every failure to connect a "generic error", so this asks the system again.
 std::string why_unreachable(const Address& address, GCancellable* cancel) {
-  const gstreamer::Handle<GSocketClient> client(g_socket_client_new());
+  const Owned<GSocketClient, g_object_unref> client(g_socket_client_new());
   GError* error = nullptr;
-  const gstreamer::Handle<GSocketConnection> connection(g_socket_client_connect_to_uri(
+  const Owned<GSocketConnection, g_object_unref> connection(g_socket_client_connect_to_uri(
       client.get(), address.shown().c_str(), GST_RTSP_DEFAULT_PORT, cancel, &error));
-  const gstreamer::Failure failure(error);
+  const Owned<GError, g_error_free> failure(error);
   return failure ? failure->message : "the connection failed";
 }
 
@@ -42,8 +42,8 @@ std::exception_ptr explain_rtsp_error(GstMessage* message, const Address& addres
   GError* error = nullptr;
   gchar* debug = nullptr;
   gst_message_parse_error(message, &error, &debug);
-  const gstreamer::Failure failure(error);
-  const gstreamer::Text trace(debug);
+  const Owned<GError, g_error_free> failure(error);
+  const Owned<char, g_free> trace(debug);
   const guint status = rtsp_status(message);
   if (g_error_matches(error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_AUTHORIZED) ||
       status == GST_RTSP_STS_UNAUTHORIZED || status == GST_RTSP_STS_FORBIDDEN) {

@@ -25,7 +25,7 @@ class StandardInput {
   int read(std::uint8_t* buffer, int size) const;
 
   std::stop_token stop_;
-  ffmpeg::Handle<AVIOContext, avio_context_free> io_;
+  Owned<AVIOContext, avio_context_free> io_;
 };
 
 }  // namespace cutwater::ingest

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/sleep.hpp"
 #include "ingest/connection.hpp"
 #include "ingest/live_source.hpp"
-#include "ingest/sleep.hpp"
 
 namespace cutwater::bench {
 namespace {
@@ -52,7 +52,7 @@ class Audience::Counter {
             try {
               count(settings, stop);
             } catch (const Error&) {
-              ingest::sleep_until(Clock::now() + 200ms, stop);  // The relay may not be up yet.
+              sleep_until(Clock::now() + 200ms, stop);  // The relay may not be up yet.
             }
           }
         }) {}

@@ -4,7 +4,7 @@
 
 #include <gtest/gtest.h>
 
-#include "ingest/backoff.hpp"
+#include "core/backoff.hpp"
 
 namespace cutwater::ingest {
 namespace {

@@ -1,6 +1,5 @@
 #include "tests/support/camera_feed.hpp"
 
-#include <condition_variable>
 #include <thread>
 #include <utility>
 
@@ -8,6 +7,8 @@
 #include <gst/app/gstappsrc.h>
 #include <gst/base/gstbasesink.h>
 #include <gst/rtp/gstrtpbuffer.h>
+
+#include "core/sleep.hpp"
 
 namespace cutwater::test {
 namespace {
@@ -103,12 +104,7 @@ void play(const std::stop_token& stop, GstAppSrc* source, TestCamera::State& cam
   std::shared_ptr<const Clip> clip = camera.now().clip;
   std::size_t index = camera.options.first_frame;
   const Clock::time_point start = first_due(camera.options);
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any sleep;
-  for (Duration elapsed{};; elapsed += clip->frame_interval) {
-    sleep.wait_until(lock, stop, start + elapsed, [] { return false; });
-    if (stop.stop_requested()) return;
+  for (Duration elapsed{}; sleep_until(start + elapsed, stop); elapsed += clip->frame_interval) {
     const auto [wanted, faults] = camera.now();
     if (faults.stalled) continue;
     if (wanted != clip && wanted->codec == clip->codec) {

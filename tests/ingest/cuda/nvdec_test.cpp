@@ -109,13 +109,15 @@ TEST_F(Nvdec, DecodesMjpegWithinItsRounding) {
 }
 
 TEST_F(Nvdec, CropsTurnsAndDeinterlacesAsSoftwareDoes) {
-  for (const Command& options :
-       {Command{"-bsf:v", "h264_metadata=crop_left=6:crop_top=2"},
-        Command{"-bsf:v", "h264_metadata=display_orientation=insert:rotate=90", "-g", "1",
-                "-x264-params", "keyint=1"},
-        Command{"-vf", "interlace", "-flags", "+ildct"}}) {
+  for (const Command& options : {Command{"-vf", "interlace", "-flags", "+ildct"},
+                                 Command{"-bsf:v", "h264_metadata=crop_left=6:crop_top=2"}}) {
     const path file = write_footage(folder / "a.ts", {.frames = 6, .options = options});
     EXPECT_EQ(compare_with_software(file).decoder, "nvdec") << options[1];
+    const path turned = folder / "turned.mp4";
+    output_of({"ffmpeg", "-y", "-i", file, "-c", "copy", "-metadata:s:v", "rotate=90", turned});
+    const ingest::StreamInfo stream = compare_with_software(turned);
+    EXPECT_EQ(stream.decoder, "nvdec") << options[1];
+    EXPECT_GT(stream.size.height, stream.size.width);
   }
 }
 

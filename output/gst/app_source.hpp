@@ -24,7 +24,9 @@ class AppSource {
   Outcome push(const Packet& packet);
   /// Whether it waits for a keyframe and has caught up, so that one would be of use.
   bool needs_keyframe() const { return !decodable_ && queued() == 0; }
-  /// Stops the pipeline, even one that is still waiting for its first packet.
+  /// Whether any packet has been sent.
+  bool started() const { return start_.has_value(); }
+  /// Makes the pipeline report an error.
   void fail();
 
  private:

@@ -24,7 +24,9 @@ struct Viewer {
   std::weak_ptr<RtspConnection> connection;
 
   void dismiss() {
-    source.fail();
+    // Only an error ends the wait for a first frame. At any later time it would race with the
+    // teardown, which gst-rtsp-server then does twice.
+    if (!source.started()) source.fail();
     if (const auto open = connection.lock()) open->hang_up();
   }
 };

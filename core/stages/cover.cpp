@@ -9,7 +9,7 @@ void Cover::start(const Frame& frame, StepContext& context) {
   const Size size = frame.picture.size();
   // The small allowance keeps 0.07 of 100 lines at 7.
   radius_ = static_cast<int>(std::ceil(grow_ * size.height - 1e-9));
-  std::vector<int> half_widths(radius_ + 1);
+  std::vector<int> half_widths(radius_ + 1 + band_rows, -1);
   for (int y = 0; y <= radius_; ++y)
     half_widths[y] = static_cast<int>(std::sqrt(radius_ * radius_ - y * y));
   half_widths_ = context.upload(half_widths);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <cstdlib>
 #include <memory>
 
 #include "core/stages/repaint.hpp"
@@ -89,60 +90,110 @@ struct HoldAndPack {
   }
 };
 
+/// A word, and the clear pixels on either side of it, counted up to the radius.
+struct alignas(8) Flanked {
+  std::uint32_t bits;
+  std::int16_t gap_left, gap_right;
+};
+
+/// Looks to both sides of a word's width of a band, so that growing need only look up and down.
+struct MeasureGaps {
+  BitGrid bits, bands;
+  int radius;
+  Grid<Flanked> flanked;  ///< Has whole bands, of which only the `near` ones are written.
+  Plane near;             ///< Whether anything is set within the radius on either side.
+
+  CUTWATER_PORTABLE void operator()(int word, int band) const {
+    const int first = std::max(word - divide_up(radius, word_bits), 0);
+    const int last = std::min(word + divide_up(radius, word_bits), bits.width - 1);
+    std::uint32_t any = 0;
+    for (int other = first; other <= last; ++other) any |= bands.at(other, band);
+    near.at(word, band) = any != 0;
+    if (any == 0) return;
+
+    const auto far = static_cast<std::int16_t>(radius);
+    Flanked rows[band_rows];
+    for (Flanked& row : rows) row = {0, far, far};
+    for (int other = first; other <= last; ++other) {
+      CUTWATER_UNROLL
+      for (int j = 0; j < band_rows; ++j) {
+        include(bits.clamped(other, band * band_rows + j), other - word, rows[j]);
+      }
+    }
+    CUTWATER_UNROLL
+    for (int j = 0; j < band_rows; ++j) flanked.at(word, band * band_rows + j) = rows[j];
+  }
+
+  /// `set` lies `words` to the right of the row's own word.
+  static CUTWATER_PORTABLE void include(std::uint32_t set, int words, Flanked& row) {
+    if (set == 0) return;
+    if (words < 0) {
+      row.gap_left = std::min<int>(row.gap_left, -words * word_bits - bit_width(set));
+    } else if (words > 0) {
+      const int lowest = bit_width(set & (0U - set)) - 1;
+      row.gap_right = std::min<int>(row.gap_right, (words - 1) * word_bits + lowest);
+    } else {
+      row.bits = set;
+    }
+  }
+
+  static CUTWATER_PORTABLE int bit_width(std::uint32_t word) {
+#ifdef __CUDA_ARCH__
+    return word_bits - __clz(word);
+#else
+    return std::bit_width(word);
+#endif
+  }
+};
+
 /// Finds a word of the pixels that lie within a radius of a set one.
 struct GrowByDisc {
-  BitGrid from, bands, to;
+  Grid<Flanked> flanked;
+  Plane near;
+  BitGrid to;
   int radius;
-  const int* half_widths;  ///< Of the disc, at each distance from its middle row.
+  /// Of the disc, at each distance from its middle row; then `band_rows` of -1.
+  const int* half_widths;
 
   CUTWATER_PORTABLE void operator()(int word, int y) const {
-    const int words = divide_up(radius, word_bits);
     std::uint32_t grown = 0;
-    for (int other = std::max(word - words, 0); other <= std::min(word + words, from.width - 1);
-         ++other) {
-      std::uint32_t unseen = 0;
-      const int last_band = std::min(y + radius, from.height - 1) / band_rows;
-      for (int band = std::max(y - radius, 0) / band_rows; band <= last_band; ++band)
-        unseen |= bands.at(other, band);
-
-      // The disc narrows away from its middle row, so only a column's nearest pixel counts.
-      for (int distance = 0; distance <= radius && unseen != 0 && grown != ~0U; ++distance) {
-        const std::uint32_t nearest =
-            unseen & (from.clamped(other, y - distance) | from.clamped(other, y + distance));
-        if (nearest == 0) continue;
-        unseen &= ~nearest;
-        grown |= spread(nearest, other - word, half_widths[distance]);
-      }
+    const int last_band = std::min(y + radius, to.height - 1) / band_rows;
+    for (int band = std::max(y - radius, 0) / band_rows; band <= last_band && grown != ~0U;
+         ++band) {
+      if (near.at(word, band) != 0) grown |= from_band(word, y, band);
     }
     to.at(word, y) = grown;
   }
 
-  /// The bits of a word within `reach` of any of `set`, which lies `words` to the right of it.
-  static CUTWATER_PORTABLE std::uint32_t spread(std::uint32_t set, int words, int reach) {
-    if (words > 0) return from_bit(words * word_bits + lowest_bit(set) - reach);
-    if (words < 0) return ~from_bit(words * word_bits + highest_bit(set) + reach + 1);
-    for (int done = 0; done < reach && set != ~0U;) {
+  CUTWATER_PORTABLE std::uint32_t from_band(int word, int y, int band) const {
+    Flanked rows[band_rows];
+    int reaches[band_rows];
+    CUTWATER_UNROLL
+    for (int j = 0; j < band_rows; ++j) {
+      rows[j] = flanked.at(word, band * band_rows + j);
+      reaches[j] = half_widths[std::abs(band * band_rows + j - y)];
+    }
+    std::uint32_t grown = 0;
+    int from_left = 0;
+    int from_right = 0;
+    CUTWATER_UNROLL
+    for (int j = 0; j < band_rows; ++j) {
+      from_left = std::max(from_left, reaches[j] - rows[j].gap_left);
+      from_right = std::max(from_right, reaches[j] - rows[j].gap_right);
+      if (rows[j].bits != 0 && reaches[j] >= 0) grown |= widened(rows[j].bits, reaches[j]);
+    }
+    if (from_left + from_right >= word_bits) return ~0U;
+    return grown | ~(~0U << from_left) | ~(~0U >> from_right);
+  }
+
+  static CUTWATER_PORTABLE std::uint32_t widened(std::uint32_t set, int reach) {
+    if (reach >= word_bits - 1) return ~0U;
+    for (int done = 0; done < reach;) {
       const int step = std::min(done + 1, reach - done);
       set |= set << step | set >> step;
       done += step;
     }
     return set;
-  }
-
-  static CUTWATER_PORTABLE std::uint32_t from_bit(int first) {
-    return first >= word_bits ? 0 : ~0U << std::max(first, 0);
-  }
-
-  static CUTWATER_PORTABLE int highest_bit(std::uint32_t word) {
-#ifdef __CUDA_ARCH__
-    return word_bits - 1 - __clz(word);
-#else
-    return std::bit_width(word) - 1;
-#endif
-  }
-
-  static CUTWATER_PORTABLE int lowest_bit(std::uint32_t word) {
-    return highest_bit(word & (0U - word));
   }
 };
 
@@ -161,16 +212,24 @@ class Cover {
         context.template new_grid<std::uint32_t>(tiles(mask.size(), word_bits, band_rows));
     context.for_each(bands.size(),
                      HoldAndPack{mask, countdown_, advance(frame.timing.time), held, bands});
-    if (radius_ == 0) return held;
-    const BitGrid grown = context.template new_grid<std::uint32_t>(held.size());
-    context.for_each(grown.size(), GrowByDisc{held, bands, grown, radius_, half_widths_.get()});
-    return grown;
+    return radius_ == 0 ? held : grow(held, bands, context);
   }
 
   /// Whether pixels that should still be held were forgotten, because the picture's size changed.
   bool incomplete_at(Duration time) const { return time < complete_from_; }
 
  private:
+  template <class Context>
+  BitGrid grow(BitGrid bits, BitGrid bands, Context& context) const {
+    const auto flanked =
+        context.template new_grid<Flanked>({bands.width, bands.height * band_rows});
+    const Plane near = context.new_plane(bands.size());
+    const BitGrid grown = context.template new_grid<std::uint32_t>(bits.size());
+    context.for_each(bands.size(), MeasureGaps{bits, bands, radius_, flanked, near});
+    context.for_each(grown.size(), GrowByDisc{flanked, near, grown, radius_, half_widths_.get()});
+    return grown;
+  }
+
   void start(const Frame& frame, StepContext& context);
   /// Returns the ticks since the last call.
   int advance(Duration time);

@@ -31,6 +31,7 @@ bool walker_at(int frame, int x, int y) {
 std::vector<Picture> walk() {
   const Picture walker = solid_like(room(), {255, 240, 120});
   std::vector<Picture> pictures;
+  pictures.reserve(warm_up + 30);
   for (int frame = 0; frame < warm_up + 30; ++frame) {
     pictures.push_back(
         painted_over(room(), walker, [&](int x, int y) { return walker_at(frame, x, y); }));

@@ -16,7 +16,7 @@ inline int block_side(const Viewport& viewport) {
   const Point first = viewport.to_pixels({0, 0});
   const Point last = viewport.to_pixels({1, 1});
   const double longer = std::max(last.x - first.x, last.y - first.y);
-  const double side = std::clamp<double>(std::round(longer / 24), 1, max_picture_side / 4);
+  const double side = std::clamp<double>(std::round(longer / 24), 1, max_picture_side / 4.0);
   return round_up(static_cast<int>(side), paint_run);
 }
 

@@ -16,6 +16,7 @@
 namespace cutwater {
 namespace {
 
+using namespace std::string_view_literals;
 using Node = Setting::Node;
 
 constexpr std::size_t max_depth = 32;
@@ -187,16 +188,21 @@ class TreeBuilder final : public YAML::EventHandler {
   Node::Ptr root_;
 };
 
-/// The parser takes some of these for text, and then complains about something else.
-void check_indentation(std::string_view yaml, const Origin& origin) {
+/// The parser takes these for text, and then complains of something else, or of nothing.
+void check_white_space(std::string_view yaml, const Origin& origin) {
   std::istringstream lines{std::string(yaml)};
   int number = 1;
   for (std::string line; std::getline(lines, line); ++number) {
+    if (line.find_first_not_of("\r\0"sv, line.find('\r')) != std::string::npos) {
+      origin.fail(number, "the line ends in a bare carriage return; save it with LF or CRLF");
+    }
     const std::size_t start = line.find_first_not_of(" \t\r");
     if (start == std::string::npos || line[start] == '#') continue;
     if (line.find('\t') < start) origin.fail(number, "indented with a tab; YAML takes only spaces");
-    if (line.compare(start, 2, "\u00a0") == 0) {
-      origin.fail(number, "indented with a no-break space; YAML takes only plain spaces");
+    const std::size_t odd = line.find("\u00a0");
+    if (odd == start || (odd != std::string::npos &&
+                         (odd == line.find(':') + 1 || line.substr(start, odd - start) == "-"))) {
+      origin.fail(number, "a no-break space stands where YAML needs a plain one");
     }
   }
 }
@@ -213,7 +219,7 @@ void refuse_more_documents(YAML::Parser& parser, const std::shared_ptr<const Ori
 }  // namespace
 
 Node::Ptr parse_yaml(std::string_view yaml, Origin origin) {
-  check_indentation(yaml, origin);
+  check_white_space(yaml, origin);
   const auto shared = std::make_shared<const Origin>(std::move(origin));
   std::istringstream stream{std::string(yaml)};
   try {

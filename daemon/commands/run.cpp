@@ -1,34 +1,39 @@
-#include <cerrno>
-#include <system_error>
+#include <filesystem>
 
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "core/sleep.hpp"
 #include "daemon/commands/command_line.hpp"
 #include "daemon/commands/commands.hpp"
 #include "daemon/config/shard.hpp"
 #include "daemon/run/daemon.hpp"
 #include "daemon/system/service_manager.hpp"
 #include "daemon/system/signals.hpp"
+#include "ingest/file_reader.hpp"
 
 namespace cutwater::daemon {
 namespace {
 
 using namespace std::chrono_literals;
 
+/// A config's bad file is retried like a camera, but one that was just typed is a slip.
+void refuse_bad_file(const ingest::Address& source) {
+  if (source.kind != ingest::Address::Kind::file) return;
+  const std::filesystem::path file = source.location;
+  if (file.extension() == ".yaml" || file.extension() == ".yml") {
+    throw UsageError(fmt::format("to run a config, write --config {}", file.string()));
+  }
+  std::error_code unknown;
+  if (std::filesystem::is_fifo(file, unknown)) return;
+  const ingest::FileReader opens(file, {});
+}
+
 Config load_config(const RunArguments& arguments, const Shard& shard) {
   if (arguments.source) {
-    const auto source = ingest::Address::parse(*arguments.source);
-    Config config =
-        single_camera_config(source, read_stages(arguments.stages), arguments.overrides);
-    // A config's missing file is retried like a camera. One that was just typed is a slip.
-    if (source.kind == ingest::Address::Kind::file && access(source.location.c_str(), R_OK) != 0) {
-      const std::string cause = std::generic_category().message(errno);
-      throw Error(fmt::format("cannot read {}: {}", source.shown(), cause));
-    }
-    return config;
+    return single_camera_config(ingest::Address::parse(*arguments.source),
+                                read_stages(arguments.stages), arguments.overrides);
   }
   if (!arguments.config) throw UsageError("run needs a SOURCE or --config FILE; see --help");
 
@@ -75,17 +80,18 @@ int run_command(const RunArguments& arguments) {
   raise_descriptor_limit();
   std::signal(SIGHUP, SIG_IGN);
   const StopSignals signals;
+  if (arguments.source) refuse_bad_file(config.cameras.front().source.address);
   ServiceManager service;
   std::optional<ExitDeadline> deadline;  // Outlives the daemon, whose destructor it cuts short.
-  Daemon daemon(config, Placement(shard.rank_on_host));
+  Daemon daemon(config, Placement(shard.rank_on_host), signals.token());
   service.ready();
 
   const int status = supervise(daemon, service, signals.token());
   const auto stopped = Clock::now();
   service.stopping();
   daemon.finish();
-  // All that must last is written. Closing decoders and slow clients is not worth waiting for.
-  deadline.emplace(stopped + 2s, status);
+  // All that must last is written. Closing 128 decoders one by one would take seconds more.
+  deadline.emplace(stopped + 500ms, status);
   return status;
 }
 

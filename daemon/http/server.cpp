@@ -35,7 +35,9 @@ class HttpServer::Listener final : httplib::Server {
     // An idle connection would hold a thread.
     set_keep_alive_max_count(1);
     set_keep_alive_timeout(2);
-    set_default_headers({{"Cache-Control", "no-store"}, {"X-Content-Type-Options", "nosniff"}});
+    set_default_headers({{"Accept-Ranges", "none"},
+                         {"Cache-Control", "no-store"},
+                         {"X-Content-Type-Options", "nosniff"}});
     // This comes before the library reads a body, which no route takes.
     set_pre_routing_handler([routes = std::move(routes)](const auto& request, auto& response) {
       respond(answer(routes, request), request, response);
@@ -54,8 +56,11 @@ class HttpServer::Listener final : httplib::Server {
 
  private:
   static void respond(Response ours, const httplib::Request& request, httplib::Response& response) {
+    auto& wishes = const_cast<httplib::Request&>(request);
     // Every answer is made afresh, so parts of two would not fit together.
-    const_cast<httplib::Request&>(request).ranges.clear();
+    wishes.ranges.clear();
+    // For a browser the library picks Brotli's slowest level, which takes seconds on large answers.
+    wishes.headers.erase("Accept-Encoding");
     response.status = ours.status;
     response.body = std::move(ours.body);
     response.set_header("Content-Type", ours.content_type);

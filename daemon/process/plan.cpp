@@ -86,15 +86,13 @@ std::vector<FileJob> plan_jobs(std::vector<std::string> inputs, const std::strin
   // Instances agree on their shares even if their shells order the same files differently.
   if (shard.count > 1) std::ranges::sort(inputs);
 
-  // A pattern's folder is made; a mistyped folder in a plain name is an error.
-  const bool is_pattern = output.find('{') != std::string::npos;
   std::vector<FileJob> all;
   all.reserve(inputs.size());
   for (const std::string& input : inputs) {
     if (input.find("://") != std::string::npos) {
       throw UsageError("process reads files; `cutwater run` takes a camera's URL");
     }
-    all.push_back({input, fill_name(output, input), is_pattern});
+    all.push_back({input, fill_name(output, input)});
   }
   refuse_clashes(all);
 

@@ -10,7 +10,6 @@ namespace cutwater::daemon {
 struct FileJob {
   std::string input;
   std::string output;  ///< With `{name}` filled in.
-  bool make_folder = false;
 };
 
 enum class IfExists { refuse, overwrite, skip };

@@ -1,7 +1,6 @@
 #include "daemon/process/process_file.hpp"
 
 #include <exception>
-#include <filesystem>
 #include <mutex>
 
 #include <fmt/core.h>
@@ -65,12 +64,6 @@ std::unique_ptr<output::FileWriter> open_output(const FileJob& job, const Recipe
     throw UsageError(fmt::format(
         "{} is a video, so the name of its images needs {{frame}}, as in 'out/{{frame}}.png'",
         job.input));
-  }
-  const auto folder = std::filesystem::path(job.output).parent_path();
-  if (job.make_folder && !folder.empty()) {
-    std::error_code error;
-    std::filesystem::create_directories(folder, error);
-    if (error) throw Error(fmt::format("cannot make {}: {}", folder.string(), error.message()));
   }
   return output::FileWriter::open(
       {job.output, recipe.view, recipe.overwrite, processor.cuda_device()});

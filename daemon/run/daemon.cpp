@@ -24,7 +24,7 @@ std::unique_ptr<output::RtspServer> open_rtsp(const Config& config) {
 
 }  // namespace
 
-Daemon::Daemon(const Config& config, Placement placement)
+Daemon::Daemon(const Config& config, Placement placement, const std::stop_token& stop)
     : rtsp_(open_rtsp(config)),
       events_({}),
       http_(config.http.listen, make_routes(*this, config.http, config.login)) {
@@ -36,7 +36,7 @@ Daemon::Daemon(const Config& config, Placement placement)
   }
   log::info("cutwater {}: metrics at {}/metrics", version(), http_.url());
   events_.configure(config.events);
-  for (std::size_t i = 0; i < processors.size(); ++i) {
+  for (std::size_t i = 0; i < processors.size() && !stop.stop_requested(); ++i) {
     start_camera(config.cameras[i], *processors[i]);
   }
   ready_ = true;

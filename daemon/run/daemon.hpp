@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -20,7 +21,8 @@ namespace cutwater::daemon {
 class Daemon {
  public:
   /// Throws an Error if a listener or a device cannot be had. Cameras connect in their own time.
-  Daemon(const Config& config, Placement placement);
+  /// Once `stop` is requested, no more of them are started.
+  Daemon(const Config& config, Placement placement, const std::stop_token& stop);
 
   bool is_ready() const { return ready_; }
   /// Whether every worker is getting on with its frames. Cameras that are down do not count.

@@ -1,10 +1,10 @@
 #include "daemon/system/signals.hpp"
 
-#include <condition_variable>
 #include <cstdlib>
-#include <mutex>
 
 #include <pthread.h>
+
+#include "core/sleep.hpp"
 
 namespace cutwater::daemon {
 namespace {
@@ -37,13 +37,6 @@ StopSignals::StopSignals() {
 StopSignals::~StopSignals() {
   pthread_kill(listener_.native_handle(), SIGINT);
   listener_.join();
-}
-
-bool sleep_until(Clock::time_point time, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_until(lock, stop, time, [] { return false; });
-  return !stop.stop_requested();
 }
 
 ExitDeadline::ExitDeadline(Clock::time_point deadline, int status)

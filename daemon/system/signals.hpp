@@ -26,9 +26,6 @@ class StopSignals {
   std::thread listener_;
 };
 
-/// Sleeps until `time`; false if asked to stop first.
-bool sleep_until(Clock::time_point time, const std::stop_token& stop);
-
 /// Ends the process at once, with `status`, if it still exists at `deadline`.
 class ExitDeadline {
  public:

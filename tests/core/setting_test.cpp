@@ -46,7 +46,9 @@ TEST(Setting, RefusesWhatIsAmbiguousWithItsLine) {
   const std::pair<const char*, const char*> cases[] = {
       {"a: 1\nb: 2\na: 3\n", "t.yaml:3: duplicate key \"a\", already written on line 1"},
       {"a:\n\tb: 1\n", "t.yaml:2: indented with a tab"},
-      {"a:\n\u00a0\u00a0b: 1\n", "t.yaml:2: indented with a no-break space"},
+      {"a:\n\u00a0\u00a0b: 1\n", "t.yaml:2: a no-break space"},
+      {"a:\u00a01\n", "t.yaml:1: a no-break space"},
+      {"a: 1 # note\rb: 2\r", "t.yaml:1: the line ends in a bare carriage return"},
       {"a: 1\ncolor: #ff0000\n\nb: 2\n", "t.yaml:2: color: the value is empty"},
       {"a: ''\n", "t.yaml:1: a: the value is empty"},
       {"a:\n  - x\n  - ~\n", "t.yaml:3: an item or a key is empty"},

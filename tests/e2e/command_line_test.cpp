@@ -60,7 +60,8 @@ TEST(CommandLine, RefusesABadConfigWithFileAndLine) {
 }
 
 TEST(CommandLine, NamesAMissingSourceOrGpu) {
-  expect_failure({"run", "/no/such.mp4"}, 1, "/no/such.mp4: No such file or directory");
+  expect_failure({"run", "/no/such.mp4"}, 1, "/no/such.mp4: no such file");
+  expect_failure({"run", "lobby.yaml"}, 2, "--config lobby.yaml");
   expect_failure({"probe", "/no/such.mp4"}, 1, "/no/such.mp4");
   expect_failure({"process", "a.mp4", "-o", "null", "--device", "cuda:999"}, 1, "GPU");
 }

@@ -37,6 +37,9 @@ TEST_F(Http, MetricsAreCompleteAndAddUp) {
       wait_until([&] { return daemon.metric("cutwater_output_latency_seconds_count") > 5; }));
   const std::string metrics = daemon.get("/metrics").body;
 
+  EXPECT_THAT(daemon.get("/metrics", {{"Accept-Encoding", "br"}, {"Range", "bytes=0-0"}}).body,
+              HasSubstr("cutwater_build_info"));
+
   const auto lint = run({"promtool", "check", "metrics"}, {daemon.folder.write("m", metrics)});
   EXPECT_EQ(lint.status, 0) << lint.output << lint.errors;
 

@@ -72,6 +72,7 @@ Reply RunningDaemon::get(const std::string& path,
                          const std::map<std::string, std::string>& headers) const {
   httplib::Client client("127.0.0.1", http_port);
   client.set_read_timeout(patience);
+  client.set_decompress(false);
   const auto result = client.Get(path, httplib::Headers(headers.begin(), headers.end()));
   return result ? Reply{result->status, result->body} : Reply{};
 }

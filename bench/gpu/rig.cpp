@@ -49,7 +49,7 @@ FrameTimes Rig::time(const Stages& stages) {
                                    [](const auto& settings) { return gpu::make_step(settings); });
   std::vector<Frame> outputs(frames);
   std::vector<gpu::Program> programs(frames);
-  std::vector<gpu::Program*> queue;
+  std::vector<gpu::Program*> batch;
   for (int i = 0; i < frames; ++i) {
     outputs[i].picture = frame_of(on_device_, i);
     gpu::Context context(programs[i], pool_, host_pool_, stream_.get());
@@ -57,7 +57,7 @@ FrameTimes Rig::time(const Stages& stages) {
       programs[i].stage = name;
       step->run(outputs[i], context);
     }
-    queue.push_back(&programs[i]);
+    batch.push_back(&programs[i]);
   }
 
   gpu::Executor executor(stream_.get());
@@ -65,15 +65,15 @@ FrameTimes Rig::time(const Stages& stages) {
   const gpu::Stream aside;
   gpu::Timeline timeline(aside.get());
   const auto in_batches_of = [&](int size) {
-    return gpu_microseconds(stream_,
-                            [&] {
-                              for (gpu::Program& program : programs) program.next_pass = 0;
-                              timeline.clear();
-                              timeline.mark();
-                              for (int i = 0; i < frames; i += size)
-                                executor.run(std::span(queue).subspan(i, size), timeline);
-                            }) /
-           frames;
+    const auto queue = [&] {
+      for (gpu::Program& program : programs) program.next_pass = 0;
+      timeline.clear();
+      timeline.mark();
+      for (int i = 0; i < frames; i += size) {
+        executor.run(std::span(batch).subspan(i, size), timeline);
+      }
+    };
+    return gpu_microseconds(stream_, queue) / frames;
   };
   const double batched = in_batches_of(frames);
   check(stages, outputs);
@@ -83,14 +83,12 @@ FrameTimes Rig::time(const Stages& stages) {
 FrameTimes Rig::time_plain_copy() {
   const OwnedPlane target = new_tall_plane();
   const auto in_batches_of = [&](int size) {
-    return gpu_microseconds(stream_,
-                            [&] {
-                              for (int y = 0; y < tall_height; y += size * full_hd.height) {
-                                queue_plain_copy(tall_luma().row(y), target.row(y),
-                                                 size * full_hd.area(), stream_);
-                              }
-                            }) /
-           frames;
+    const auto queue = [&] {
+      for (int y = 0; y < tall_height; y += size * full_hd.height) {
+        queue_plain_copy(tall_luma().row(y), target.row(y), size * full_hd.area(), stream_);
+      }
+    };
+    return gpu_microseconds(stream_, queue) / frames;
   };
   return {in_batches_of(frames), in_batches_of(1)};
 }

@@ -149,7 +149,8 @@ class Discharge {
     Bits allowed[side_count];
 #pragma unroll
     for (int side = 0; side < side_count; ++side) {
-      const Bits behind = next_to(with_deficit_, side) | rim_pixels(beyond_[side] == 0, side);
+      const Bits behind =
+          (next_to(with_deficit_, side) & inner(side)) | rim_pixels(beyond_[side] == 0, side);
       allowed[side] = search.downhill[side] | (with_deficit_ & behind);
     }
     const Bits downward = transposed(allowed[down]);

@@ -49,9 +49,8 @@ struct Queue {
     auto slot = shared_word(reinterpret_cast<std::uint64_t&>(slots[ticket - frames]));
     std::uint64_t word = 0;
     if (lane() == 0) {
-      while ((word = slot.load(relaxed)) == 0) __nanosleep(40);
-      slot.store(0, relaxed);
-      cuda::atomic_thread_fence(cuda::memory_order_acquire, cuda::thread_scope_device);
+      while (slot.load(relaxed) == 0) __nanosleep(20);
+      word = slot.exchange(0, cuda::memory_order_acquire);
     }
     __syncwarp();
     return cuda::std::bit_cast<Visit>(from_lane(0, word));

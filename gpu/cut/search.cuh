@@ -19,13 +19,17 @@ __device__ inline Bits rim_pixels(bool chosen, int side) {
   return lane() == (side == down ? last : 0) ? row : 0;
 }
 
-/// The pixels whose neighbour on that side, within the tile, is in `pixels`.
+/// The pixels that have a neighbour on that side within the tile.
+__device__ inline Bits inner(int side) {
+  return (side == down && lane() == last) || (side == up && lane() == 0) ? 0 : all_lanes;
+}
+
+/// Of the `inner` pixels, those whose neighbour on that side is in `pixels`.
 __device__ inline Bits next_to(Bits pixels, int side) {
   if (side == right) return pixels >> 1;
   if (side == left) return pixels << 1;
-  if (side == down)
-    return __shfl_down_sync(all_lanes, pixels, 1) & (lane() == last ? 0 : all_lanes);
-  return __shfl_up_sync(all_lanes, pixels, 1) & (lane() == 0 ? 0 : all_lanes);
+  return side == down ? __shfl_down_sync(all_lanes, pixels, 1)
+                      : __shfl_up_sync(all_lanes, pixels, 1);
 }
 
 /// A breadth-first search of a tile, against the direction of flow. Each lane holds one row as
@@ -37,24 +41,30 @@ struct Search {
 
   /// Reaches `front`, and every pixel with an open path to it.
   __device__ void flood(Bits front) {
-    reached |= front;
-    while (any_lane(front != 0)) {
-      // The vote costs as much as a step.
+    Bits gates[side_count];  // Open, and not yet reached.
 #pragma unroll
-      for (int step = 0; step < 3; ++step) front = advance(front);
+    for (int side = 0; side < side_count; ++side) gates[side] = open[side] & inner(side) & ~reached;
+    // A vote costs as much as a step, so there is one for four, and it runs alongside the last.
+    for (bool spreading = any_lane(front != 0); spreading;) {
+#pragma unroll
+      for (int step = 0; step < 4; ++step) {
+        if (step == 3) spreading = any_lane(front != 0);
+        front = advance(front, gates);
+      }
     }
   }
 
  private:
-  __device__ Bits advance(Bits front) {
+  __device__ Bits advance(Bits front, Bits (&gates)[side_count]) {
+    reached |= front;
     Bits found = 0;
 #pragma unroll
     for (int side = 0; side < side_count; ++side) {
-      const Bits from_side = next_to(front, side) & open[side] & ~reached;
+      gates[side] &= ~front;
+      const Bits from_side = next_to(front, side) & gates[side];
       downhill[side] |= from_side;
       found |= from_side;
     }
-    reached |= found;
     return found;
   }
 };

@@ -31,8 +31,12 @@ Allocator pinned_allocator(int device) {
 }
 
 void copy_plane(Plane from, Plane to, cudaStream_t stream) {
-  check(cudaMemcpy2DAsync(to.data, to.stride, from.data, from.stride, from.width, from.height,
-                          cudaMemcpyDefault, stream),
+  // Where the padding may come along, one long copy is quicker than one of many rows.
+  const std::size_t span = from.row(from.height - 1) + from.width - from.data;
+  const bool whole_rows = from.stride == to.stride && to.stride - to.width < row_alignment;
+  check(whole_rows ? cudaMemcpyAsync(to.data, from.data, span, cudaMemcpyDefault, stream)
+                   : cudaMemcpy2DAsync(to.data, to.stride, from.data, from.stride, from.width,
+                                       from.height, cudaMemcpyDefault, stream),
         "copy a plane");
 }
 

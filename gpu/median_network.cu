@@ -3,8 +3,6 @@
 #include <cstdint>
 #include <utility>
 
-#include <cuda_fp16.h>
-
 #include "gpu/median.hpp"
 #include "gpu/selection_network.cuh"
 #include "gpu/word_reader.cuh"
@@ -20,11 +18,16 @@ struct Pair {
 #if __CUDA_ARCH__ >= 800 && __CUDA_ARCH__ < 900
 
 // Ampere and Ada compare two halves in one instruction, but not two integers. A byte on its own
-// is a subnormal half, and those are in the same order.
-__device__ __half2 halves(Pair pair) { return __builtin_bit_cast(__half2_raw, pair); }
-__device__ Pair pair_of(__half2_raw halves) { return __builtin_bit_cast(Pair, halves); }
-__device__ Pair lesser(Pair a, Pair b) { return pair_of(__hmin2(halves(a), halves(b))); }
-__device__ Pair greater(Pair a, Pair b) { return pair_of(__hmax2(halves(a), halves(b))); }
+// is a subnormal half, and those are in the same order. `__hmin2` would be the same instruction,
+// but its wrappers make this file much slower to compile.
+__device__ Pair lesser(Pair a, Pair b) {
+  asm("min.f16x2 %0, %0, %1;" : "+r"(a.bits) : "r"(b.bits));
+  return a;
+}
+__device__ Pair greater(Pair a, Pair b) {
+  asm("max.f16x2 %0, %0, %1;" : "+r"(a.bits) : "r"(b.bits));
+  return a;
+}
 __device__ Pair odd_bytes(std::uint32_t word) { return {__byte_perm(word, 0, 0x4341)}; }
 __device__ std::uint32_t interleave(Pair a, Pair b) { return __byte_perm(a.bits, b.bits, 0x6240); }
 

@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <array>
 #include <deque>
 #include <thread>
 
@@ -10,8 +12,9 @@ namespace cutwater::bench {
 namespace {
 
 constexpr int cameras = 16;
-constexpr int warm_up_frames = 16;
-constexpr int timed_frames = 64;
+constexpr int frames_per_round = 32;
+/// The median leaves out those in which the pools grow.
+constexpr int rounds = 5;
 
 /// Submits one picture over and over, and has every result downloaded.
 class Camera final : private ResultSink {
@@ -62,17 +65,18 @@ double frames_per_second(int device, int lanes, HostMemory memory) {
   for (int i = 0; i < cameras; ++i)
     all.emplace_back(*processor, stages, noise_picture(pool, full_hd, i));
 
-  const auto play = [&](int frames) {
+  std::array<double, rounds> seconds{};
+  for (double& elapsed : seconds) {
+    const auto start = Clock::now();
     std::vector<std::jthread> players;
-    for (Camera& camera : all) players.emplace_back(&Camera::play, &camera, frames);
-  };
-  play(warm_up_frames);
-  const auto start = Clock::now();
-  play(timed_frames);
-  const std::chrono::duration<double> elapsed = Clock::now() - start;
+    for (Camera& camera : all) players.emplace_back(&Camera::play, &camera, frames_per_round);
+    players.clear();
+    elapsed = std::chrono::duration<double>(Clock::now() - start).count();
+  }
 
-  for (const Camera& camera : all) camera.check(stages, warm_up_frames + timed_frames);
-  return cameras * timed_frames / elapsed.count();
+  for (const Camera& camera : all) camera.check(stages, rounds * frames_per_round);
+  std::ranges::sort(seconds);
+  return cameras * frames_per_round / seconds[rounds / 2];
 }
 
 }  // namespace

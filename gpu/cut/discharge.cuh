@@ -57,7 +57,7 @@ class Discharge {
   __device__ int pending_inflow(int side) {
     const int other = workspace_.neighbour(tile_, side);
     // The neighbour may be sending more right now; if so it also asks for another visit.
-    received_[side] = other < 0 ? 0 : __ldcg(&workspace_.rim(other).sent[opposite(side)][lane()]);
+    received_[side] = other < 0 ? 0 : workspace_.rim(other).sent[opposite(side)][lane()];
     return std::uint16_t(received_[side] - workspace_.rim(tile_).received[side][lane()]);
   }
 
@@ -176,7 +176,7 @@ class Discharge {
       shared_word(rim.label[side][lane()]).store(label_[side], relaxed);
       rim.received[side][lane()] = received_[side];
       if (!any_lane(sent[side] != 0)) continue;
-      __stcg(&rim.sent[side][lane()], std::uint16_t(sent_before_[side] + sent[side]));
+      rim.sent[side][lane()] = sent_before_[side] + sent[side];
       if (lane() == 0) workspace_.insert(active, workspace_.neighbour(tile_, side));
     }
     outline.excess[lane()] = with_excess_;

@@ -44,7 +44,8 @@ __global__ void survey(const __grid_constant__ Problems problems) {
 #pragma unroll
     for (int side = 0; side < side_count; ++side) {
       rim.label[side][lane()] = on_rim(deficits, side) ? 0 : no_way;
-      rim.sent[side][lane()] = rim.received[side][lane()] = 0;
+      rim.sent[side][lane()] = 0;
+      rim.received[side][lane()] = 0;
     }
   }
 

@@ -27,7 +27,7 @@ struct Rim {
   Label label[side_count][tile_side];
   /// Running totals that wrap. A tile that has received less than was sent takes up the rest on
   /// its next visit, so neighbours can push across one edge at once without locks.
-  std::uint16_t sent[side_count][tile_side];
+  volatile std::uint16_t sent[side_count][tile_side];
   std::uint16_t received[side_count][tile_side];
 };
 

@@ -70,6 +70,7 @@ class RtspConnection final : public Connection {
       return GST_BUS_DROP;
     };
     gst_bus_set_sync_handler(bus.get(), handler, this, nullptr);
+    sink_ = start_sink();
     if (gst_element_set_state(pipeline_.get(), GST_STATE_PLAYING) == GST_STATE_CHANGE_FAILURE) {
       fail("GStreamer cannot start its RTSP client");
     }
@@ -78,6 +79,7 @@ class RtspConnection final : public Connection {
   ~RtspConnection() override {
     g_cancellable_cancel(cancel_.get());
     gst_element_set_state(pipeline_.get(), GST_STATE_NULL);
+    gst_element_set_state(sink_, GST_STATE_NULL);
   }
 
  private:
@@ -148,14 +150,14 @@ class RtspConnection final : public Connection {
       if (frames_) throw Error("the camera restarted its stream");
       frames_.emplace(payload_->codec);
       GstElement* depayloader = add(payload_->depayloader);
-      GstElement* sink = make_sink();
+      gst_util_set_object_arg(G_OBJECT(sink_), "caps", payload_->caps);
       const Owned<GstPad, g_object_unref> input(gst_element_get_static_pad(depayloader, "sink"));
       const auto probe = [](GstPad*, GstPadProbeInfo* info, gpointer self) {
         static_cast<RtspConnection*>(self)->on_rtp_packet(info);
         return GST_PAD_PROBE_OK;
       };
       gst_pad_add_probe(input.get(), GST_PAD_PROBE_TYPE_BUFFER, probe, this, nullptr);
-      if (!gst_element_link(depayloader, sink) || !gst_element_sync_state_with_parent(sink) ||
+      if (!gst_element_link(depayloader, sink_) ||
           !gst_element_sync_state_with_parent(depayloader) ||
           gst_pad_link(pad, input.get()) != GST_PAD_LINK_OK) {
         throw Error(fmt::format("GStreamer cannot unpack the camera's {}", payload_->encoding));
@@ -165,9 +167,10 @@ class RtspConnection final : public Connection {
     }
   }
 
-  GstElement* make_sink() {
+  /// The sink plays from before the pipeline starts until after it has stopped. Were it paused with
+  /// the rest, it would hold a frame, and with it a lock that rtspsrc needs in order to stop.
+  GstElement* start_sink() {
     GstElement* sink = add("appsink");
-    gst_util_set_object_arg(G_OBJECT(sink), "caps", payload_->caps);
     g_object_set(sink, "sync", FALSE, "async", FALSE, "enable-last-sample", FALSE, nullptr);
     gst_base_sink_set_drop_out_of_segment(GST_BASE_SINK(sink), FALSE);
     GstAppSinkCallbacks callbacks{.new_sample = [](GstAppSink* from, gpointer self) {
@@ -176,6 +179,8 @@ class RtspConnection final : public Connection {
       return GST_FLOW_OK;
     }};
     gst_app_sink_set_callbacks(GST_APP_SINK(sink), &callbacks, this, nullptr);
+    gst_element_set_locked_state(sink, TRUE);
+    gst_element_set_state(sink, GST_STATE_PLAYING);
     return sink;
   }
 
@@ -214,6 +219,7 @@ class RtspConnection final : public Connection {
   const std::shared_ptr<PacketQueue> queue_;
   const Owned<GCancellable, g_object_unref> cancel_{g_cancellable_new()};
   std::once_flag explained_;
+  GstElement* sink_ = nullptr;  ///< Owned by the pipeline.
   // Set in the order of a session's steps, each before the thread that uses it has started.
   bool offered_tracks_ = false;
   const Payload* payload_ = nullptr;

@@ -4,7 +4,9 @@ find_package(nlohmann_json REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(cutwater-bench ${sources})
 target_link_libraries(cutwater-bench
-  PRIVATE cutwater_cpu cutwater_gpu cutwater_test_cuts CLI11::CLI11 nlohmann_json::nlohmann_json)
+  PRIVATE cutwater_cpu cutwater_gpu cutwater_test_cuts cutwater_test_support
+          CLI11::CLI11 nlohmann_json::nlohmann_json)
+add_dependencies(cutwater-bench cutwater)
 
 if(CUTWATER_WITH_CUDA)
   file(GLOB gpu_sources CONFIGURE_DEPENDS gpu/*.cpp gpu/*.cu)

@@ -36,6 +36,7 @@ void run_filters(const Options& options, Report& report);
 void run_sizes(const Options& options, Report& report);
 void run_rgb(const Options& options, Report& report);
 void run_lanes(const Options& options, Report& report);
+void run_process(const Options& options, Report& report);
 void run_cut(const Options& options, Report& report);
 void run_hard_cuts(const Options& options, Report& report);
 

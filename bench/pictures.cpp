@@ -55,7 +55,7 @@ void require_same(const Picture& actual, const Picture& expected) {
     const Plane plane = actual.*member;
     for (int y = 0; y < plane.height; ++y) {
       if (!std::equal(plane.row(y), plane.row(y) + plane.width, (expected.*member).row(y))) {
-        throw Error("the GPU's output differs from the CPU's");
+        throw Error("the output differs from its reference");
       }
     }
   }

@@ -39,5 +39,6 @@ void run_lanes(const Options& options, Report& report);
 void run_process(const Options& options, Report& report);
 void run_cut(const Options& options, Report& report);
 void run_hard_cuts(const Options& options, Report& report);
+void run_cpu_cut(const Options& options, Report& report);
 
 }  // namespace cutwater::bench

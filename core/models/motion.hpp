@@ -59,6 +59,10 @@ struct Memory {
 }  // namespace motion
 
 /// What differs from a fixed camera's learned background is foreground.
+///
+/// Each frame is shrunk to cells, surveyed for a scene change, compared with the background, cut at
+/// full resolution, and then learned where the cut allows. Every decision is made in the back end's
+/// memory, so nothing here waits for a result.
 template <class Context>
 class MotionModel final : public MaskModel<Context> {
  public:

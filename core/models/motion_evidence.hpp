@@ -25,7 +25,7 @@ struct Shrink {
   }
 
   template <int S>
-  CUTWATER_PORTABLE static int mean(const Plane& plane, int cell_x, int cell_y) {
+  static constexpr int mean(const Plane& plane, int cell_x, int cell_y) {
     constexpr int side = 1 << S;
     const int x = cell_x * side;
     int sum = side * side / 2;
@@ -143,17 +143,17 @@ struct Compare {
   }
 
   /// In sixteenths of a grey level, like a residual.
-  CUTWATER_PORTABLE static int tolerance(int spread, int floor) {
+  static constexpr int tolerance(int spread, int floor) {
     return (spread * spread_factor >> 8) + 16 * floor;
   }
 
   /// A residual in sixteenths of its tolerance, up to `most`.
-  CUTWATER_PORTABLE static int sign(int residual, int tolerance, int most) {
+  static constexpr int sign(int residual, int tolerance, int most) {
     return smaller(16 * residual / tolerance, most);
   }
 
   /// Foreground that has not changed stays so, and a luma that keeps blinking here does not count.
-  CUTWATER_PORTABLE static int history(Visitor visitor, int unrest, Color color, int noise) {
+  static constexpr int history(Visitor visitor, int unrest, Color color, int noise) {
     const bool held = visitor.present && distance(color, visitor.color) <= noise;
     const bool blinks = unrest > calm && magnitude(color.y - visitor.blink_luma) <= noise;
     return (held ? 16 * held_weight : 0) - (blinks ? blink_weight * ((unrest - calm) >> 10) : 0);

@@ -52,10 +52,16 @@ struct WriteCosts {
       const int j = i / 2;
       const int tint_right = i % 2 * (magnitude(cb.step_right(j)) + magnitude(cr.step_right(j)));
       const int tint_down = y % 2 * (magnitude(cb.step_down(j)) + magnitude(cr.step_down(j)));
-      return PixelCosts{(bias - (halo_weight * halo >> 4)) * 2 / (2 + scale_bias * Shift),
+      return PixelCosts{per_pixel(bias - (halo_weight * halo >> 4)),
                         new_edge(seen.step_right(i), usual.step_right(i), tint_right),
                         new_edge(seen.step_down(i), usual.step_down(i), tint_down)};
     });
+  }
+
+  /// Smaller pixels weigh less against the pairs, though not in proportion: a cut slows down as
+  /// smoothness outgrows the bias.
+  static constexpr int per_pixel(int bias) {
+    return (bias - small_pixel_weight * smaller(Shift, 2)) * 2 / (2 + Shift);
   }
 
   static constexpr int blend(int own, int other, int offset) {
@@ -63,9 +69,9 @@ struct WriteCosts {
   }
 
   /// The part of a step in luma that the background does not have, or else the step in chroma.
-  CUTWATER_PORTABLE static int new_edge(int seen, int usual, int tint) {
+  static constexpr int new_edge(int seen, int usual, int tint) {
     const int luma = smaller(magnitude(seen), magnitude(seen - usual));
-    return smaller(larger(luma, tint) * (16 + scale_edge * Shift) >> 4, 255);
+    return smaller(larger(luma, tint) * (2 + Shift) / 2, 255);
   }
 };
 

@@ -40,6 +40,10 @@ inline constexpr int blink_weight = 48;
 inline constexpr int bleed_weight = 20;
 inline constexpr int halo_weight = 16;
 
+/// Among small pixels, smoothness reaches less far across the scene and clears fewer faint
+/// changes. Cells of 2x2 pixels lose this much bias instead, and larger ones twice as much.
+inline constexpr int small_pixel_weight = 3;
+
 /// Evidence beyond this would only push the mask's border outwards.
 inline constexpr int max_bias = 40;
 
@@ -55,6 +59,4 @@ inline constexpr int ghost_max_ms = 3000;
 /// A background seen for this long takes a wider and clearer vote to overturn.
 inline constexpr int established_ms = 4000;
 
-inline constexpr int scale_bias = 1;
-inline constexpr int scale_edge = 8;
 }  // namespace cutwater::motion

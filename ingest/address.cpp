@@ -9,6 +9,7 @@
 
 #include "core/error.hpp"
 #include "core/owned.hpp"
+#include "core/settings/text.hpp"
 
 namespace cutwater::ingest {
 namespace {
@@ -21,12 +22,6 @@ constexpr std::array schemes{"rtsp"sv, "rtsps"sv, "http"sv, "https"sv,
                              "srt"sv,  "rtmp"sv,  "rtmps"sv};
 
 using GlibText = Owned<char, g_free>;
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  std::ranges::transform(lower, lower.begin(), g_ascii_tolower);
-  return lower;
-}
 
 bool matches(const char* pattern, std::string_view text) {
   return g_regex_match_simple(pattern, std::string(text).c_str(),
@@ -107,13 +102,6 @@ std::vector<std::string_view> secrets_in(std::string_view url) {
   return secrets;
 }
 
-void replace_all(std::string& text, std::string_view from, std::string_view to) {
-  if (from.empty()) return;
-  for (auto at = text.find(from); at != npos; at = text.find(from, at + to.size())) {
-    text.replace(at, from.size(), to);
-  }
-}
-
 }  // namespace
 
 Address Address::parse(std::string_view text) {
@@ -147,10 +135,10 @@ std::string Address::shown() const {
 
 std::string Address::scrubbed(std::string message) const {
   if (!is_url()) return message;
-  for (const std::string_view secret : secrets_in(location)) replace_all(message, secret, hidden);
-  replace_all(message, encoded(password), hidden);
-  replace_all(message, password, hidden);
-  return message;
+  for (const std::string_view secret : secrets_in(location)) {
+    message = replace_all(message, secret, hidden);
+  }
+  return replace_all(replace_all(message, encoded(password), hidden), password, hidden);
 }
 
 std::string Address::with_credentials() const {

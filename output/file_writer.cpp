@@ -1,13 +1,12 @@
 #include "output/file_writer.hpp"
 
-#include <algorithm>
-#include <cctype>
 #include <filesystem>
 #include <map>
 
 #include <fmt/core.h>
 
 #include "core/error.hpp"
+#include "core/settings/text.hpp"
 #include "output/files/writers.hpp"
 
 namespace cutwater::output {
@@ -18,9 +17,7 @@ enum class Format { null, mp4, mkv, y4m, png, jpeg };
 Format format_of(const std::string& path) {
   if (path == "null") return Format::null;
   if (path == "-") return Format::y4m;
-  std::string extension = std::filesystem::path(path).extension();
-  std::ranges::transform(extension, extension.begin(),
-                         [](unsigned char c) { return std::tolower(c); });
+  const std::string extension = lower_case(std::filesystem::path(path).extension().string());
   const std::map<std::string, Format> formats{{".mp4", Format::mp4},  {".mkv", Format::mkv},
                                               {".y4m", Format::y4m},  {".png", Format::png},
                                               {".jpg", Format::jpeg}, {".jpeg", Format::jpeg}};

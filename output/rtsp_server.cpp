@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "core/endpoint.hpp"
 #include "core/error.hpp"
 #include "output/rtsp/connection.hpp"
 #include "output/rtsp/doorman.hpp"
@@ -22,11 +23,6 @@ void destroy_source(GSource* source) {
 }
 
 using Source = Owned<GSource, destroy_source>;
-
-std::string address_of(const std::string& host, int port) {
-  const bool ipv6 = host.find(':') != std::string::npos;
-  return ipv6 ? fmt::format("[{}]:{}", host, port) : fmt::format("{}:{}", host, port);
-}
 
 void use_certificate(GstRTSPAuth* auth, const RtspServerSettings::Tls& tls) {
   GError* error = nullptr;
@@ -125,8 +121,11 @@ RtspServer::RtspServer(const RtspServerSettings& settings)
   GError* error = nullptr;
   parts_->listener.reset(gst_rtsp_server_create_source(server, nullptr, &error));
   if (!parts_->listener) {
-    throw Error(fmt::format("cannot listen for RTSP on {}: {}",
-                            address_of(settings.host, settings.port), gst::take_message(error)));
+    // GLib's message repeats the address before the cause.
+    std::string cause = gst::take_message(error);
+    if (const auto colon = cause.rfind(": "); colon != std::string::npos) cause.erase(0, colon + 2);
+    throw Error(fmt::format("cannot listen for RTSP on {}: {}; change rtsp.listen or --rtsp-listen",
+                            endpoint(settings.host, settings.port), cause));
   }
   parts_->port = gst_rtsp_server_get_bound_port(server);
   g_source_attach(parts_->listener.get(), context);
@@ -154,11 +153,8 @@ RtspServer::~RtspServer() {
 int RtspServer::port() const { return parts_->port; }
 
 std::string RtspServer::url(const std::string& path) const {
-  std::string host = parts_->settings.host;
-  if (host == "0.0.0.0") host = "127.0.0.1";
-  if (host == "::") host = "::1";
   return fmt::format("{}://{}/{}", parts_->settings.tls ? "rtsps" : "rtsp",
-                     address_of(host, port()), path);
+                     local_endpoint(parts_->settings.host, port()), path);
 }
 
 void RtspServer::set_login(const std::optional<RtspServerSettings::Login>& login) {

@@ -68,6 +68,14 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
+std::string replace_all(std::string text, std::string_view from, std::string_view to) {
+  if (from.empty()) return text;
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
 bool fit_to_show(std::string_view text) {
   return text.size() <= 64 && std::ranges::none_of(text, [](unsigned char c) {
            return c <= ' ' || c == ':' || c == '@' || c == '=' || c == '\x7f';

@@ -104,6 +104,7 @@ void refuse_leftovers(const CLI::App& command) {
     throw UsageError(
         fmt::format("unexpected argument{}; quote a value that has spaces in it", mention(*first)));
   }
+  names.insert(names.end(), {"--help", "--version"});
   throw UsageError(fmt::format("unknown command{}; {}", mention(*first),
                                advise(*first, {names.begin(), names.end()})));
 }

@@ -7,6 +7,10 @@ namespace cutwater::daemon {
 DeviceChoice DeviceChoice::read(const Setting& setting) {
   constexpr std::string_view numbered = "cuda:";
   const std::string text = setting.text();
+  // The nearest name would be `cpu`, the opposite of what is meant.
+  if (lower_case(text).starts_with("gpu")) {
+    setting.fail("a GPU is written cuda. Allowed: auto, cpu, cuda, cuda:N");
+  }
   if (!text.starts_with(numbered)) {
     return {setting.choice<Kind>({{"auto", Kind::automatic},
                                   {"cpu", Kind::cpu},

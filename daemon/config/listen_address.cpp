@@ -1,16 +1,11 @@
 #include "daemon/config/listen_address.hpp"
 
 #include <arpa/inet.h>
-#include <fmt/core.h>
 
+#include "core/endpoint.hpp"
 #include "core/settings/text.hpp"
 
 namespace cutwater::daemon {
-namespace {
-
-bool is_ipv6(const std::string& host) { return host.find(':') != std::string::npos; }
-
-}  // namespace
 
 bool is_ip_address(const std::string& host) {
   in6_addr address{};
@@ -34,8 +29,6 @@ ListenAddress ListenAddress::read(const Setting& setting) {
 
 bool ListenAddress::is_loopback() const { return host.starts_with("127.") || host == "::1"; }
 
-std::string ListenAddress::to_string() const {
-  return is_ipv6(host) ? fmt::format("[{}]:{}", host, port) : fmt::format("{}:{}", host, port);
-}
+std::string ListenAddress::to_string() const { return endpoint(host, port); }
 
 }  // namespace cutwater::daemon

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 #include <httplib.h>
 
+#include "core/endpoint.hpp"
 #include "core/error.hpp"
 
 namespace cutwater::daemon {
@@ -91,10 +92,7 @@ HttpServer::HttpServer(ListenAddress address, Routes routes)
 HttpServer::~HttpServer() = default;
 
 std::string HttpServer::url() const {
-  ListenAddress reachable = address_;
-  if (reachable.host == "0.0.0.0") reachable.host = "127.0.0.1";
-  if (reachable.host == "::") reachable.host = "::1";
-  return "http://" + reachable.to_string();
+  return "http://" + local_endpoint(address_.host, address_.port);
 }
 
 std::string basic_authorization(const std::string& user, const std::string& password) {

@@ -29,12 +29,14 @@ TEST(CommandLine, PrintsHelpAndVersion) {
 TEST(CommandLine, RefusesBadArguments) {
   expect_failure({}, 2, "a command is required");
   expect_failure({"proces"}, 2, "did you mean \"process\"?");
+  expect_failure({"help"}, 2, "did you mean \"--help\"?");
   expect_failure({"rtsp://a:sesame@127.0.0.1/"}, 2, "unknown command");
   expect_failure({"run"}, 2, "SOURCE or --config");
   expect_failure({"run", "a.mp4", "rtsp://a:sesame@127.0.0.1/"}, 2, "unexpected argument");
   expect_failure({"run", "--confg", "a.yaml"}, 2, "did you mean \"--config\"?");
   expect_failure({"run", "--config", "a.yaml", "--stage", "sobel"}, 2, "excludes");
-  expect_failure({"run", "a.mp4", "--device", "gpu"}, 2, "auto, cpu, cuda, cuda:N");
+  expect_failure({"run", "a.mp4", "--device", "gpu"}, 2, "a GPU is written cuda");
+  expect_failure({"run", "a.mp4", "--device", "cdua"}, 2, "auto, cpu, cuda, cuda:N");
   expect_failure({"run", "a.mp4", "--http-listen", "0.0.0.0:9780"}, 2, "auth: none");
   expect_failure({"run", "a.mp4", "--stage", "sobel", "--stage", "median: {size: 4}"}, 2,
                  "--stage 2: size: must be an odd number from 1 to 31");
@@ -79,7 +81,9 @@ TEST(CommandLine, NamesAPortInUse) {
   };
   expect_failure(second(first.http_port, 0), 1,
                  fmt::format("127.0.0.1:{}: Address already in use", first.http_port));
-  expect_failure(second(0, first.rtsp_port), 1, "Address already in use");
+  expect_failure(second(0, first.rtsp_port), 1,
+                 fmt::format("RTSP on 127.0.0.1:{}: Address already in use; change rtsp.listen",
+                             first.rtsp_port));
 }
 
 TEST(CommandLine, ProbesACamera) {

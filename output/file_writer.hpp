@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -17,6 +18,8 @@ struct FileTarget {
   bool overwrite = false;
   /// The GPU whose NVENC is used if it has one.
   std::optional<int> cuda_device;
+  /// Is told each image's name before it is written, and throws to refuse it.
+  std::function<void(const std::string&)> check_image = [](const std::string&) {};
 };
 
 /// Throws a UsageError unless `path` names a format that can be written.

@@ -50,7 +50,9 @@ int process_command(const ProcessArguments& arguments) {
   if (arguments.inputs.empty() || arguments.output.empty()) {
     throw UsageError("process needs an INPUT and -o OUTPUT; see --help");
   }
-  Recipe recipe{.stages = read_stages(arguments.stages), .overwrite = arguments.overwrite};
+  Recipe recipe{.stages = read_stages(arguments.stages),
+                .overwrite = arguments.overwrite,
+                .inputs = InputFiles(arguments.inputs)};
   recipe.view = read_view(arguments.view, recipe.stages);
   const auto device = arguments.device ? DeviceChoice::read(*arguments.device) : DeviceChoice{};
   const Shard shard = arguments.shard ? Shard::read(*arguments.shard) : Shard{};

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
-#include <set>
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "core/settings/text.hpp"
+#include "daemon/process/input_files.hpp"
 #include "output/file_writer.hpp"
 
 namespace cutwater::daemon {
@@ -19,38 +19,16 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view name_field = "{name}";
 
-/// What tells a file from all others, whatever names and links lead to it.
-using FileId = std::pair<dev_t, ino_t>;
-
-/// `-` is whatever lies behind the descriptor `standard`.
-std::optional<FileId> regular_file(const std::string& path, int standard) {
-  struct stat status{};
-  const int failed = path == "-" ? fstat(standard, &status) : stat(path.c_str(), &status);
-  if (failed != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
-  return FileId{status.st_dev, status.st_ino};
+std::string fill_name(const std::string& output, const std::string& input) {
+  return replace_all(output, name_field, input == "-" ? "stdin" : fs::path(input).stem().string());
 }
 
-std::string fill_name(std::string output, const std::string& input) {
-  const std::string stem = input == "-" ? "stdin" : fs::path(input).stem().string();
-  for (auto at = output.find(name_field); at != std::string::npos;
-       at = output.find(name_field, at + stem.size())) {
-    output.replace(at, name_field.size(), stem);
-  }
-  return output;
-}
-
-void refuse_clashes(const std::vector<FileJob>& jobs) {
-  std::set<FileId> inputs;
-  for (const FileJob& job : jobs) {
-    if (const auto id = regular_file(job.input, STDIN_FILENO)) inputs.insert(*id);
-  }
+void refuse_clashes(const std::vector<FileJob>& jobs, const InputFiles& inputs) {
   std::map<fs::path, std::string> written_from;
   for (const FileJob& job : jobs) {
     if (job.output == "null") continue;
     const std::string file = output::finished_file(job.output).value_or("-");
-    if (const auto id = regular_file(file, STDOUT_FILENO); id && inputs.contains(*id)) {
-      throw UsageError(fmt::format("the output {} is also an input; choose another name", file));
-    }
+    inputs.protect_from(file);
     const auto [other, is_new] = written_from.emplace(fs::path(file).lexically_normal(), job.input);
     if (!is_new) {
       throw UsageError(
@@ -94,7 +72,7 @@ std::vector<FileJob> plan_jobs(std::vector<std::string> inputs, const std::strin
     }
     all.push_back({input, fill_name(output, input)});
   }
-  refuse_clashes(all);
+  refuse_clashes(all, InputFiles(inputs));
 
   std::vector<FileJob> ours;
   for (std::size_t i = shard.index; i < all.size(); i += shard.count) {

@@ -65,8 +65,10 @@ std::unique_ptr<output::FileWriter> open_output(const FileJob& job, const Recipe
         "{} is a video, so the name of its images needs {{frame}}, as in 'out/{{frame}}.png'",
         job.input));
   }
+  // The plan has checked the first frame's name, but could not know how many follow.
+  const auto check_image = [&recipe](const std::string& file) { recipe.inputs.protect_from(file); };
   return output::FileWriter::open(
-      {job.output, recipe.view, recipe.overwrite, processor.cuda_device()});
+      {job.output, recipe.view, recipe.overwrite, processor.cuda_device(), check_image});
 }
 
 /// The next frame. At the end of a damaged input, `damage` is set to the reader's words for it.

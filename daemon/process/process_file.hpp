@@ -3,6 +3,7 @@
 #include <stop_token>
 
 #include "core/processor.hpp"
+#include "daemon/process/input_files.hpp"
 #include "daemon/process/plan.hpp"
 
 namespace cutwater::daemon {
@@ -12,6 +13,7 @@ struct Recipe {
   Stages stages;
   View view = View::picture;
   bool overwrite = false;
+  InputFiles inputs;  ///< Never overwritten.
 };
 
 /// Writes one frame for each frame read, or throws an Error. What could be decoded of a damaged

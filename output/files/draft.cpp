@@ -24,6 +24,10 @@ int rename_without_replacing(const char* from, const char* to) {
 Draft::Draft(std::filesystem::path target, bool overwrite)
     : target_(std::move(target)), overwrite_(overwrite) {
   std::error_code unknown;
+  if (const auto found = status(target_, unknown); exists(found) && !is_regular_file(found)) {
+    throw UsageError(fmt::format("{} is a folder, a pipe or a device; to write to a pipe, use -o -",
+                                 target_.string()));
+  }
   if (!overwrite_ && exists(symlink_status(target_, unknown))) refuse_to_overwrite();
   make_folder(target_.parent_path());
   for (long number = getpid(); path_.empty(); ++number) {

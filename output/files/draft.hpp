@@ -10,7 +10,7 @@ namespace cutwater::output {
 /// published.
 class Draft {
  public:
-  /// Throws a UsageError if `target` exists and may not be overwritten.
+  /// Throws a UsageError if `target` exists and may not be overwritten, or is not a file.
   Draft(std::filesystem::path target, bool overwrite);
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;

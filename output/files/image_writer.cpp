@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/settings/text.hpp"
 #include "output/av/encoder.hpp"
 #include "output/av/scaler.hpp"
 #include "output/files/draft.hpp"
@@ -31,6 +32,7 @@ class ImageWriter final : public PictureWriter {
       throw UsageError(fmt::format("the input has several frames, so the name {} needs {} in it",
                                    path, frame_placeholder));
     }
+    target_.check_image(path);
     const Draft& draft = drafts_.emplace_back(path, target_.overwrite);
     File::open_or_create(draft.path())
         .append(jpeg_ ? jpeg_->encode(picture, file_quality) : encode_png(picture));
@@ -53,10 +55,7 @@ class ImageWriter final : public PictureWriter {
 }  // namespace
 
 std::string frame_path(std::string pattern, std::size_t number) {
-  for (std::size_t at = 0; (at = pattern.find(frame_placeholder, at)) != std::string::npos;) {
-    pattern.replace(at, frame_placeholder.size(), fmt::format("{:06}", number));
-  }
-  return pattern;
+  return replace_all(std::move(pattern), frame_placeholder, fmt::format("{:06}", number));
 }
 
 std::unique_ptr<FileWriter> open_image_writer(const FileTarget& target, ImageFormat format) {

@@ -72,6 +72,29 @@ TEST_F(Process, NeverOverwritesUnaskedNorItsOwnInput) {
   EXPECT_EQ(read_file(clip), original);
 }
 
+TEST_F(Process, NoLaterFrameOverwritesAnInput) {
+  ASSERT_EQ(process({"a.mkv", "-o", "out/{frame}.png", "--stage", "sobel"}).status, 0);
+  fs::rename(folder / "out/000001.png", folder / "a000002.png");
+  const std::string original = read_file(folder / "a000002.png");
+  const Finished finished =
+      process({"a.mkv", "a000002.png", "-o", "{name}{frame}.png", "--overwrite"});
+  EXPECT_EQ(finished.status, 2);
+  EXPECT_THAT(finished.errors, HasSubstr("a000002.png is also an input"));
+  EXPECT_EQ(read_file(folder / "a000002.png"), original);
+  EXPECT_THAT(files(), ElementsAre("a.mkv", "a000002.png", "a000002000001.png", "out"));
+}
+
+TEST_F(Process, OverwritesOnlyFiles) {
+  output_of({"mkfifo", folder / "pipe.y4m"});
+  fs::create_directory(folder / "folder.mp4");
+  for (const char* output : {"pipe.y4m", "folder.mp4"}) {
+    const Finished finished = process({"a.mkv", "-o", output, "--overwrite"});
+    EXPECT_EQ(finished.status, 2) << output;
+    EXPECT_THAT(finished.errors, HasSubstr("is a folder, a pipe or a device"));
+  }
+  EXPECT_TRUE(fs::is_fifo(folder / "pipe.y4m"));
+}
+
 TEST_F(Process, VideoToImagesNeedsAFrameNumber) {
   const Finished refused = process({"a.mkv", "-o", "out.png"});
   EXPECT_EQ(refused.status, 2);

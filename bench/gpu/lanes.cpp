@@ -12,7 +12,7 @@ namespace cutwater::bench {
 namespace {
 
 constexpr int cameras = 16;
-constexpr int frames_per_round = 32;
+constexpr int frames_per_round = 64;
 /// The median leaves out those in which the pools grow.
 constexpr int rounds = 5;
 

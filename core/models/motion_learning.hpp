@@ -64,7 +64,10 @@ struct Learn {
       stored.cb[i] = color.cb;
       stored.cr[i] = color.cr;
     }
-    if (scene->samples < WarmupSamples::count) return Paint::copy;
+    if (scene->samples < WarmupSamples::count) {
+      if (scene->samples == scene->new_samples) start(x, y, color, 0, 0, {.color = color});
+      return Paint::copy;
+    }
 
     const WarmupSamples samples = stored;
     const Color usual{static_cast<std::uint8_t>(median(samples.y)),
@@ -75,11 +78,17 @@ struct Learn {
         (median_deviation(samples.cb, usual.cb) + median_deviation(samples.cr, usual.cr)) *
         level_one;
     const bool hidden = distance(color, usual) > luma_floor;
+    start(x, y, usual, luma, chroma, {.color = color, .unpainted = hidden});
+    return hidden ? Paint::flat : Paint::copy;
+  }
+
+  /// Gives a cell a new background, from which its `luma` and `chroma` usually deviate so much.
+  CUTWATER_PORTABLE void start(int x, int y, Color usual, int luma, int chroma,
+                               Visitor visitor) const {
     cells.mean.at(x, y) = Mean::of(usual);
     cells.spread.at(x, y) = {saturated(luma + level_one), saturated(chroma + level_one / 2),
                              saturated(luma / 2 + level_one), 0};
-    cells.visitor.at(x, y) = {.color = color, .unpainted = hidden};
-    return hidden ? Paint::flat : Paint::copy;
+    cells.visitor.at(x, y) = visitor;
   }
 
   CUTWATER_PORTABLE bool foreground(int x, int y) const {

@@ -35,7 +35,7 @@ struct Survey {
   Region* regions;
 
   CUTWATER_PORTABLE void operator()(int call, int row) const {
-    if (!scene->warm()) return;
+    if (!scene->surveyed()) return;
     const int y = row * pitch;
     const int first = call * cells_per_call * pitch;
     Region found{};
@@ -126,8 +126,11 @@ struct JudgeScene {
     scene.doubt_ms = mismatch && scene.doubted ? scene.doubt_ms + elapsed_ms : 0;
     scene.doubted = mismatch;
     scene.recheck_ms = tick.after_reconnect ? recheck_ms : larger(scene.recheck_ms - elapsed_ms, 0);
-    const bool changed = scene.doubt_ms >= confirm_ms;
-    if (changed) scene = {};
+    scene.settle_ms = larger(scene.settle_ms - elapsed_ms, 0);
+    const bool relearn = scene.doubt_ms >= confirm_ms;
+    // A camera that is still being turned makes one scene change, however often warm-up restarts.
+    const bool changed = relearn && scene.warm();
+    if (relearn) scene = {.settle_ms = changed ? settle_ms : scene.settle_ms};
 
     advance(scene, scene.doubted || scene.samples == 0 ? 0 : elapsed_ms);
     follow_light(scene, sum);
@@ -160,8 +163,7 @@ struct JudgeScene {
 
   CUTWATER_PORTABLE static void follow_light(Scene& scene, const Region& sum) {
     if (!scene.warm()) scene.gain = scene.slow_gain = gain_one;
-
-    if (scene.doubted || sum.usual_light == 0) return;
+    if (!scene.warm() || scene.doubted || sum.usual_light == 0) return;
     const auto gain = static_cast<int>(std::int64_t{gain_one} * sum.light / sum.usual_light);
     scene.gain = clamp(gain, gain_one / 4, 4 * gain_one);
     scene.slow_gain +=

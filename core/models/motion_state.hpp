@@ -97,6 +97,7 @@ struct Scene {
   int new_samples;  ///< How many of them this frame gives.
   int doubt_ms;     ///< How long the picture has not matched the background.
   int recheck_ms;   ///< What is left of the check after a reconnect.
+  int settle_ms;    ///< For so much longer, a warm-up starts over if the scene goes on changing.
   bool doubted;
   int gain;        ///< The picture's brightness over the background's.
   int slow_gain;   ///< The same, following only gradual changes.
@@ -104,6 +105,8 @@ struct Scene {
   int mean_rate, spread_rate;
 
   constexpr bool warm() const { return samples == WarmupSamples::count && new_samples == 0; }
+  /// Whether the picture is checked against the cells, which a warm-up sets to its first sample.
+  constexpr bool surveyed() const { return warm() || (settle_ms > 0 && samples > 0); }
 };
 
 /// The evidence along the mask's border in one tile of cells.

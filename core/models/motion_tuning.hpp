@@ -8,6 +8,7 @@ inline constexpr int sample_gap_ms = 200;  ///< Between warm-up samples.
 inline constexpr int confirm_ms = 300;     ///< A shorter mismatch is a flash, not a new scene.
 inline constexpr int sudden_ms = 700;   ///< What has been foreground for longer is no part of one.
 inline constexpr int recheck_ms = 500;  ///< Distrust after a reconnect.
+inline constexpr int settle_ms = 10'000;  ///< The longest wait for a changed scene to come to rest.
 
 // How long each average remembers.
 inline constexpr int gain_memory_ms = 500;

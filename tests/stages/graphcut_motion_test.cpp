@@ -188,6 +188,32 @@ TEST_P(MotionTest, RelearnsAfterTheCameraMoves) {
   expect_relearned([](Point at) { return wall({at.x + 0.05, at.y + 0.03}); });
 }
 
+TEST_P(MotionTest, RelearnsOnlyOnceATurningCameraHasComeToRest) {
+  const Script turning = [](Point at, double seconds) {
+    return wall({at.x + 0.11 * std::clamp(seconds - 2.8, 0.0, 2.2), at.y});
+  };
+  for (const int fps : {5, 30}) {
+    SCOPED_TRACE(fmt::format("at {} fps", fps));
+    const Masks masks = segment(film(turning, 7, {.fps = fps}));
+    EXPECT_EQ(masks.scene_changes(), 1);
+    EXPECT_FALSE(masks.trusted(5.2));
+    EXPECT_TRUE(masks.trusted(7));
+    for (int frame = 5 * fps; frame <= 7 * fps; ++frame) {
+      EXPECT_EQ(coverage(*masks.outcomes[frame].mask), 0) << "in frame " << frame;
+    }
+  }
+}
+
+TEST_P(MotionTest, WaitsTenSecondsAtMostForASceneToComeToRest) {
+  const Script restless = [](Point at, double seconds) {
+    return lit(wall(at), seconds < 3 ? 1 : (static_cast<int>(seconds) % 2 == 0 ? 1.2 : 0.4));
+  };
+  const Masks masks = segment(film(restless, 16));
+  const auto trusted = [](const Outcome& outcome) { return outcome.findings->trusted; };
+  EXPECT_TRUE(std::none_of(&masks.at(3), &masks.at(13), trusted));
+  EXPECT_TRUE(std::any_of(&masks.at(13), &masks.at(16), trusted));
+}
+
 TEST_P(MotionTest, FollowsGradualLightBehindSomeoneWhoStands) {
   const Script person = stands_from(2, 20);
   const Script script = [&](Point at, double seconds) {

@@ -44,6 +44,15 @@ bool mark(std::span<const Rgba> pixels, Stroke stroke, std::span<Stroke> strokes
 
 int floored(double position) { return static_cast<int>(std::floor(position)); }
 
+/// Whether the image has the source picture's shape only when turned by a quarter.
+bool lies_on_its_side(Size image, Size picture, const Box& box) {
+  const double aspect = picture.width / (box.x1 - box.x0) / (picture.height / (box.y1 - box.y0));
+  const auto fits = [&](int width, int height) {
+    return std::abs(aspect * height / width - 1) < 0.02;
+  };
+  return fits(image.height, image.width) && !fits(image.width, image.height);
+}
+
 }  // namespace
 
 StrokeImage StrokeImage::load(const std::filesystem::path& file) {
@@ -76,6 +85,11 @@ StrokeImage StrokeImage::load(const std::filesystem::path& file) {
 }
 
 OwnedGrid<StrokePixel> StrokeImage::laid_over(const Picture& picture, const Box& box) const {
+  if (lies_on_its_side(size_, picture.size(), box)) {
+    throw Error(
+        "the strokes image lies on its side; its Exif rotation is not applied, so save it upright "
+        "as a PNG");
+  }
   const Viewport viewport{picture.size(), box};
   const ColorSpace space(picture);
   auto laid =

@@ -28,6 +28,7 @@ class StrokeImage {
   static StrokeImage load(const std::filesystem::path& file);
 
   /// Stretched over the source picture, and cut to the part of it that `picture` shows.
+  /// Throws an Error if the image lies on its side.
   OwnedGrid<StrokePixel> laid_over(const Picture& picture, const Box& box) const;
 
   bool operator==(const StrokeImage&) const = default;

@@ -6,6 +6,7 @@
 
 #include "core/color_space.hpp"
 #include "core/error.hpp"
+#include "core/models/stroke_image.hpp"
 #include "tests/stages/footage.hpp"
 #include "tests/stages/harness.hpp"
 #include "tests/support/temp_folder.hpp"
@@ -151,6 +152,16 @@ TEST(StrokesSettings, RefuseAFileThatIsNoImage) {
   const TempFolder folder;
   EXPECT_THAT([&] { stages_using(folder / "absent.png"); }, refused("No such file"));
   EXPECT_THAT([&] { stages_using(folder.write("text.png", "no picture")); }, refused("as a PNG"));
+}
+
+TEST(StrokesSettings, RefuseAnImageThatLiesOnItsSide) {
+  const TempFolder folder;
+  stages_with(folder / "upright.jpg", stroked(photo()), {240, 320});
+  const StrokeImage image = StrokeImage::load(folder / "upright.jpg");
+  const Picture wide = shoot(photo());
+  EXPECT_THAT([&] { image.laid_over(wide, {}); },
+              testing::ThrowsMessage<Error>(testing::HasSubstr("on its side")));
+  EXPECT_NO_THROW(image.laid_over(wide, {0, 0, 1, 0.5625}));  // A crop of an upright source.
 }
 
 TEST(StrokesSettings, DifferOnceTheFileIsRepainted) {

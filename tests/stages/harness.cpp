@@ -9,27 +9,6 @@
 namespace cutwater::test {
 namespace {
 
-class Collector final : public ResultSink {
- public:
-  Wanted wanted() const override {
-    Wanted wanted;
-    wanted(View::picture, Memory::host) = wanted(View::mask, Memory::host) = true;
-    return wanted;
-  }
-
-  void on_result(const Result& result) override {
-    Outcome& outcome = outcomes.emplace_back(*result.pictures(View::picture, Memory::host));
-    if (const auto& mask = result.pictures(View::mask, Memory::host)) outcome.mask = mask->y;
-    outcome.findings = result.findings;
-  }
-
-  void on_dropped(DropReason /*reason*/) override { ADD_FAILURE() << "a frame was dropped"; }
-  void on_error(std::string_view message) override { ADD_FAILURE() << message; }
-  void on_stage_time(std::string_view /*stage*/, Duration /*duration*/) override {}
-
-  std::vector<Outcome> outcomes;
-};
-
 Picture painted_picture(Size size, const Painter& sample) {
   return {paint(size, sample), paint(chroma_size(size), sample),
           paint(chroma_size(size), [&](int x, int y) { return 255 - sample(x, y); })};
@@ -68,6 +47,8 @@ std::vector<Picture> trial_pictures(Size largest) {
   return pictures;
 }
 
+}  // namespace
+
 void expect_same(const Outcome& actual, const Outcome& expected, int tolerance) {
   EXPECT_TRUE(same_picture(actual.picture, expected.picture, tolerance));
   ASSERT_EQ(actual.mask.has_value(), expected.mask.has_value());
@@ -76,7 +57,17 @@ void expect_same(const Outcome& actual, const Outcome& expected, int tolerance) 
   }
 }
 
-}  // namespace
+Wanted Collector::wanted() const {
+  Wanted wanted;
+  wanted(View::picture, Memory::host) = wanted(View::mask, Memory::host) = true;
+  return wanted;
+}
+
+void Collector::on_result(const Result& result) {
+  Outcome& outcome = outcomes.emplace_back(*result.pictures(View::picture, Memory::host));
+  if (const auto& mask = result.pictures(View::mask, Memory::host)) outcome.mask = mask->y;
+  outcome.findings = result.findings;
+}
 
 Stages stages_from(const std::string& yaml) {
   return read_stages(Setting::parse(yaml, "stages").items());

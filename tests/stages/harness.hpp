@@ -21,6 +21,21 @@ struct Outcome {
   std::optional<Findings> findings;
 };
 
+/// Samples may be `tolerance` off; masks may not.
+void expect_same(const Outcome& actual, const Outcome& expected, int tolerance = 0);
+
+/// Keeps every result of one camera, and fails the test if a frame is dropped.
+class Collector : public ResultSink {
+ public:
+  Wanted wanted() const override;
+  void on_result(const Result& result) override;
+  void on_dropped(DropReason /*reason*/) override { ADD_FAILURE() << "a frame was dropped"; }
+  void on_error(std::string_view message) override { ADD_FAILURE() << message; }
+  void on_stage_time(std::string_view /*stage*/, Duration /*duration*/) override {}
+
+  std::vector<Outcome> outcomes;
+};
+
 /// A plain, slow statement of what some stages should make of a picture.
 using Reference = std::function<Outcome(const Picture&)>;
 

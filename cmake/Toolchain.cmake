@@ -27,8 +27,9 @@ if(CUTWATER_CUDA)
 endif()
 
 if(CUTWATER_WITH_CUDA)
-  # Turing to Blackwell. Code for sm_80 also runs on Ampere's and Ada's other chips.
-  set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90-real 100-real 120
+  # Turing to Blackwell. Code for sm_80 also runs on Ampere's and Ada's other chips, and its PTX
+  # on any chip in between that is not listed.
+  set(CMAKE_CUDA_ARCHITECTURES 75-real 80 90-real 100-real 120
       CACHE STRING "GPU architectures to compile for")
   enable_language(CUDA)
   find_package(CUDAToolkit REQUIRED)

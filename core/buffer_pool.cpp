@@ -53,6 +53,11 @@ struct BufferPool::Shelves {
     }
   }
 
+  std::map<std::size_t, Shelf> take_all() {
+    const std::lock_guard lock(mutex);
+    return std::exchange(by_size, {});
+  }
+
   std::mutex mutex;
   std::map<std::size_t, Shelf> by_size;
 };
@@ -60,9 +65,18 @@ struct BufferPool::Shelves {
 BufferPool::BufferPool(Allocator allocator)
     : allocator_(std::move(allocator)), shelves_(std::make_shared<Shelves>()) {}
 
+Buffer BufferPool::allocate(std::size_t bytes) {
+  try {
+    return allocator_(bytes);
+  } catch (const std::exception&) {
+    shelves_->take_all();
+    return allocator_(bytes);
+  }
+}
+
 Buffer BufferPool::acquire(std::size_t bytes) {
   Buffer buffer = shelves_->take(bytes);
-  if (!buffer) buffer = allocator_(bytes);
+  if (!buffer) buffer = allocate(bytes);
   void* data = buffer.get();
   return {data, [home = std::weak_ptr(shelves_), bytes, buffer = std::move(buffer)](void*) mutable {
             if (const auto shelves = home.lock()) shelves->put_back(bytes, buffer);

@@ -25,6 +25,9 @@ class BufferPool {
   /// A buffer of unspecified content, which returns here when its last handle goes.
   Buffer acquire(std::size_t bytes);
 
+  /// A new buffer that is freed, not recycled. If memory is short, the idle buffers make way.
+  Buffer allocate(std::size_t bytes);
+
   template <class T>
   OwnedGrid<T> grid(Size size) {
     return grid_over<T>(acquire(grid_bytes<T>(size)), size);

@@ -33,8 +33,8 @@ enum class WhenFull { drop_oldest, wait };
 
 /// One camera's way into a processor: its ring of frames, its stages and their state.
 ///
-/// Any thread may call it. Destroying it drops the frames that have not started and waits for the
-/// others; after that its sink is not called again.
+/// Any thread may call it. Destroying it drops the frames that have not started or whose cut has
+/// yielded, and waits for the others; after that its sink is not called again.
 class Channel {
  public:
   virtual ~Channel() = default;

@@ -1,5 +1,6 @@
 #include "core/scheduler.hpp"
 
+#include <atomic>
 #include <utility>
 
 #include "core/frame_ring.hpp"
@@ -19,6 +20,7 @@ class Scheduler::Camera final : public Channel {
 
   ~Camera() override {
     std::unique_lock lock(scheduler_.mutex_);
+    closing = true;
     std::erase(scheduler_.line_, this);
     const FrameRing abandoned = std::exchange(ring, {});
     changed.wait(lock, [&] { return delivered == started; });
@@ -67,6 +69,7 @@ class Scheduler::Camera final : public Channel {
   std::uint64_t started = 0;
   std::uint64_t delivered = 0;
   std::condition_variable changed;
+  std::atomic<bool> closing = false;
 
  private:
   Scheduler& scheduler_;
@@ -76,6 +79,8 @@ class Scheduler::Camera final : public Channel {
 CameraState& Scheduler::Job::state() const { return *camera_->state; }
 
 ResultSink& Scheduler::Job::sink() const { return camera_->sink; }
+
+bool Scheduler::Job::abandoned() const { return camera_->closing; }
 
 std::unique_ptr<Channel> Scheduler::open(std::unique_ptr<CameraState> state, const Stages& stages,
                                          WhenFull when_full, ResultSink& sink) {
@@ -154,6 +159,10 @@ void Scheduler::fail(Job job, std::string_view message) {
     sink.on_error(message);
     sink.on_dropped(DropReason::error);
   });
+}
+
+void Scheduler::drop(Job job) {
+  deliver_in_order(std::move(job), [](ResultSink& sink) { sink.on_dropped(DropReason::shutdown); });
 }
 
 }  // namespace cutwater

@@ -26,7 +26,7 @@ class Scheduler {
   class Camera;
 
  public:
-  /// One frame in a worker's hands. It must end in `finish` or `fail`.
+  /// One frame in a worker's hands. It must end in `finish`, `fail` or `drop`.
   class Job {
    public:
     Frame frame;
@@ -35,7 +35,8 @@ class Scheduler {
 
     CameraState& state() const;
     ResultSink& sink() const;
-    bool has_turn() const { return has_turn_; }
+    /// Whether its channel is closing, and would rather not wait for it.
+    bool abandoned() const;
 
    private:
     friend class Scheduler;
@@ -63,6 +64,8 @@ class Scheduler {
   void pass_turn(Job& job);
   void finish(Job job, const Result& result);
   void fail(Job job, std::string_view message);
+  /// For a job that was abandoned.
+  void drop(Job job);
 
  private:
   /// Lines the camera up if it has a frame and no job has its turn. Needs the lock.

@@ -1,6 +1,5 @@
 #include "gpu/for_each.cuh"
 #include "gpu/runtime/check.hpp"
-#include "gpu/runtime/memory.hpp"
 
 namespace cutwater::gpu {
 namespace {
@@ -25,9 +24,7 @@ Buffer Context::borrow(std::size_t bytes) {
 }
 
 Buffer Context::allocate(std::size_t bytes, const void* content) {
-  int device = 0;
-  check(cudaGetDevice(&device), "find the current GPU");
-  Buffer buffer = device_allocator(device)(bytes);
+  Buffer buffer = device_pool_.allocate(bytes);
   // A copy from pageable memory has read its source by the time the call returns.
   check(content != nullptr
             ? cudaMemcpyAsync(buffer.get(), content, bytes, cudaMemcpyHostToDevice, stream_)

@@ -58,6 +58,7 @@ std::vector<Program*> Executor::run_stage(std::string_view stage, std::vector<Pr
       launch_next_passes(launching);
     } else {
       std::vector<CutTask*> cuts;
+      cuts.reserve(programs.size());
       for (Program* program : programs) cuts.push_back(&*program->next().cut);
       solver_.advance(cuts);
       for (Program* program : programs) {
@@ -81,7 +82,7 @@ void Executor::launch_next_passes(std::span<Program* const> programs) {
     for (const Program::Launch& launch : program->next().launches) launches.push_back(&launch);
     ++program->next_pass;
   }
-  std::ranges::stable_sort(launches, {}, merge_key);
+  std::ranges::sort(launches, {}, merge_key);
 
   for (auto first = launches.begin(); first != launches.end();) {
     const auto room = static_cast<std::ptrdiff_t>(batch_bytes / (*first)->params.size());

@@ -57,10 +57,12 @@ void Lane::run(Flights flights) {
   for (Flight& flight : flights) {
     if (flight.error) {
       device_.scheduler.fail(std::move(flight.job), *flight.error);
-    } else if (flight.program.passes_left() > 0) {
-      yielded_.push_back(std::move(flight));
-    } else {
+    } else if (flight.phase == Phase::past_stages) {
       deliver(flight);
+    } else if (flight.job.abandoned()) {
+      device_.scheduler.drop(std::move(flight.job));
+    } else {
+      yielded_.push_back(std::move(flight));
     }
   }
 }
@@ -113,7 +115,8 @@ bool Lane::upload(Flight& flight) {
 }
 
 bool Lane::write_program(Flight& flight) {
-  if (std::exchange(flight.started, true)) return true;
+  if (flight.phase != Phase::waiting) return true;
+  flight.phase = Phase::in_stages;
   Camera& camera = camera_of(flight.job);
   camera.stages_done.hold_back(stream_.get());
 
@@ -131,6 +134,7 @@ bool Lane::download(Flight& flight) {
   if (flight.program.passes_left() > 0) return false;
   Camera& camera = camera_of(flight.job);
   camera.stages_done.record(stream_.get());
+  flight.phase = Phase::past_stages;
 
   bool copying = false;
   const auto to_host = [&](const OwnedPlane& plane) {
@@ -139,6 +143,7 @@ bool Lane::download(Flight& flight) {
       if ((flight.uploaded.*member).data == plane.data) return flight.source.*member;
     }
     OwnedPlane host = device_.pinned_pool.grid<std::uint8_t>(plane.size());
+    flight.program.buffers.push_back(host.owner);  // Even if the next plane finds no memory.
     copy_plane(plane, host, stream_.get());
     copying = true;
     return host;
@@ -179,7 +184,10 @@ const OwnedPlane& Lane::neutral_chroma_for(Camera& camera, Size picture, Memory 
 void Lane::note_failure(Flight& flight, const std::exception& error) {
   if (dynamic_cast<const DeviceLost*>(&error) != nullptr) device_.set_lost(error.what());
   if (!flight.error) flight.error = error.what();
-  if (flight.job.has_turn()) camera_of(flight.job).steps.reset();
+  // A model is worth keeping unless it is half updated, or has missed the news of an outage.
+  const bool missed_outage =
+      flight.phase == Phase::waiting && flight.job.frame.timing.after_reconnect;
+  if (flight.phase == Phase::in_stages || missed_outage) camera_of(flight.job).steps.reset();
 }
 
 void Lane::deliver(Flight& flight) {

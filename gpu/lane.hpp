@@ -55,6 +55,8 @@ class Lane {
   bool work();
 
  private:
+  enum class Phase { waiting, in_stages, past_stages };
+
   /// A job on this lane, with all that must live until the GPU is done with it.
   struct Flight {
     Scheduler::Job job;
@@ -62,7 +64,7 @@ class Lane {
     Picture uploaded;  ///< Its copy on the device, if it came from the host.
     Program program;
     Result result;
-    bool started = false;
+    Phase phase = Phase::waiting;
     std::optional<std::string> error;
   };
   using Flights = std::vector<Flight>;

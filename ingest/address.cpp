@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <vector>
 
 #include <fmt/format.h>
@@ -127,8 +128,8 @@ std::string Address::shown() const {
   std::string text = location;
   if (!is_url()) return text;
   const std::vector<std::string_view> secrets = secrets_in(location);
-  for (auto secret = secrets.rbegin(); secret != secrets.rend(); ++secret) {
-    text.replace(secret->data() - location.data(), secret->size(), hidden);
+  for (const std::string_view secret : secrets | std::views::reverse) {
+    text.replace(secret.data() - location.data(), secret.size(), hidden);
   }
   return text;
 }

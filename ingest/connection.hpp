@@ -26,16 +26,16 @@ class Connection {
 /// Through GStreamer, which hands a frame over at its last packet. libavformat would wait for the
 /// first packet of the next.
 std::unique_ptr<Connection> connect_rtsp(const SourceSettings& settings,
-                                         std::shared_ptr<PacketQueue> queue);
+                                         const std::shared_ptr<PacketQueue>& queue);
 
 /// Any other source, through libavformat. Recorded video is played at its own rate.
 std::unique_ptr<Connection> connect_demuxer(const SourceSettings& settings,
-                                            std::shared_ptr<PacketQueue> queue);
+                                            const std::shared_ptr<PacketQueue>& queue);
 
 inline std::unique_ptr<Connection> connect(const SourceSettings& settings,
-                                           std::shared_ptr<PacketQueue> queue) {
+                                           const std::shared_ptr<PacketQueue>& queue) {
   const bool rtsp = settings.address.kind == Address::Kind::rtsp;
-  return (rtsp ? connect_rtsp : connect_demuxer)(settings, std::move(queue));
+  return (rtsp ? connect_rtsp : connect_demuxer)(settings, queue);
 }
 
 }  // namespace cutwater::ingest

@@ -103,8 +103,8 @@ class DemuxerConnection final : public Connection {
 }  // namespace
 
 std::unique_ptr<Connection> connect_demuxer(const SourceSettings& settings,
-                                            std::shared_ptr<PacketQueue> queue) {
-  return std::make_unique<DemuxerConnection>(settings, std::move(queue));
+                                            const std::shared_ptr<PacketQueue>& queue) {
+  return std::make_unique<DemuxerConnection>(settings, queue);
 }
 
 }  // namespace cutwater::ingest

@@ -231,7 +231,7 @@ class RtspConnection final : public Connection {
 }  // namespace
 
 std::unique_ptr<Connection> connect_rtsp(const SourceSettings& settings,
-                                         std::shared_ptr<PacketQueue> queue) {
+                                         const std::shared_ptr<PacketQueue>& queue) {
   gst_init(nullptr, nullptr);
   auto connection = std::make_unique<RtspConnection>(settings, queue);
   queue->note_life(Clock::now());  // Loading GStreamer's plugins is not the camera's silence.

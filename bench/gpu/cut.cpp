@@ -7,6 +7,7 @@
 #include "bench/pictures.hpp"
 #include "bench/sections.hpp"
 #include "core/error.hpp"
+#include "cpu/max_flow.hpp"
 #include "tests/cuts/footage.hpp"
 #include "tests/cuts/gpu_cut.hpp"
 #include "tests/cuts/libmaxflow.hpp"
@@ -22,20 +23,26 @@ double quantile(std::vector<double> values, double share) {
   return values.at(static_cast<std::size_t>(std::ceil(share * values.size())) - 1);
 }
 
+void require_same_mask(Plane mask, Plane expected) {
+  for (int y = 0; y < mask.height; ++y) {
+    if (!std::equal(mask.row(y), mask.row(y) + mask.width, expected.row(y))) {
+      throw Error("the GPU's mask is not the minimum cut");
+    }
+  }
+}
+
 /// libmaxflow's milliseconds for the solve alone. Throws unless its mask is the same.
 double check_with_libmaxflow(const CutGraph& graph, Plane mask) {
   const test::PeerCut peer = test::libmaxflow_cut(graph);
-  for (int y = 0; y < mask.height; ++y) {
-    if (!std::equal(mask.row(y), mask.row(y) + mask.width, peer.mask.row(y))) {
-      throw Error("the mask differs from libmaxflow's");
-    }
-  }
+  require_same_mask(mask, peer.mask);
   return to_seconds(peer.solving) * 1e3;
 }
 
-double check_with_libmaxflow(CutRig& rig) {
-  const CutRig::Solved solved = rig.download();
-  return check_with_libmaxflow(solved.graph, solved.mask);
+/// Quick enough for every frame.
+void check_with_cpu(const CutRig::Solved& solved) {
+  const auto expected = test::host_grid<std::uint8_t>(solved.mask.size());
+  cpu::minimum_cut(solved.graph, expected);
+  require_same_mask(solved.mask, expected);
 }
 
 std::vector<Picture> pictures_of(const std::filesystem::path& video, int count) {
@@ -49,19 +56,25 @@ std::vector<Picture> pictures_of(const std::filesystem::path& video, int count) 
 void time_alone(const std::string& name, std::span<const Picture> pictures, int device,
                 Report& report) {
   CutRig rig(device, {}, 1);
-  std::vector<double> cuts, models, peers;
-  std::vector<CutRig::Solved> samples;
+  std::vector<double> cuts, models, compared, peers;
   for (std::size_t i = 0; i < pictures.size(); ++i) {
     const CutRig::Times times = rig.run(pictures.subspan(i, 1));
     if (i < warm_up) continue;
     cuts.push_back(times.cut);
     models.push_back(times.model);
-    if (i % 20 == 0) samples.push_back(rig.download());
+    const CutRig::Solved solved = rig.download();
+    if (i % 10 == 0) {
+      compared.push_back(times.cut);
+      peers.push_back(check_with_libmaxflow(solved.graph, solved.mask));
+    } else {
+      check_with_cpu(solved);
+    }
   }
-  peers.reserve(samples.size());
-  for (const auto& [graph, mask] : samples) peers.push_back(check_with_libmaxflow(graph, mask));
-  report.add(
-      {name + ": cut, median", quantile(cuts, 0.5), "ms", {"libmaxflow", quantile(peers, 0.5)}});
+  report.add({name + ": cut, median", quantile(cuts, 0.5), "ms"});
+  report.add({name + ": cut, median of every 10th",
+              quantile(compared, 0.5),
+              "ms",
+              {"libmaxflow", quantile(peers, 0.5)}});
   report.add({name + ": cut, p99", quantile(cuts, 0.99), "ms"});
   report.add({name + ": model, median", quantile(models, 0.5), "ms"});
 }
@@ -83,7 +96,7 @@ void time_batch(const std::string& name, std::span<const Picture> pictures, int 
     total = {total.model + times.model, total.cut + times.cut};
     frames += cameras;
   }
-  check_with_libmaxflow(rig);
+  for (std::size_t camera = 0; camera < cameras; ++camera) check_with_cpu(rig.download(camera));
   report.add({name + ": model, a frame of 16", total.model / frames, "ms"});
   report.add({name + ": model and cut, a frame of 16", (total.model + total.cut) / frames, "ms"});
 }
@@ -141,7 +154,6 @@ void run_hard_cuts(const Options& options, Report& report) {
   const auto add_graph = [&](const std::string& name, auto make) {
     if (!options.selects(name)) return;
     const test::OwnedCutGraph graph = make();
-    cutter->cut({test::blob_graph(full_hd, 1, 0, 0, 1)});  // Allocates the solver's queue.
     const test::GpuCuts cuts = cutter->cut({graph});
     report.add({name,
                 to_seconds(cuts.time) * 1e3,
@@ -160,8 +172,11 @@ void run_hard_cuts(const Options& options, Report& report) {
     });
   });
   add_footage("smoothness 1000, worst frame", {.smoothness = max_pair_cost}, std::identity{});
-  add_graph("smoothness 32 times the label cost",
-            [] { return test::blob_graph(full_hd, 20, 30, 640, 1); });
+  add_graph("smoothness 32 times the label cost", [] {
+    const test::OwnedCutGraph blobs = test::blob_graph(full_hd, 20, 30, 0, 1);
+    const auto pair = [](int, int) { return 32 * 20; };
+    return test::make_graph(full_hd, [&](int x, int y) { return blobs.bias.at(x, y); }, pair, pair);
+  });
   add_graph("random costs", [] { return test::random_graph(full_hd, {-20, 20}, {0, 40}, 1); });
   add_graph("strokes only", [] { return test::stroke_graph(full_hd, 1); });
   add_graph("spiral, 8 pixels wide", [] { return test::spiral_graph(full_hd, 8, 1); });

@@ -60,14 +60,14 @@ CutRig::Times CutRig::run(std::span<const Picture> pictures) {
   return times;
 }
 
-CutRig::Solved CutRig::download() {
+CutRig::Solved CutRig::download(std::size_t camera) {
   const auto to_host = [&]<class T>(Grid<T> device) {
-    const auto host = test::host_grid<T>(device.size());
+    auto host = test::host_grid<T>(device.size());
     gpu::check(cudaMemcpy(host.data, device.data, grid_bytes<T>(device.size()), cudaMemcpyDefault),
                "download a graph");
     return host;
   };
-  const gpu::CutTask& task = *cut_pass(programs_.front()).cut;
+  const gpu::CutTask& task = *cut_pass(programs_.at(camera)).cut;
   return {{to_host(task.graph.bias), to_host(task.graph.right), to_host(task.graph.down)},
           to_host(task.mask)};
 }

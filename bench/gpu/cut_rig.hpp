@@ -31,8 +31,8 @@ class CutRig {
   Picture upload(const Picture& host);
   /// The next frame of each camera, as one batch. The pictures are on the device.
   Times run(std::span<const Picture> pictures);
-  /// The first camera's graph and mask from the last run.
-  Solved download();
+  /// A camera's graph and mask from the last run.
+  Solved download(std::size_t camera = 0);
 
  private:
   BufferPool pool_;

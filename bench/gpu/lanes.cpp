@@ -68,7 +68,7 @@ double frames_per_second(int device, int lanes, HostMemory memory) {
   std::array<double, rounds> seconds{};
   for (double& elapsed : seconds) {
     const auto start = Clock::now();
-    std::vector<std::jthread> players;
+    std::deque<std::jthread> players;
     for (Camera& camera : all) players.emplace_back(&Camera::play, &camera, frames_per_round);
     players.clear();
     elapsed = std::chrono::duration<double>(Clock::now() - start).count();

@@ -77,7 +77,9 @@ FrameTimes Rig::time(const Stages& stages) {
   };
   const double batched = in_batches_of(frames);
   check(stages, outputs);
-  return {batched, in_batches_of(1)};
+  const double alone = in_batches_of(1);
+  check(stages, outputs);
+  return {batched, alone};
 }
 
 FrameTimes Rig::time_plain_copy() {

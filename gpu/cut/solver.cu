@@ -17,6 +17,8 @@ namespace {
 
 using Problems = Batch<Problem>;
 constexpr std::size_t batch_capacity = 24;
+/// Enough for a lane's largest batch, so that no batch fails as a whole for want of memory.
+constexpr std::size_t slots_at_first = 1 << 21;
 
 /// A block of `survey` fills one byte of each tile set.
 constexpr int tiles_per_block = 8;
@@ -115,6 +117,9 @@ CutSolver::CutSolver(cudaStream_t stream, Duration slice) : stream_(stream), sli
   check(cudaGetDevice(&device_), "find the current GPU");
   check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, device_),
         "count the GPU's multiprocessors");
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, cut::solve), "run this build of cutwater on this GPU");
+  make_room(cut::slots_at_first);
   counters_ = device_allocator(device_)(sizeof(cut::QueueCounters));
   verdicts_ = pinned_allocator(device_)(cut::batch_capacity * sizeof(cut::Verdict));
 }

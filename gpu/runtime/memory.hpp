@@ -7,7 +7,8 @@
 
 namespace cutwater::gpu {
 
-/// Memory of that GPU. Allocating makes it the calling thread's device.
+/// Memory of that GPU. Allocating makes it the calling thread's device. Freeing waits for the work
+/// that is queued, so a step may replace its state while its last frame is still running.
 Allocator device_allocator(int device);
 
 /// Page-locked host memory, which copies overlap with kernels and which kernels can address.

@@ -37,6 +37,20 @@ TEST_F(BufferPoolTest, ABufferMayOutliveItsPool) {
   EXPECT_TRUE(allocations[0].expired());
 }
 
+TEST(BufferPool, IdleBuffersMakeWayWhenMemoryIsShort) {
+  std::weak_ptr<void> only;
+  BufferPool pool([&](std::size_t bytes) {
+    if (!only.expired()) throw std::bad_alloc();
+    Buffer buffer = allocate_host(bytes);
+    only = buffer;
+    return buffer;
+  });
+  pool.acquire(100);
+  const Buffer larger = pool.acquire(200);
+  EXPECT_NE(larger, nullptr);
+  EXPECT_THROW(pool.acquire(200), std::bad_alloc);
+}
+
 TEST_F(BufferPoolTest, RowsAreAligned) {
   const OwnedPlane plane = pool->grid<std::uint8_t>({65, 3});
   EXPECT_EQ(plane.stride, 2 * row_alignment);

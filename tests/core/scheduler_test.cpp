@@ -114,6 +114,18 @@ TEST_F(SchedulerTest, ClosingAChannelCountsTheFramesThatNeverStarted) {
   EXPECT_EQ(finish_batch(), 0);
 }
 
+TEST_F(SchedulerTest, AWorkerLearnsThatALongJobsChannelIsClosing) {
+  auto channel = open(a);
+  channel->submit(numbered(1));
+  Scheduler::Job job = scheduler.take({}).at(0);
+  EXPECT_FALSE(job.abandoned());
+  std::jthread closer([&] { channel.reset(); });
+  while (!job.abandoned()) std::this_thread::yield();
+  scheduler.drop(std::move(job));
+  closer.join();
+  EXPECT_THAT(a.drops, ElementsAre(DropReason::shutdown));
+}
+
 TEST_F(SchedulerTest, UnderLoadEveryFrameIsDeliveredInOrderOrCounted) {
   Workers workers(scheduler);
   for (int i = 0; i < 3; ++i) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include "core/processor.hpp"
@@ -69,10 +70,12 @@ inline constexpr Size uhd{3840, 2160};
 
 std::string backend_name(const testing::TestParamInfo<Backend>& info);
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument names a class.
 #define CUTWATER_STAGE_SUITE(Suite)                                                              \
   class Suite : public ::cutwater::test::StageTest {};                                           \
   INSTANTIATE_TEST_SUITE_P(                                                                      \
       , Suite, testing::Values(::cutwater::test::Backend::cpu, ::cutwater::test::Backend::cuda), \
       ::cutwater::test::backend_name)
+// NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace cutwater::test

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <exception>
 
+#include "core/error.hpp"
 #include "core/mask_view.hpp"
 #include "core/step_chain.hpp"
 #include "core/workers.hpp"
@@ -56,7 +57,8 @@ class CpuProcessor final : public Processor {
       run_stages(job, camera);
       result = result_of(job, camera);
     } catch (const std::exception& error) {
-      camera.steps.reset();
+      // Steps that refuse their settings are sound, and must go on refusing them.
+      if (dynamic_cast<const UsageError*>(&error) == nullptr) camera.steps.reset();
       scheduler_.fail(std::move(job), error.what());
       return;
     }

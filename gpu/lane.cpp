@@ -79,6 +79,7 @@ void Lane::fly(Flights& flights) {
   const auto downloading = each(flights, &Lane::download);
   if (!downloading.empty()) timeline_.mark("download", downloading);
   timeline_.finish();
+  each(flights, &Lane::read_back);
 }
 
 void Lane::upload_all(Flights& flights) {
@@ -181,6 +182,12 @@ const OwnedPlane& Lane::neutral_chroma_for(Camera& camera, Size picture, Memory 
   return plane = std::move(made);
 }
 
+bool Lane::read_back(Flight& flight) {
+  if (flight.phase != Phase::past_stages) return false;
+  for (const auto& use : flight.program.when_done) use(flight.job.frame);
+  return true;
+}
+
 void Lane::note_failure(Flight& flight, const std::exception& error) {
   if (dynamic_cast<const DeviceLost*>(&error) != nullptr) device_.set_lost(error.what());
   if (!flight.error) flight.error = error.what();
@@ -192,7 +199,6 @@ void Lane::note_failure(Flight& flight, const std::exception& error) {
 
 void Lane::deliver(Flight& flight) {
   Frame& frame = flight.job.frame;
-  for (const auto& use_read_back : flight.program.when_done) use_read_back(frame);
   for (const auto& [stage, time] : flight.program.times)
     flight.job.sink().on_stage_time(stage, time);
   flight.program = {};

@@ -78,6 +78,7 @@ class Lane {
   bool upload(Flight& flight);
   bool write_program(Flight& flight);
   bool download(Flight& flight);
+  bool read_back(Flight& flight);
   const OwnedPlane& neutral_chroma_for(Camera& camera, Size picture, Memory memory);
   void note_failure(Flight& flight, const std::exception& error);
   void deliver(Flight& flight);

@@ -101,7 +101,7 @@ void run_isolation(const Options& options, Report& report) {
        test::footage_frames({test::sample_footage(), full_hd, fps, warm_up, timed})) {
     footage.push_back(upload(frame.picture));
   }
-  const Picture noise = upload(noise_picture(host_pool, full_hd, 1));
+  const Picture noise = upload(noise_picture(host_pool, {3840, 2160}, 1));
   stream.synchronize();
 
   const Trial calm = play_together(*processor, footage, {});

@@ -7,6 +7,8 @@
 #include "bench/sections.hpp"
 #include "core/error.hpp"
 #include "gpu/processor.hpp"
+#include "gpu/runtime/handles.hpp"
+#include "gpu/runtime/memory.hpp"
 
 namespace cutwater::bench {
 namespace {
@@ -79,6 +81,27 @@ double frames_per_second(int device, int lanes, HostMemory memory) {
   return cameras * frames_per_round / seconds[rounds / 2];
 }
 
+/// What the link to the GPU allows: whole frames copied both ways at once, and nothing else.
+double bare_copies_per_second(int device) {
+  constexpr int copies = 1000;
+  constexpr Size frame{full_hd.width, full_hd.height * 3 / 2};
+  BufferPool host(gpu::pinned_allocator(device));
+  BufferPool card(gpu::device_allocator(device));
+  const auto plane = [&](BufferPool& pool) { return pool.grid<std::uint8_t>(frame); };
+  std::vector<OwnedPlane> on_host(2UL * cameras);
+  for (OwnedPlane& buffer : on_host) buffer = plane(host);
+  const OwnedPlane in = plane(card), out = plane(card);
+  const gpu::Stream up, down;
+  const auto start = Clock::now();
+  for (int i = 0; i < copies; ++i) {
+    gpu::copy_plane(on_host[i % cameras], in, up.get());
+    gpu::copy_plane(out, on_host[cameras + i % cameras], down.get());
+  }
+  up.synchronize();
+  down.synchronize();
+  return copies / to_seconds(Clock::now() - start);
+}
+
 }  // namespace
 
 void run_lanes(const Options& options, Report& report) {
@@ -92,6 +115,8 @@ void run_lanes(const Options& options, Report& report) {
   measure("two lanes, pageable", 2, HostMemory::pageable);
   measure("one lane, pinned", 1, HostMemory::pinned);
   measure("two lanes, pinned", 2, HostMemory::pinned);
+  report.add(
+      {"bare copies, both ways at once", bare_copies_per_second(options.device), "frames/s"});
 }
 
 }  // namespace cutwater::bench

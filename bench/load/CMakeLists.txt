@@ -1,4 +1,4 @@
-pkg_check_modules(LOAD REQUIRED IMPORTED_TARGET cpp-httplib libavcodec)
+pkg_check_modules(LOAD REQUIRED IMPORTED_TARGET cpp-httplib gio-2.0 libavcodec)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(cutwater-load ${sources} ../report.cpp)

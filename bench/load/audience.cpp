@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "bench/load/rtsp_counter.hpp"
 #include "core/sleep.hpp"
 #include "ingest/connection.hpp"
 #include "ingest/live_source.hpp"
@@ -47,10 +48,14 @@ class Audience::Timer final : private ingest::SourceObserver {
 class Audience::Counter {
  public:
   explicit Counter(const std::string& url)
-      : thread_([this, settings = settings_for(url)](const std::stop_token& stop) {
+      : thread_([this, url](const std::stop_token& stop) {
           while (!stop.stop_requested()) {
             try {
-              count(settings, stop);
+              if (url.starts_with("rtsp:")) {
+                count_rtsp_frames(url, frames, stop);
+              } else {
+                count(settings_for(url), stop);
+              }
             } catch (const Error&) {
               sleep_until(Clock::now() + 200ms, stop);  // The relay may not be up yet.
             }

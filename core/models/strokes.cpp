@@ -1,6 +1,8 @@
 #include "core/models/strokes.hpp"
 
-#include "core/log.hpp"
+#include <fmt/core.h>
+
+#include "core/error.hpp"
 
 namespace cutwater {
 
@@ -9,8 +11,9 @@ void check_strokes(const strokes::Census& census) {
   for (const Stroke stroke : {Stroke::object, Stroke::background}) {
     const int kind = static_cast<int>(stroke);
     if (census.different[kind] > 0 || (!on_copy && census.same[kind] > 0)) continue;
-    log::warning("graphcut: no {} stroke lies on the picture, outside what is cropped or ignored",
-                 stroke == Stroke::object ? "red" : "blue");
+    throw UsageError(fmt::format(
+        "graphcut: no {} stroke lies on the picture, outside what is cropped or ignored",
+        stroke == Stroke::object ? "red" : "blue"));
   }
 }
 

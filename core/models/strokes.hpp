@@ -8,7 +8,7 @@
 
 namespace cutwater {
 
-/// Warns if the first frame has shown that one colour of strokes is missing.
+/// Throws a UsageError if the first frame has shown that one colour of strokes is missing.
 void check_strokes(const strokes::Census& census);
 
 /// What has the colours under the red strokes rather than those under the blue is foreground.
@@ -26,6 +26,9 @@ class StrokesModel final : public MaskModel<Context> {
       learn(job, frame.box);
     }
     cut(job);
+    job.context.template read_back<strokes::Census>(
+        census_.data, 1,
+        [](std::span<const strokes::Census> found, Frame&) { check_strokes(found[0]); });
   }
 
  private:
@@ -67,11 +70,10 @@ class StrokesModel final : public MaskModel<Context> {
     Context& context = job.context;
     const Planes picture = job.picture.planes();
     first_ = context.upload(image_->laid_over(job.picture, box));
-    Census* const census = zeros<Census>(context, {1, 1}).data;
+    census_ = context.template new_state<Census>({1, 1});
+    Census* const census = census_.data;
     context.for_each({first_.height, 1}, TakeCensus{picture, first_, job.ignored, census});
     context.for_each(first_.size(), KeepPainted{picture, job.ignored, census, first_});
-    context.template read_back<Census>(
-        census, 1, [](std::span<const Census> found, Frame&) { check_strokes(found[0]); });
   }
 
   void fit_colors(Segmentation<Context>& job, Plane reached) const {
@@ -104,6 +106,7 @@ class StrokesModel final : public MaskModel<Context> {
   std::shared_ptr<const StrokeImage> image_;
   OwnedGrid<StrokePixel> first_;  ///< The first frame's colours and strokes.
   OwnedGrid<std::int16_t> color_bias_;
+  OwnedGrid<strokes::Census> census_;
   bool first_was_damaged_ = false;
 };
 

@@ -54,6 +54,7 @@ __device__ void multiply_add(Product& sums, const BlockShare (&band)[blocks],
                              const unsigned* samples) {
   auto& [upper, lower] = sums;
   // clang-format off
+  // NOLINTBEGIN(bugprone-branch-clone): it does not see the difference between two instructions.
 #if __CUDA_ARCH__ >= 800
   CUTWATER_MMA("m16n8k32", "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};",
                : "+r"(upper[0]), "+r"(upper[1]), "+r"(lower[0]), "+r"(lower[1])
@@ -74,6 +75,7 @@ __device__ void multiply_add(Product& sums, const BlockShare (&band)[blocks],
                  : "+r"(lower[0]), "+r"(lower[1]) : "r"(band[i].y), "r"(samples[i]))
   }
 #endif
+  // NOLINTEND(bugprone-branch-clone)
   // clang-format on
 }
 

@@ -101,6 +101,21 @@ TEST_P(StrokesTest, WorkOnACopyOfAPictureWithRedThingsInIt) {
   EXPECT_GT(score(stroked(photo()), "strokes.jpg"), 0.99);
 }
 
+TEST_P(StrokesTest, RefuseACopyWhoseOnlyRedIsThePicturesOwn) {
+  struct Refusals final : Collector {
+    void on_dropped(DropReason /*reason*/) override {}
+    void on_error(std::string_view message) override { errors.emplace_back(message); }
+
+    std::vector<std::string> errors;
+  } sink;
+  const Stages stages = stages_with(folder / "strokes.png", stroked(photo(), blue, blue));
+  const auto channel = processor_of(GetParam()).open(stages, WhenFull::wait, sink);
+  for (const Frame& frame : as_frames(std::vector(3, shoot(photo())))) channel->submit(frame);
+  channel->flush();
+  EXPECT_THAT(sink.errors, testing::AllOf(testing::SizeIs(3),
+                                          testing::Each(testing::HasSubstr("no red stroke"))));
+}
+
 TEST_P(StrokesTest, WorkInAPaintProgramsColours) {
   EXPECT_GT(score(stroked(photo(), {237, 28, 36, 255}, {63, 72, 204, 255})), 0.99);
 }
@@ -128,7 +143,7 @@ TEST_P(StrokesTest, FollowTheObjectOffItsStrokeAndOverTheOthers) {
 
 TEST_P(StrokesTest, GiveTheSameBytesAsAnotherRunOnTheCpu) {
   const Stages stages = stages_with(folder / "s.png", stroked(photo()));
-  for (const Size size : {Size{1, 1}, {2, 37}, {331, 203}}) {
+  for (const Size size : {Size{9, 37}, {41, 40}, {331, 203}}) {
     const auto frames = as_frames({with_padding(shoot(photo(), size), 5), random_picture(size, 1)});
     const auto outcomes = run(stages, frames);
     const auto on_cpu = run(stages, frames, Backend::cpu);

@@ -36,6 +36,14 @@ class Nvdec : public testing::Test {
     return bytes_of(copy);
   }
 
+  static int largest_difference(const std::string& a, const std::string& b) {
+    int largest = 0;
+    for (std::size_t i = 0; i < a.size(); ++i) {
+      largest = std::max(largest, std::abs(std::uint8_t(a[i]) - std::uint8_t(b.at(i))));
+    }
+    return largest;
+  }
+
   /// Decodes a file both ways, expects the same but for `tolerance`, and describes NVDEC's attempt.
   static ingest::StreamInfo compare_with_software(const path& file, int tolerance = 0) {
     ingest::FileReader tried(file, on_gpu(), DecoderChoice::nvdec);
@@ -45,9 +53,8 @@ class Nvdec : public testing::Test {
       EXPECT_EQ(frame.timing.time, expected->timing.time);
       EXPECT_EQ(frame.picture.color, expected->picture.color);
       EXPECT_EQ(frame.picture.size(), expected->picture.size());
-      EXPECT_TRUE(std::ranges::equal(
-          downloaded(frame.picture), bytes_of(expected->picture),
-          [&](std::uint8_t a, std::uint8_t b) { return std::abs(a - b) <= tolerance; }))
+      EXPECT_LE(largest_difference(downloaded(frame.picture), bytes_of(expected->picture)),
+                tolerance)
           << file << " at " << to_seconds(frame.timing.time) << " s";
     }
     EXPECT_FALSE(tried.next());

@@ -58,6 +58,9 @@ class CudaNvdec final : public Nvdec {
   Picture planes_of(const AVFrame& surface) override {
     const gpu::Nv12 from = visible_part(surface);
     Picture picture = Picture{.memory = Memory::device}.blank_like(pool_, from.y.size());
+    // The driver finishes MJPEG surfaces on the default stream, whichever stream FFmpeg names. On a
+    // busy GPU ours would get there first, and read the frame before.
+    gpu::check(cudaStreamSynchronize(cudaStreamLegacy), "wait for a decoded frame");
     gpu::unpack_nv12(from, picture.planes(), stream_.get());
     stream_.synchronize();
     return picture;

@@ -26,8 +26,7 @@ std::span<const Section> sections() {
       {"process", "cutwater process on one file, beside ffmpeg", run_process},
       {"cut", "the motion model and the cut of footage, beside libmaxflow", IF_CUDA(run_cut)},
       {"hard-cuts", "the cut of hard frames, beside libmaxflow", IF_CUDA(run_hard_cuts)},
-      {"isolation", "cameras beside one whose cuts are too hard to keep up",
-       IF_CUDA(run_isolation)},
+      {"isolation", "cameras beside one with hard frames", IF_CUDA(run_isolation)},
       {"cpu-cut", "the cut of footage on one core, beside libmaxflow", run_cpu_cut, false},
   };
   return all;

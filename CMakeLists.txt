@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(cutwater VERSION 0.1.0 DESCRIPTION "Real-time GPU video daemon" LANGUAGES C CXX)
 
+include(cmake/Sanitize.cmake)
 include(cmake/Toolchain.cmake)
 include(cmake/Library.cmake)
 include(CTest)
@@ -16,5 +17,7 @@ include(cmake/Install.cmake)
 
 if(BUILD_TESTING)
   add_subdirectory(tests)
-  add_subdirectory(bench)  # It shares the tests' graphs and peers.
+  if(NOT CUTWATER_SANITIZE)
+    add_subdirectory(bench)  # It shares the tests' graphs and peers.
+  endif()
 endif()

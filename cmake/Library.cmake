@@ -9,6 +9,11 @@ function(cutwater_library name)
   target_include_directories(cutwater_${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(cutwater_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 
+  if(CUTWATER_SANITIZE)
+    target_precompile_headers(cutwater_${name} PRIVATE ${CUTWATER_PRECOMPILED_HEADERS})
+    return()
+  endif()
+
   add_executable(links_alone_${name} ${PROJECT_SOURCE_DIR}/cmake/empty_main.cpp)
   target_link_libraries(links_alone_${name} PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,cutwater_${name}>")
   set_target_properties(links_alone_${name} PROPERTIES

@@ -6,7 +6,8 @@ function(cutwater_tests folder)
   file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/*.cpp)
   add_executable(${folder}-tests ${sources})
   target_link_libraries(${folder}-tests PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
-  target_precompile_headers(${folder}-tests PRIVATE <gtest/gtest.h> <gmock/gmock.h>)
+  target_precompile_headers(${folder}-tests
+    PRIVATE <gtest/gtest.h> <gmock/gmock.h> ${CUTWATER_PRECOMPILED_HEADERS})
   gtest_discover_tests(${folder}-tests
     DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
 endfunction()

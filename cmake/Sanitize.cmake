@@ -1,0 +1,24 @@
+# Builds for the sanitizers, made to compile quickly. `./dev sanitize` and `./dev fuzz` use them.
+
+set(CUTWATER_SANITIZE "" CACHE STRING "What to give to -fsanitize=, such as address,undefined")
+if(NOT CUTWATER_SANITIZE)
+  return()
+endif()
+
+set(CUTWATER_CUDA OFF)
+set(CMAKE_BUILD_TYPE Sanitize)
+add_compile_options(-Og -g1 -fno-omit-frame-pointer
+  -fsanitize=${CUTWATER_SANITIZE} -fno-sanitize-recover=all)
+add_link_options(-fsanitize=${CUTWATER_SANITIZE})
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # As a shared library, UBSan ignores log_path.
+  add_link_options(-static-libasan -static-libubsan)
+endif()
+
+# CTest starts each test through this script.
+set(CMAKE_CROSSCOMPILING_EMULATOR ${PROJECT_SOURCE_DIR}/tests/sanitizers/run)
+
+# Reading these is half of the time that a file takes to compile.
+set(CUTWATER_PRECOMPILED_HEADERS
+  <algorithm> <chrono> <cmath> <condition_variable> <deque> <filesystem> <functional> <map> <memory>
+  <mutex> <optional> <random> <span> <string> <thread> <variant> <vector> <fmt/format.h>)

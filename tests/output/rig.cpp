@@ -18,21 +18,6 @@ Picture blank(Size size) {
   return Picture{}.blank_like(pool, size);
 }
 
-std::vector<int> numbers_in(const std::string& bytes) {
-  std::vector<int> numbers;
-  for (const unsigned char byte : bytes) numbers.push_back(byte);
-  return numbers;
-}
-
-Command level_command(const std::string& source, const Command& options) {
-  Command command{"ffmpeg", "-nostdin", "-v", "error", "-threads", "1", "-fpsprobesize", "0"};
-  command.insert(command.end(), options.begin(), options.end());
-  command.insert(command.end(), {"-i", source, "-vf", "extractplanes=y,crop=1:1:0:0", "-fps_mode",
-                                 "passthrough", "-enc_time_base", "-1", "-threads", "1", "-f",
-                                 "rawvideo", "-flush_packets", "1", "-"});
-  return command;
-}
-
 }  // namespace
 
 Picture flat_picture(Size size, int y, int cb, int cr) {
@@ -115,52 +100,6 @@ void Camera::go_down() {
 void Camera::close() {
   player_ = {};
   outputs.reset();
-}
-
-Player::Player(const std::string& source, const Command& options)
-    : process(level_command(source, options)) {}
-
-std::vector<int> Player::levels() const { return numbers_in(process.output()); }
-
-bool Player::plays(std::size_t count) const {
-  const std::size_t goal = levels().size() + count;
-  return wait_until([&] { return levels().size() >= goal; });
-}
-
-bool Player::shows(int level) const {
-  const auto seen = std::ssize(levels());
-  return wait_until([&] {
-    const std::vector<int> all = levels();
-    return std::any_of(all.begin() + seen, all.end(),
-                       [&](int shown) { return std::abs(shown - level) <= 3; });
-  });
-}
-
-std::vector<int> levels_in(const std::filesystem::path& file) {
-  const Finished ffmpeg = run(level_command(file, {}));
-  if (ffmpeg.status != 0 || !ffmpeg.errors.empty()) throw Error(file.string() + ffmpeg.errors);
-  return numbers_in(ffmpeg.output);
-}
-
-std::string stream_of(const std::string& source, const std::string& fields) {
-  const std::string lines =
-      output_of({"ffprobe", "-v", "error", "-fpsprobesize", "0", "-show_entries",
-                 "stream=" + fields, "-of", "csv=p=0", source});
-  return lines.substr(0, lines.find('\n'));
-}
-
-std::vector<int> rgb_of(const std::filesystem::path& file) {
-  return numbers_in(
-      output_of({"ffmpeg", "-v", "error", "-i", file, "-frames:v", "1", "-sws_flags",
-                 "accurate_rnd+full_chroma_int", "-pix_fmt", "rgb24", "-f", "rawvideo", "-"}));
-}
-
-std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder) {
-  std::error_code missing;
-  std::vector<std::filesystem::path> files(std::filesystem::directory_iterator(folder, missing),
-                                           {});
-  std::ranges::sort(files);
-  return files;
 }
 
 Certificate make_certificate(const TempFolder& folder, const std::string& name) {

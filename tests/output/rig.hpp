@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "output/camera_outputs.hpp"
-#include "tests/support/subprocess.hpp"
+#include "tests/support/player.hpp"
 
-/// What the outputs' tests share: a camera to feed them, and real programs to read them.
+/// What the outputs' tests share: pictures, and a camera to feed them.
 namespace cutwater::test {
 
 inline constexpr Size small{160, 120};
@@ -21,8 +21,6 @@ inline constexpr Duration frame_interval = std::chrono::milliseconds(1000 / fps)
 Picture flat_picture(Size size, int y, int cb = neutral_chroma, int cr = neutral_chroma);
 /// It hardly compresses.
 Picture noise_picture(Size size, unsigned seed);
-/// The luma that marks a frame's number. It repeats after 40, and stays clear of "no signal".
-constexpr int level_of(int index) { return 60 + 4 * (index % 40); }
 
 /// A result with this picture in both views, as frame `index` of a stream.
 Result result_of(const Picture& picture, int index);
@@ -77,29 +75,6 @@ class Camera {
   int index_ = 0;
   std::jthread player_;
 };
-
-/// ffmpeg, decoding `source` and reporting the luma of each frame's first pixel.
-class Player {
- public:
-  explicit Player(const std::string& source, const Command& options = {});
-
-  std::vector<int> levels() const;
-  /// Waits for `count` more frames.
-  [[nodiscard]] bool plays(std::size_t count = 5) const;
-  /// Waits for a new frame within 3 of this level.
-  [[nodiscard]] bool shows(int level) const;
-
-  Subprocess process;
-};
-
-/// The levels of a whole file. Throws if ffmpeg has anything to say against it.
-std::vector<int> levels_in(const std::filesystem::path& file);
-/// ffprobe's values for the video stream's fields, such as `width,height`, with commas between.
-std::string stream_of(const std::string& source, const std::string& fields);
-/// The first frame as a player shows it: R, G and B for each pixel.
-std::vector<int> rgb_of(const std::filesystem::path& file);
-/// The folder's files in the order of their names; none if it is missing.
-std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder);
 
 struct Certificate {
   std::filesystem::path file;

@@ -13,6 +13,8 @@ ServiceManager::ServiceManager() {
 
 void ServiceManager::ready() const { sd_notify(0, "READY=1"); }
 
+void ServiceManager::reloading() const { sd_notify(0, "RELOADING=1"); }
+
 void ServiceManager::stopping() const { sd_notify(0, "STOPPING=1"); }
 
 void ServiceManager::set_status(const std::string& status) {

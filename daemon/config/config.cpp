@@ -18,11 +18,25 @@ std::vector<std::string_view> camera_keys() {
   return keys;
 }
 
+/// A default is checked even if every camera replaces it, since the next camera may not.
+void check_defaults(const Setting& defaults) {
+  defaults.allow_keys(camera_keys());
+  const Setting left_to_cameras = Setting::parse("{source: x, user: x}", "defaults");
+  ingest::SourceSettings::read(Setting::parse("{}", "defaults"),
+                               defaults.with_defaults(left_to_cameras));
+  if (const auto device = defaults.find("device")) DeviceChoice::read(*device);
+  if (const auto stages = defaults.find("stages")) read_stages(stages->items());
+  if (const auto zones = defaults.find("zones")) read_zones(*zones);
+  if (const auto outputs = defaults.find("outputs")) {
+    output::OutputsReader().read(*outputs, "defaults", /*has_mask=*/true);
+  }
+}
+
 /// Reads the cameras of one config, with what they have in common.
 class CameraReader {
  public:
   CameraReader(const Setting& top, const Overrides& overrides) : defaults_(top.find("defaults")) {
-    if (defaults_) defaults_->allow_keys(camera_keys());
+    if (defaults_) check_defaults(*defaults_);
     if (const auto device = top.find("device")) device_ = DeviceChoice::read(*device);
     if (overrides.device) forced_device_ = DeviceChoice::read(*overrides.device);
   }

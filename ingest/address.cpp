@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <ranges>
+#include <tuple>
 #include <vector>
 
 #include <fmt/format.h>
@@ -19,6 +20,7 @@ using namespace std::string_view_literals;
 
 constexpr auto npos = std::string_view::npos;
 constexpr std::string_view hidden = "***";
+constexpr std::size_t longest_rtmp_login = 49;
 constexpr std::array schemes{"rtsp"sv, "rtsps"sv, "http"sv, "https"sv,
                              "srt"sv,  "rtmp"sv,  "rtmps"sv};
 
@@ -36,13 +38,10 @@ bool starts_with_host(std::string_view text) {
 /// The places where the host may start in what follows `://`. A raw password can hold `@` and `/`,
 /// and a path can hold `@`, so there may be several.
 std::vector<std::size_t> possible_hosts(std::string_view rest) {
-  std::vector<std::size_t> starts;
-  if (starts_with_host(rest)) starts.push_back(0);
+  std::vector<std::size_t> starts{0};
   for (auto at = rest.find('@'); at != npos; at = rest.find('@', at + 1)) {
     const std::string_view user = rest.substr(0, std::min(at, rest.find(':')));
-    if (user.find_first_of("/?[") == npos && starts_with_host(rest.substr(at + 1))) {
-      starts.push_back(at + 1);
-    }
+    if (user.find_first_of("/?[") == npos) starts.push_back(at + 1);
   }
   return starts;
 }
@@ -62,12 +61,15 @@ Address parse_url(const std::string& scheme, std::string_view rest) {
     throw UsageError(fmt::format("a source's URL must start with one of {}, not {}",
                                  fmt::join(schemes, ", "), scheme));
   }
-  const std::vector<std::size_t> hosts = possible_hosts(rest);
+  std::vector<std::size_t> hosts = possible_hosts(rest);
+  const std::size_t last = hosts.back();
+  std::erase_if(hosts, [&](std::size_t start) { return !starts_with_host(rest.substr(start)); });
   if (hosts.empty()) {
     throw UsageError(fmt::format(
         "the URL has no valid host and port; write {}://[user:password@]host[:port]/path", scheme));
   }
-  if (hosts.size() > 1) {
+  // Were the last one a mistyped host, the rest of the password would be taken for a path.
+  if (hosts.front() != last) {
     throw UsageError(
         "cannot tell where the URL's password ends; give it as `password`, or write @ as %40 in "
         "the password and the path, and / as %2F in the password");
@@ -78,8 +80,11 @@ Address parse_url(const std::string& scheme, std::string_view rest) {
     const std::string_view credentials = rest.substr(0, hosts[0] - 1);
     const auto colon = credentials.find(':');
     address.user = decoded(credentials.substr(0, colon));
-    if (colon != npos) address.password = decoded(credentials.substr(colon + 1));
+    const std::string_view written = colon == npos ? "" : credentials.substr(colon + 1);
+    address.password = decoded(written);
+    address.password_was_decoded = address.password != written;
   }
+  address.check_credentials();
   return address;
 }
 
@@ -143,9 +148,32 @@ std::string Address::scrubbed(std::string message) const {
 }
 
 std::string Address::with_credentials() const {
-  if (user.empty()) return location;
-  return std::string(location).insert(location.find("://") + 3,
-                                      fmt::format("{}:{}@", encoded(user), encoded(password)));
+  if (user.empty() || location.starts_with("srt:")) return location;
+  const std::string login = location.starts_with("rtmp")
+                                ? fmt::format("{}:{}@", user, password)
+                                : fmt::format("{}:{}@", encoded(user), encoded(password));
+  return std::string(location).insert(location.find("://") + 3, login);
+}
+
+void Address::check_credentials() const {
+  // libavformat's RTMP decodes no escapes, and would look for the host in such a password.
+  if (location.starts_with("rtmp") &&
+      (user.find_first_of("/?#:") != npos || password.find_first_of("/?#") != npos ||
+       std::max(user.size(), password.size()) > longest_rtmp_login)) {
+    throw UsageError(
+        fmt::format("an RTMP user or password cannot hold /, ? or #, nor more than {} bytes; "
+                    "change it on the server",
+                    longest_rtmp_login));
+  }
+  if (location.starts_with("srt:") && !password.empty() &&
+      (password.size() < 10 || password.size() > 79)) {
+    throw UsageError("an SRT passphrase has 10 to 79 characters");
+  }
+}
+
+bool Address::operator==(const Address& other) const {
+  return std::tie(kind, location, user, password) ==
+         std::tie(other.kind, other.location, other.user, other.password);
 }
 
 }  // namespace cutwater::ingest

@@ -24,15 +24,19 @@ struct Address {
   std::string shown() const;
   /// A library's message about this source, with every secret hidden.
   std::string scrubbed(std::string message) const;
-  /// The URL with the credentials in it, percent-encoded.
+  /// The URL with the credentials in it, as libavformat reads them.
   std::string with_credentials() const;
 
-  bool operator==(const Address&) const = default;
+  /// Throws a UsageError if the protocol cannot carry these credentials.
+  void check_credentials() const;
+
+  bool operator==(const Address& other) const;
 
   Kind kind = Kind::file;
   std::string location;  ///< A path, or a URL less its `user:password@`.
   std::string user;
   std::string password;
+  bool password_was_decoded = false;  ///< It stood in the URL, with percent-escapes.
 };
 
 }  // namespace cutwater::ingest

@@ -11,9 +11,14 @@ namespace cutwater::ingest {
 /// The source turned the credentials down. Asking again soon may get the account locked.
 class AccessDenied : public Error {
  public:
-  explicit AccessDenied(const Address& address)
-      : Error(address.user.empty() ? "access denied: the source wants a user and a password"
-                                   : "access denied: the user or the password is wrong") {}
+  explicit AccessDenied(const Address& address) : Error("access denied: " + cause(address)) {}
+
+ private:
+  static std::string cause(const Address& address) {
+    if (address.user.empty()) return "the source wants a user and a password";
+    const std::string wrong = "the user or the password is wrong";
+    return address.password_was_decoded ? wrong + "; in a URL, write a literal % as %25" : wrong;
+  }
 };
 
 /// One attempt to receive a source. Its own threads fill a queue, and close it with the error that

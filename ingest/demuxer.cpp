@@ -40,7 +40,7 @@ void check_file(const std::filesystem::path& file) {
 std::string url_of(const Address& address) {
   if (address.kind == Kind::standard_input) return "pipe:0";
   if (address.kind == Kind::file) return "file:" + address.location;
-  return address.location.starts_with("srt:") ? address.location : address.with_credentials();
+  return address.with_credentials();
 }
 
 void set_tls_options(AVDictionary** options, const SourceSettings& settings) {

@@ -46,6 +46,11 @@ void read_credentials(Address& address, const Setting& camera,
   if (address.user.empty() && !address.password.empty() && !address.location.starts_with("srt:")) {
     camera.fail("a password needs a `user`");
   }
+  try {
+    address.check_credentials();
+  } catch (const UsageError& error) {
+    camera.fail(error.what());
+  }
 }
 
 std::filesystem::path read_ca_file(const Setting& setting) {

@@ -6,6 +6,7 @@
 #include <httplib.h>
 
 #include "tests/ingest/watcher.hpp"
+#include "tests/support/certificate.hpp"
 #include "tests/support/clip.hpp"
 #include "tests/support/port.hpp"
 

@@ -6,6 +6,7 @@
 #include "core/error.hpp"
 #include "ingest/probe.hpp"
 #include "tests/ingest/watcher.hpp"
+#include "tests/support/certificate.hpp"
 #include "tests/support/port.hpp"
 #include "tests/support/test_camera.hpp"
 

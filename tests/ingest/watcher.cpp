@@ -120,11 +120,4 @@ std::vector<std::string> reference_frames(const std::filesystem::path& file, Siz
   return frames;
 }
 
-std::filesystem::path make_certificate(const std::filesystem::path& file) {
-  output_of({"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
-             "-nodes", "-subj", "/CN=127.0.0.1", "-addext", "subjectAltName=IP:127.0.0.1",
-             "-keyout", file, "-out", file});
-  return file;
-}
-
 }  // namespace cutwater::test

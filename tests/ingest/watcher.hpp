@@ -65,7 +65,4 @@ std::string bytes_of(const Picture& picture);
 std::vector<std::string> reference_frames(const std::filesystem::path& file, Size size,
                                           const Command& options = {});
 
-/// A self-signed certificate for 127.0.0.1, with its key in the same file.
-std::filesystem::path make_certificate(const std::filesystem::path& file);
-
 }  // namespace cutwater::test

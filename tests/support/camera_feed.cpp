@@ -1,5 +1,6 @@
 #include "tests/support/camera_feed.hpp"
 
+#include <algorithm>
 #include <thread>
 #include <utility>
 
@@ -8,6 +9,7 @@
 #include <gst/base/gstbasesink.h>
 #include <gst/rtp/gstrtpbuffer.h>
 
+#include "core/owned.hpp"
 #include "core/sleep.hpp"
 
 namespace cutwater::test {
@@ -36,7 +38,7 @@ class Saboteur {
   GstPadProbeReturn pass(GstPadProbeInfo* info) {
     const Faults faults = camera_->now().faults;
     if (!faults.frozen_clock && faults.clock_offset == Duration{} && faults.lose_every == 0 &&
-        faults.swap_every == 0) {
+        faults.garble_every == 0 && faults.swap_every == 0) {
       return GST_PAD_PROBE_OK;
     }
     if (info->type & GST_PAD_PROBE_TYPE_BUFFER) {
@@ -66,8 +68,13 @@ class Saboteur {
     const auto offset = static_cast<std::int64_t>(to_seconds(faults.clock_offset) * 90'000);
     gst_rtp_buffer_set_timestamp(
         &rtp, faults.frozen_clock ? 0 : gst_rtp_buffer_get_timestamp(&rtp) + offset);
-    gst_rtp_buffer_unmap(&rtp);
     ++packets_;
+    if (faults.garble_every > 0 && packets_ % faults.garble_every == 0) {
+      const guint length = gst_rtp_buffer_get_payload_len(&rtp);
+      auto* payload = static_cast<guint8*>(gst_rtp_buffer_get_payload(&rtp));
+      std::fill(payload + length / 2, payload + length, 0x55);
+    }
+    gst_rtp_buffer_unmap(&rtp);
     return faults.lose_every == 0 || packets_ % faults.lose_every != 0;
   }
 
@@ -75,23 +82,42 @@ class Saboteur {
   long packets_ = 0;
 };
 
-void hide_parameter_sets(GstElement* payloader) {
-  GstPad* pad = gst_element_get_static_pad(payloader, "src");
-  const auto strip = [](GstPad*, GstPadProbeInfo* info, gpointer) {
+void hide_parameter_sets(GstStructure* track) {
+  gst_structure_remove_fields(track, "sprop-parameter-sets", "sprop-vps", "sprop-sps", "sprop-pps",
+                              nullptr);
+}
+
+void call_it_metadata(GstStructure* track) {
+  gst_structure_set(track, "media", G_TYPE_STRING, "application", "payload", G_TYPE_INT, 107,
+                    "encoding-name", G_TYPE_STRING, "VND.ONVIF.METADATA", nullptr);
+}
+
+/// Changes what the session description says of a payloader's track.
+template <void (*edit)(GstStructure*)>
+void redescribe(GstElement* payloader) {
+  const auto probe = [](GstPad*, GstPadProbeInfo* info, gpointer) {
     GstEvent* event = GST_PAD_PROBE_INFO_EVENT(info);
     if (GST_EVENT_TYPE(event) != GST_EVENT_CAPS) return GST_PAD_PROBE_OK;
     GstCaps* caps = nullptr;
     gst_event_parse_caps(event, &caps);
     caps = gst_caps_copy(caps);
-    gst_structure_remove_fields(gst_caps_get_structure(caps, 0), "sprop-parameter-sets",
-                                "sprop-vps", "sprop-sps", "sprop-pps", nullptr);
+    edit(gst_caps_get_structure(caps, 0));
     info->data = gst_event_new_caps(caps);
     gst_caps_unref(caps);
     gst_event_unref(event);
     return GST_PAD_PROBE_OK;
   };
-  gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, strip, nullptr, nullptr);
-  gst_object_unref(pad);
+  const Owned<GstPad, gst_object_unref> pad(gst_element_get_static_pad(payloader, "src"));
+  gst_pad_add_probe(pad.get(), GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, probe, nullptr, nullptr);
+}
+
+int video_track(const CameraOptions& options) {
+  return (options.metadata_first ? 1 : 0) + (options.audio_first ? 1 : 0);
+}
+
+Owned<GstElement, gst_object_unref> payloader_of(GstElement* bin, int track) {
+  return Owned<GstElement, gst_object_unref>(
+      gst_bin_get_by_name(GST_BIN(bin), fmt::format("pay{}", track).c_str()));
 }
 
 Clock::time_point first_due(const CameraOptions& options) {
@@ -106,7 +132,7 @@ void play(const std::stop_token& stop, GstAppSrc* source, TestCamera::State& cam
   const Clock::time_point start = first_due(camera.options);
   for (Duration elapsed{}; sleep_until(start + elapsed, stop); elapsed += clip->frame_interval) {
     const auto [wanted, faults] = camera.now();
-    if (faults.stalled) continue;
+    if (faults.stalled || (faults.uneven && elapsed / clip->frame_interval % 8 >= 5)) continue;
     if (wanted != clip && wanted->codec == clip->codec) {
       clip = wanted;
       index = 0;
@@ -137,17 +163,24 @@ std::string feed_description(const Clip& clip, const CameraOptions& options) {
                                               clip.size.width, clip.size.height)
                                 : fmt::format("video/x-h{0},{1} ! rtph{0}pay pt=96",
                                               clip.codec == Codec::h264 ? 264 : 265, annex_b);
-  const char* audio = "audiotestsrc is-live=true ! mulawenc ! rtppcmupay name=pay0";
-  return fmt::format("( {} appsrc name=clip is-live=true format=time caps={} name=pay{} )",
-                     options.audio_first ? audio : "", video, options.audio_first ? 1 : 0);
+  std::string others;
+  for (int track = 0; track < video_track(options); ++track) {
+    others += fmt::format("audiotestsrc is-live=true ! mulawenc ! rtppcmupay name=pay{} ", track);
+  }
+  return fmt::format("( {} appsrc name=clip is-live=true format=time caps={} name=pay{} )", others,
+                     video, video_track(options));
 }
 
 void feed(GstRTSPMedia* media, std::shared_ptr<TestCamera::State> camera) {
   GstElement* bin = gst_rtsp_media_get_element(media);
-  GstElement* payloader =
-      gst_bin_get_by_name(GST_BIN(bin), camera->options.audio_first ? "pay1" : "pay0");
-  Saboteur::attach(payloader, camera);
-  if (!camera->options.parameter_sets_in_sdp) hide_parameter_sets(payloader);
+  const CameraOptions& options = camera->options;
+  const auto payloader = payloader_of(bin, video_track(options));
+  Saboteur::attach(payloader.get(), camera);
+  if (!options.parameter_sets_in_sdp) redescribe<hide_parameter_sets>(payloader.get());
+  if (options.metadata_first) redescribe<call_it_metadata>(payloader_of(bin, 0).get());
+  if (options.first_timestamp) {
+    g_object_set(payloader.get(), "timestamp-offset", *options.first_timestamp, nullptr);
+  }
   g_signal_connect(GST_OBJECT_PARENT(bin), "deep-element-added", G_CALLBACK(send_at_once), nullptr);
 
   const std::shared_ptr<GstAppSrc> source(GST_APP_SRC(gst_bin_get_by_name(GST_BIN(bin), "clip")),
@@ -158,7 +191,6 @@ void feed(GstRTSPMedia* media, std::shared_ptr<TestCamera::State> camera) {
       });
   g_object_set_data_full(G_OBJECT(media), "player", player,
                          [](gpointer thread) { delete static_cast<std::jthread*>(thread); });
-  gst_object_unref(payloader);
   gst_object_unref(bin);
 }
 

@@ -25,6 +25,7 @@ struct TestCamera::State {
   mutable std::mutex mutex;
   Programme programme;
   std::atomic<int> connections = 0;
+  std::atomic<int> failed_logins = 0;
   std::atomic<long> frames_sent = 0;
 };
 

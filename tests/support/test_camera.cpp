@@ -28,8 +28,27 @@ void connect(gpointer object, const char* signal, Handler* handler, const Camera
 
 void on_media(GstRTSPMediaFactory*, GstRTSPMedia* media, Camera* camera) { feed(media, *camera); }
 
+/// A deaf camera holds the client's thread until either side hangs up.
+GstRTSPStatusCode on_options(GstRTSPClient* client, GstRTSPContext*, Camera* camera) {
+  if (!(*camera)->now().faults.deaf) return GST_RTSP_STS_OK;
+  GSocket* socket = gst_rtsp_connection_get_read_socket(gst_rtsp_client_get_connection(client));
+  g_socket_condition_wait(socket, G_IO_IN, nullptr, nullptr);
+  return GST_RTSP_STS_SERVICE_UNAVAILABLE;
+}
+
+void on_reply(GstRTSPClient*, GstRTSPContext* context, GstRTSPMessage* reply, Camera* camera) {
+  if (reply->type == GST_RTSP_MESSAGE_RESPONSE &&
+      reply->type_data.response.code == GST_RTSP_STS_UNAUTHORIZED &&
+      gst_rtsp_message_get_header(context->request, GST_RTSP_HDR_AUTHORIZATION, nullptr, 0) ==
+          GST_RTSP_OK) {
+    ++(*camera)->failed_logins;
+  }
+}
+
 void on_client(GstRTSPServer*, GstRTSPClient* client, Camera* camera) {
   ++(*camera)->connections;
+  connect(client, "pre-options-request", on_options, *camera);
+  connect(client, "send-message", on_reply, *camera);
   GSocket* socket = gst_rtsp_connection_get_write_socket(gst_rtsp_client_get_connection(client));
   g_socket_set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1, nullptr);
 }
@@ -110,7 +129,6 @@ class TestCamera::Server {
     g_object_unref(mounts);
   }
 
- private:
   /// Cuts the sockets, and leaves each client's own thread to notice and clean up.
   void hang_up() {
     const auto cut = [](GstRTSPServer*, GstRTSPClient* client, gpointer) {
@@ -128,6 +146,7 @@ class TestCamera::Server {
     g_object_unref(sessions);
   }
 
+ private:
   GMainContext* context_ = g_main_context_new();
   GstRTSPServer* server_ = gst_rtsp_server_new();
   GSource* listener_ = nullptr;
@@ -155,6 +174,10 @@ void TestCamera::start() {
   if (!server_) server_ = std::make_unique<Server>(port_, state_);
 }
 
+void TestCamera::hang_up() {
+  if (server_) server_->hang_up();
+}
+
 void TestCamera::set_faults(const Faults& faults) {
   const std::lock_guard lock(state_->mutex);
   state_->programme.faults = faults;
@@ -171,5 +194,7 @@ void TestCamera::set_clip(std::shared_ptr<const Clip> clip) {
 int TestCamera::connections() const { return state_->connections; }
 
 long TestCamera::frames_sent() const { return state_->frames_sent; }
+
+int TestCamera::failed_logins() const { return state_->failed_logins; }
 
 }  // namespace cutwater::test

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -16,8 +17,10 @@ struct CameraOptions {
   bool digest = false;                ///< Digest in place of Basic authentication.
   std::filesystem::path certificate;  ///< A PEM file with the key too; makes it rtsps.
   bool audio_first = false;           ///< A G.711 track comes before the video.
+  bool metadata_first = false;        ///< So does an ONVIF metadata track.
   bool parameter_sets_in_sdp = true;
-  int first_frame = 0;  ///< Where a client joins the clip.
+  std::optional<std::uint32_t> first_timestamp;  ///< Of the RTP clock; random by default.
+  int first_frame = 0;                           ///< Where a client joins the clip.
   /// Holds a new client back until a whole number of `cycle`s after this moment.
   std::optional<Clock::time_point> phase;
   Duration cycle = std::chrono::seconds(1);
@@ -27,10 +30,13 @@ struct CameraOptions {
 
 /// What goes wrong with the frames of a camera. It applies to present and future clients.
 struct Faults {
-  bool stalled = false;       ///< Sends no video, but keeps its connections open.
+  bool stalled = false;  ///< Sends no video, but keeps its connections open.
+  bool deaf = false;  ///< Accepts connections, and never answers those that it accepted meanwhile.
+  bool uneven = false;        ///< Pauses for three frames after every five.
   bool frozen_clock = false;  ///< Repeats one RTP timestamp.
   Duration clock_offset{};    ///< Added to the RTP timestamps, which wrap.
   int lose_every = 0;         ///< Leaves out every nth RTP packet.
+  int garble_every = 0;       ///< Overwrites the second half of every nth RTP packet.
   int swap_every = 0;         ///< Sends every nth RTP packet after the one that follows it.
 };
 
@@ -49,6 +55,8 @@ class TestCamera {
   void stop();
   /// Listens again on the same port.
   void start();
+  /// Closes every connection, and goes on listening.
+  void hang_up();
   void set_faults(const Faults& faults);
   void stall() { set_faults({.stalled = true}); }
   void resume() { set_faults({}); }
@@ -58,6 +66,8 @@ class TestCamera {
   /// How many connections it has accepted, and how many frames it has sent, since it was made.
   int connections() const;
   long frames_sent() const;
+  /// How many wrong passwords it has been sent.
+  int failed_logins() const;
 
   struct State;
 

@@ -14,7 +14,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr unsigned max_request_body = 16 << 10;
-constexpr unsigned sweep_seconds = 2;
+constexpr unsigned sweep_milliseconds = 500;
 constexpr int listen_backlog = 128;
 
 void destroy_source(GSource* source) {
@@ -24,28 +24,16 @@ void destroy_source(GSource* source) {
 
 using Source = Owned<GSource, destroy_source>;
 
-void use_certificate(GstRTSPAuth* auth, const RtspServerSettings::Tls& tls) {
+void use_certificate(GstRTSPServer* server, const Certificate& pem) {
   GError* error = nullptr;
   const gst::Object<GTlsCertificate> certificate(
-      g_tls_certificate_new_from_files(tls.certificate.c_str(), tls.key.c_str(), &error));
+      g_tls_certificate_new_from_pem((pem.chain + '\n' + pem.key).c_str(), -1, &error));
   if (!certificate) {
-    throw Error(fmt::format("cannot load the RTSP certificate {} with the key {}: {}",
-                            tls.certificate.string(), tls.key.string(), gst::take_message(error)));
+    throw Error(
+        fmt::format("cannot use the certificate in rtsp.tls: {}", gst::take_message(error)));
   }
-  gst_rtsp_auth_set_tls_certificate(auth, certificate.get());
-}
-
-/// Calls `visit` for each client, and returns how many there are.
-template <class Visit>
-int for_each_client(GstRTSPServer* server, const Visit& visit) {
-  int count = 0;
-  GList* clients = gst_rtsp_server_client_filter(server, nullptr, nullptr);
-  for (const GList* item = clients; item != nullptr; item = item->next, ++count) {
-    auto* client = static_cast<GstRTSPClient*>(item->data);
-    if (const auto connection = RtspConnection::of(client)) visit(client, *connection);
-  }
-  g_list_free_full(clients, g_object_unref);
-  return count;
+  const gst::Object<GstRTSPAuth> auth(gst_rtsp_server_get_auth(server));
+  gst_rtsp_auth_set_tls_certificate(auth.get(), certificate.get());
 }
 
 /// Frees the places of viewers who have gone silent, or never asked for anything.
@@ -53,12 +41,17 @@ gboolean sweep(void* data) {
   auto* server = static_cast<GstRTSPServer*>(data);
   const gst::Object<GstRTSPSessionPool> pool(gst_rtsp_server_get_session_pool(server));
   gst_rtsp_session_pool_cleanup(pool.get());
-  for_each_client(server, [](GstRTSPClient* client, RtspConnection& connection) {
-    GList* sessions = gst_rtsp_client_session_filter(client, nullptr, nullptr);
-    if (connection.is_loitering(sessions != nullptr)) connection.hang_up();
-    g_list_free_full(sessions, g_object_unref);
-  });
+  for (const auto& connection : RtspConnection::all_of(server)) {
+    if (connection->is_loitering()) connection->hang_up();
+  }
   return G_SOURCE_CONTINUE;
+}
+
+/// Returns how many connections had not yet ended.
+std::size_t hang_up_on_all(GstRTSPServer* server) {
+  const auto connections = RtspConnection::all_of(server);
+  for (const auto& connection : connections) connection->hang_up();
+  return connections.size();
 }
 
 void on_client_connected(GstRTSPServer*, GstRTSPClient* client, void*) {
@@ -76,8 +69,8 @@ gst::Object<GstRTSPServer> make_server(const RtspServerSettings& settings,
   g_signal_connect(server.get(), "client-connected", G_CALLBACK(on_client_connected), nullptr);
 
   const auto auth = Doorman::make_auth(std::move(doorman));
-  if (settings.tls) use_certificate(auth.get(), *settings.tls);
   gst_rtsp_server_set_auth(server.get(), auth.get());
+  if (settings.tls) use_certificate(server.get(), *settings.tls);
 
   // A request waits for its camera's next frame, so clients must not share a thread.
   const gst::Object<GstRTSPThreadPool> threads(gst_rtsp_server_get_thread_pool(server.get()));
@@ -110,7 +103,7 @@ struct RtspServer::Parts {
 
   Owned<GMainContext, g_main_context_unref> context{g_main_context_new()};
   Source listener;
-  Source sweeper{g_timeout_source_new_seconds(sweep_seconds)};
+  Source sweeper{g_timeout_source_new(sweep_milliseconds)};
   std::jthread thread;
 };
 
@@ -144,8 +137,7 @@ RtspServer::~RtspServer() {
   parts_->doorman->close();
   // The clients' threads belong to GStreamer and cannot be joined, only watched.
   const auto deadline = Clock::now() + 700ms;
-  const auto hang_up = [](GstRTSPClient*, RtspConnection& connection) { connection.hang_up(); };
-  while (for_each_client(parts_->server.get(), hang_up) > 0 && Clock::now() < deadline) {
+  while (hang_up_on_all(parts_->server.get()) > 0 && Clock::now() < deadline) {
     std::this_thread::sleep_for(5ms);
   }
 }
@@ -157,8 +149,14 @@ std::string RtspServer::url(const std::string& path) const {
                      local_endpoint(parts_->settings.host, port()), path);
 }
 
-void RtspServer::set_login(const std::optional<RtspServerSettings::Login>& login) {
-  parts_->doorman->set_login(login);
+void RtspServer::set_login(const std::optional<Login>& login) {
+  if (parts_->doorman->exchange_login(login) != login && login) {
+    hang_up_on_all(parts_->server.get());
+  }
+}
+
+void RtspServer::set_certificate(const Certificate& certificate) {
+  use_certificate(parts_->server.get(), certificate);
 }
 
 RtspMounts& RtspServer::mounts() { return parts_->mounts; }

@@ -1,35 +1,22 @@
 #pragma once
 
-#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
 
+#include "output/certificate.hpp"
+#include "output/login.hpp"
+
 namespace cutwater::output {
 
 struct RtspServerSettings {
-  struct Login {
-    std::string user;
-    std::string password;
-
-    bool operator==(const Login&) const = default;
-  };
-
-  /// PEM files.
-  struct Tls {
-    std::filesystem::path certificate;
-    std::filesystem::path key;
-
-    bool operator==(const Tls&) const = default;
-  };
-
   /// An IPv6 address goes without brackets.
   std::string host = "127.0.0.1";
   /// 0 takes any free port.
   int port = 8554;
   std::optional<Login> login;
-  std::optional<Tls> tls;
-  /// Connections beyond this many are refused.
+  std::optional<Certificate> tls;
+  /// A further connection takes the place of one that plays nothing, or is refused.
   int max_viewers = 512;
 
   bool operator==(const RtspServerSettings&) const = default;
@@ -47,8 +34,10 @@ class RtspServer {
   int port() const;
   /// Where a client on this host finds `path`.
   std::string url(const std::string& path) const;
-  /// Applies to every later request.
-  void set_login(const std::optional<RtspServerSettings::Login>& login);
+  /// Whoever came in with another login, or with none, is disconnected.
+  void set_login(const std::optional<Login>& login);
+  /// For later connections to a server that was made with `tls`.
+  void set_certificate(const Certificate& certificate);
 
   RtspMounts& mounts();
 

@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "core/settings/text.hpp"
 #include "core/settings/values.hpp"
+#include "daemon/config/listeners.hpp"
 
 namespace cutwater::daemon {
 namespace {
@@ -89,66 +89,6 @@ std::vector<CameraSettings> read_cameras(const Setting& top, const Overrides& ov
   cameras.reserve(entries.size());
   for (const auto& [name, value] : entries) cameras.push_back(reader.read(name, value));
   return cameras;
-}
-
-std::optional<Login> read_login(const Setting& auth) {
-  if (!auth.is_map()) {
-    if (auth.is_list() || auth.text() != "none") {
-      auth.fail("must be none, or a map with user and password or password_file");
-    }
-    return std::nullopt;
-  }
-  auth.allow_keys({"user", "password", "password_file"});
-  const Setting user = auth.require("user");
-  if (user.text().find(':') != std::string::npos) user.fail("must not hold a colon");
-  const auto password = read_secret(auth, "password");
-  if (!password) auth.fail("\"password\" or \"password_file\" is required");
-  return Login{user.text(), *password};
-}
-
-/// The address from the flag, else from the section, if either has one.
-std::optional<ListenAddress> read_listen(const std::optional<Setting>& section,
-                                         const std::optional<Setting>& flag, bool auth_written) {
-  const auto written = section ? section->find("listen") : std::nullopt;
-  std::optional<ListenAddress> address;
-  for (const auto& setting : {written, flag}) {
-    if (setting) address = ListenAddress::read(*setting);
-  }
-  if (address && !address->is_loopback() && !auth_written) {
-    (flag ? flag : written)
-        ->fail(fmt::format("other machines can reach {}, so the config needs `auth: {{user: NAME, "
-                           "password_file: FILE}}`, or `auth: none` to let anyone in",
-                           address->to_string()));
-  }
-  return address;
-}
-
-bool serves_rtsp(const CameraSettings& camera) {
-  return std::ranges::any_of(camera.outputs, [](const output::OutputSettings& output) {
-    return std::holds_alternative<output::Rtsp>(output.kind);
-  });
-}
-
-/// Needs the cameras to have been read.
-void read_listeners(const Setting& top, const Overrides& overrides, Config& config) {
-  const auto auth = top.find("auth");
-  if (auth) config.login = read_login(*auth);
-
-  const auto http = top.find("http");
-  if (http) http->allow_keys({"listen", "hosts"});
-  config.http.listen =
-      read_listen(http, overrides.http_listen, auth.has_value()).value_or(config.http.listen);
-  if (const auto hosts = http ? http->find("hosts") : std::nullopt) {
-    for (const Setting& host : hosts->items()) config.http.hosts.push_back(lower_case(host.text()));
-  }
-
-  const auto rtsp = top.find("rtsp");
-  if (rtsp) rtsp->allow_keys({"listen"});
-  config.rtsp = read_listen(rtsp, overrides.rtsp_listen, auth.has_value());
-  if (!config.rtsp && std::ranges::any_of(config.cameras, serves_rtsp)) {
-    const output::RtspServerSettings standard;
-    config.rtsp = {standard.host, standard.port};
-  }
 }
 
 }  // namespace

@@ -25,12 +25,13 @@ struct CameraSettings {
   bool operator==(const CameraSettings&) const = default;
 };
 
-using Login = output::RtspServerSettings::Login;
+using output::Login;
 
 struct HttpSettings {
   ListenAddress listen{"127.0.0.1", 9780};
   /// Names, in lower case, under which a browser may reach the API when there is no login.
   std::vector<std::string> hosts;
+  std::optional<output::Certificate> tls;
 };
 
 /// All that `run` needs, checked, and with the command line's flags applied.
@@ -38,7 +39,10 @@ struct Config {
   HttpSettings http;
   /// None if the config neither names it nor has an `rtsp` output.
   std::optional<ListenAddress> rtsp;
+  std::optional<output::Certificate> rtsp_tls;
   std::optional<Login> login;
+  /// Opens `/metrics` alone. There is none without `login`.
+  std::optional<Login> metrics_login;
   output::EventSettings events;
   std::vector<CameraSettings> cameras;
 };

@@ -2,44 +2,73 @@
 
 #include <algorithm>
 
-#include <openssl/crypto.h>
-
 #include "core/settings/text.hpp"
-#include "daemon/http/server.hpp"
+#include "core/sleep.hpp"
 
 namespace cutwater::daemon {
 namespace {
 
-bool same_secret(const std::string& a, const std::string& b) {
-  return a.size() == b.size() && CRYPTO_memcmp(a.data(), b.data(), a.size()) == 0;
+/// Whether a browser says that another site's page made the request. Following a link is allowed,
+/// since that page sees nothing of the answer.
+bool is_from_another_site(const Request& request) {
+  const std::string site = request.header("sec-fetch-site");
+  if (site == "same-origin") return false;
+  if (const std::string origin = lower_case(request.header("origin")); !origin.empty()) {
+    const std::string host = lower_case(request.header("host"));
+    return origin != "http://" + host && origin != "https://" + host;
+  }
+  const bool is_link = request.method == "GET" && request.header("sec-fetch-dest") == "document";
+  return !site.empty() && site != "none" && !is_link;
+}
+
+/// A web site can point its own name at this address, and so pass for the same origin.
+bool knows_host(const Request& request, const HttpSettings& http) {
+  const std::string host = lower_case(request.host());
+  return is_ip_address(host) || host == "localhost" ||
+         std::ranges::find(http.hosts, host) != http.hosts.end();
+}
+
+enum class Verdict { pass, unknown_host, no_login, wrong_login };
+
+Verdict judge(const Request& request, const Config& config) {
+  const bool for_metrics = request.path == "/metrics";
+  if (!config.login) {
+    return for_metrics || knows_host(request, config.http) ? Verdict::pass : Verdict::unknown_host;
+  }
+  const std::string offered = request.header("authorization");
+  if (offered.empty()) return Verdict::no_login;
+  const bool is_scraper =
+      for_metrics && config.metrics_login && config.metrics_login->is_offered_by(offered);
+  return is_scraper || config.login->is_offered_by(offered) ? Verdict::pass : Verdict::wrong_login;
 }
 
 }  // namespace
 
-Gate::Gate(std::vector<std::string> hosts, const std::optional<Login>& login)
-    : hosts_(std::move(hosts)) {
-  hosts_.emplace_back("localhost");
-  if (login) authorization_ = basic_authorization(login->user, login->password);
-}
+std::optional<Response> Gate::refusal(const Request& request, const Config& config) {
+  // First, so that such a page can neither try passwords nor make the browser ask for one.
+  if (is_from_another_site(request)) return Response{403, "other web sites may not use this\n"};
 
-std::optional<Response> Gate::refusal(const Request& request) const {
-  if (authorization_) {
-    if (same_secret(request.authorization, *authorization_)) return std::nullopt;
-    return Response{
-        .status = 401,
-        .body = "a user and password are required\n",
-        .headers = {{"WWW-Authenticate", R"(Basic realm="cutwater", charset="UTF-8")"}}};
+  const Verdict verdict = judge(request, config);
+  const bool wrong = verdict == Verdict::wrong_login;
+  if (wrong) {
+    refused_.write(log::Level::warning, fmt::format("HTTP: wrong user name or password from {}",
+                                                    request.client_address));
   }
-  // A web site can point its own name at this address, and then read pictures through a browser.
-  if (request.path == "/metrics" || knows_host(request.host)) return std::nullopt;
-  return Response{403, "unknown host name: use an IP address, or add the name to http.hosts\n"};
+  if (request.headers.contains("authorization") &&
+      !sleep_until(brake_.answer_at(request.client_address, !wrong), request.abandoned)) {
+    return unavailable("too many connections");
+  }
+  if (verdict == Verdict::pass) return std::nullopt;
+  if (verdict == Verdict::unknown_host) {
+    return Response{403, "unknown host name: use an IP address, or add the name to http.hosts\n"};
+  }
+  return Response{.status = 401,
+                  .body = "a user and password are required\n",
+                  .headers = {{"WWW-Authenticate", R"(Basic realm="cutwater", charset="UTF-8")"}}};
 }
 
-bool Gate::knows_host(const std::string& header) const {
-  const std::string host =
-      lower_case(header.starts_with('[') ? header.substr(1, header.find(']') - 1)
-                                         : header.substr(0, header.find(':')));
-  return is_ip_address(host) || std::ranges::find(hosts_, host) != hosts_.end();
+bool Gate::still_admits(const Request& request, const Config& config) {
+  return judge(request, config) == Verdict::pass;
 }
 
 }  // namespace cutwater::daemon

@@ -1,9 +1,8 @@
 #pragma once
 
 #include <optional>
-#include <string>
-#include <vector>
 
+#include "core/log.hpp"
 #include "daemon/config/config.hpp"
 #include "daemon/http/message.hpp"
 
@@ -12,16 +11,14 @@ namespace cutwater::daemon {
 /// Decides who may use the routes behind it. Any thread may call it.
 class Gate {
  public:
-  Gate(std::vector<std::string> hosts, const std::optional<Login>& login);
-
-  /// None if the request may pass.
-  std::optional<Response> refusal(const Request& request) const;
+  /// None if the request may pass. After a wrong password it takes a second.
+  std::optional<Response> refusal(const Request& request, const Config& config);
+  /// Whether a request that has passed would pass under a later config.
+  static bool still_admits(const Request& request, const Config& config);
 
  private:
-  bool knows_host(const std::string& header) const;
-
-  std::vector<std::string> hosts_;
-  std::optional<std::string> authorization_;
+  output::RetryBrake brake_;
+  log::Throttle refused_;
 };
 
 }  // namespace cutwater::daemon

@@ -17,7 +17,7 @@ Response health(bool good, const char* otherwise) {
 
 class Router {
  public:
-  Router(const Daemon& daemon, Gate gate) : daemon_(daemon), gate_(std::move(gate)) {}
+  Router(const Daemon& daemon, Config config) : daemon_(daemon), config_(std::move(config)) {}
 
   Response answer(const Request& request) {
     if (request.method != "GET" && request.method != "HEAD") {
@@ -27,7 +27,7 @@ class Router {
     if (path == "/healthz") return health(daemon_.makes_progress(), "a worker is stuck\n");
     if (path == "/readyz") return health(daemon_.is_ready(), "starting or stopping\n");
 
-    if (auto refusal = gate_.refusal(request)) return *refusal;
+    if (auto refusal = gate_.refusal(request, config_)) return *refusal;
     if (path == "/metrics") {
       return {200, daemon_.metrics(), "text/plain; version=0.0.4; charset=utf-8"};
     }
@@ -42,15 +42,15 @@ class Router {
 
  private:
   const Daemon& daemon_;
+  const Config config_;
   Gate gate_;
   Snapshots snapshots_;
 };
 
 }  // namespace
 
-Routes make_routes(const Daemon& daemon, const HttpSettings& settings,
-                   const std::optional<Login>& login) {
-  const auto router = std::make_shared<Router>(daemon, Gate(settings.hosts, login));
+Routes make_routes(const Daemon& daemon, const Config& config) {
+  const auto router = std::make_shared<Router>(daemon, config);
   return [router](const Request& request) { return router->answer(request); };
 }
 

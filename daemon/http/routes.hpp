@@ -10,7 +10,6 @@ namespace cutwater::daemon {
 class Daemon;
 
 /// Every route of the daemon, which must outlive the calls to them.
-Routes make_routes(const Daemon& daemon, const HttpSettings& settings,
-                   const std::optional<Login>& login);
+Routes make_routes(const Daemon& daemon, const Config& config);
 
 }  // namespace cutwater::daemon

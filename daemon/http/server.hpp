@@ -1,35 +1,48 @@
 #pragma once
 
-#include <memory>
+#include <list>
+#include <mutex>
+#include <optional>
 #include <string>
+#include <thread>
 
+#include "core/log.hpp"
 #include "daemon/config/listen_address.hpp"
-#include "daemon/http/message.hpp"
+#include "daemon/http/conversation.hpp"
 
 namespace cutwater::daemon {
 
-/// Answers HTTP requests on its own threads, for as long as it lives. Any thread may call it.
+/// Answers HTTP requests for as long as it lives, with a thread for each connection. A newcomer
+/// always gets one, at the cost of an older connection if need be. Any thread may call it.
 class HttpServer {
  public:
-  /// How many requests it answers at once.
-  static constexpr int threads = 16;
+  static constexpr std::size_t max_connections = 256;
 
   /// Listens at once, or throws an Error that says why it cannot.
-  HttpServer(ListenAddress address, Routes routes);
-  /// Waits for the requests that have begun.
+  HttpServer(const ListenAddress& address, const std::optional<output::Certificate>& tls,
+             Routes routes);
+  /// Cuts every connection, and waits for the routes to return.
   ~HttpServer();
 
+  /// For later connections.
+  void set_tls(const std::optional<output::Certificate>& tls);
   /// Where a client on this host finds it, without a final slash.
   std::string url() const;
 
  private:
-  class Listener;
+  void accept_one();
+  void make_room();
 
-  ListenAddress address_;
-  std::unique_ptr<Listener> listener_;
+  const Routes routes_;
+  const Owned<BIO, BIO_free> listener_;
+  const std::string endpoint_;
+  log::Throttle trouble_;
+
+  mutable std::mutex mutex_;  ///< Guards `tls_`.
+  std::optional<TlsContext> tls_;
+
+  std::list<Conversation> conversations_;  ///< Used by `acceptor_` alone.
+  std::jthread acceptor_;
 };
-
-/// The Authorization header that a client sends for this login.
-std::string basic_authorization(const std::string& user, const std::string& password);
 
 }  // namespace cutwater::daemon

@@ -5,10 +5,6 @@ namespace {
 
 constexpr Duration longest_wait = std::chrono::seconds(10);
 
-Response unavailable(std::string_view why) {
-  return {.status = 503, .body = fmt::format("{}\n", why), .headers = {{"Retry-After", "1"}}};
-}
-
 }  // namespace
 
 Response Snapshots::answer(Camera& camera, const Request& request) {

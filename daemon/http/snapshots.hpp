@@ -22,7 +22,7 @@ class Snapshots {
   std::string encode(const Picture& picture, Device device);
 
   /// Requests wait for a frame, and must leave threads for metrics and health checks.
-  std::counting_semaphore<> places_{HttpServer::threads - 4};
+  std::counting_semaphore<> places_{64};
   std::mutex mutex_;
   std::map<Device, std::unique_ptr<output::JpegEncoder>> encoders_;
 };

@@ -18,8 +18,10 @@ constexpr Metric events_dropped{"cutwater_events_dropped_total",
 
 std::unique_ptr<output::RtspServer> open_rtsp(const Config& config) {
   if (!config.rtsp) return nullptr;
-  return std::make_unique<output::RtspServer>(output::RtspServerSettings{
-      .host = config.rtsp->host, .port = config.rtsp->port, .login = config.login});
+  return std::make_unique<output::RtspServer>(output::RtspServerSettings{.host = config.rtsp->host,
+                                                                         .port = config.rtsp->port,
+                                                                         .login = config.login,
+                                                                         .tls = config.rtsp_tls});
 }
 
 }  // namespace
@@ -27,7 +29,7 @@ std::unique_ptr<output::RtspServer> open_rtsp(const Config& config) {
 Daemon::Daemon(const Config& config, Placement placement, const std::stop_token& stop)
     : rtsp_(open_rtsp(config)),
       events_({}),
-      http_(config.http.listen, make_routes(*this, config.http, config.login)) {
+      http_(config.http.listen, config.http.tls, make_routes(*this, config)) {
   // Whatever can fail comes before the first camera or broker hears of us.
   std::vector<Processor*> processors;
   processors.reserve(config.cameras.size());

@@ -1,7 +1,7 @@
 #include "output/rtsp/connection.hpp"
 
+#include <linux/tcp.h>
 #include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <sys/socket.h>
 
 namespace cutwater::output {
@@ -9,6 +9,15 @@ namespace {
 
 constexpr const char* key = "cutwater-connection";
 constexpr std::chrono::seconds time_to_start{30};
+/// GStreamer limits a request's body, but not its headers.
+constexpr std::uint64_t bytes_to_start = 64 << 10;
+
+std::uint64_t bytes_received(GSocket* socket) {
+  tcp_info info{};
+  socklen_t size = sizeof(info);
+  getsockopt(g_socket_get_fd(socket), IPPROTO_TCP, TCP_INFO, &info, &size);
+  return info.tcpi_bytes_received;
+}
 
 void end_session(GstRTSPClient* client, GstRTSPSession* session) {
   const gst::Object<GstRTSPSessionPool> pool(gst_rtsp_client_get_session_pool(client));
@@ -34,17 +43,37 @@ std::shared_ptr<RtspConnection> RtspConnection::of(GstRTSPClient* client) {
   return gst::attached<RtspConnection>(client, key);
 }
 
+std::vector<std::shared_ptr<RtspConnection>> RtspConnection::all_of(GstRTSPServer* server) {
+  std::vector<std::shared_ptr<RtspConnection>> all;
+  GList* clients = gst_rtsp_server_client_filter(server, nullptr, nullptr);
+  for (const GList* item = clients; item != nullptr; item = item->next) {
+    auto* client = static_cast<GstRTSPClient*>(item->data);
+    auto connection = of(client);
+    if (!connection) continue;
+    GList* sessions = gst_rtsp_client_session_filter(client, nullptr, nullptr);
+    connection->has_session_ = sessions != nullptr;
+    if (sessions != nullptr) connection->last_in_use_ = Clock::now();
+    g_list_free_full(sessions, g_object_unref);
+    all.push_back(std::move(connection));
+  }
+  g_list_free_full(clients, g_object_unref);
+  return all;
+}
+
 RtspConnection::RtspConnection(GSocket* socket) : socket_(G_SOCKET(g_object_ref(socket))) {}
 
 // GStreamer 1.22 keeps a reference to the socket of a TLS connection that has ended.
 RtspConnection::~RtspConnection() { g_socket_close(socket_.get(), nullptr); }
 
-void RtspConnection::hang_up() { shutdown(g_socket_get_fd(socket_.get()), SHUT_RDWR); }
+void RtspConnection::hang_up() {
+  hung_up_ = true;
+  shutdown(g_socket_get_fd(socket_.get()), SHUT_RDWR);
+}
 
-bool RtspConnection::is_loitering(bool has_session) {
-  const auto now = Clock::now();
-  if (has_session) last_in_use_ = now;
-  return now - last_in_use_.load() > time_to_start;
+bool RtspConnection::is_loitering() const {
+  const bool never_used = last_in_use() == opened_;
+  return Clock::now() - last_in_use() > time_to_start ||
+         (never_used && bytes_received(socket_.get()) > bytes_to_start);
 }
 
 }  // namespace cutwater::output

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <memory>
+#include <vector>
 
 #include <gst/rtsp-server/rtsp-server.h>
 
@@ -16,18 +17,26 @@ class RtspConnection {
   /// Sets up a client that has just connected, which then owns the object.
   static void attach_to(GstRTSPClient* client);
   static std::shared_ptr<RtspConnection> of(GstRTSPClient* client);
+  /// Also notes which of them have a session now.
+  static std::vector<std::shared_ptr<RtspConnection>> all_of(GstRTSPServer* server);
 
   explicit RtspConnection(GSocket* socket);
   ~RtspConnection();
 
   /// The client's own thread then finds the socket closed, and ends its sessions.
   void hang_up();
-  /// Whether it has been without a session for longer than any player needs to start one.
-  bool is_loitering(bool has_session);
+  /// Whether it has no session, and has not been hung up on.
+  bool is_idle() const { return !has_session_ && !hung_up_; }
+  Clock::time_point last_in_use() const { return last_in_use_; }
+  /// Whether it has taken more time or more bytes than any player needs to start a session.
+  bool is_loitering() const;
 
  private:
   gst::Object<GSocket> socket_;
-  std::atomic<Clock::time_point> last_in_use_{Clock::now()};
+  const Clock::time_point opened_ = Clock::now();
+  std::atomic<Clock::time_point> last_in_use_{opened_};
+  std::atomic<bool> has_session_ = false;
+  std::atomic<bool> hung_up_ = false;
 };
 
 }  // namespace cutwater::output

@@ -1,40 +1,16 @@
 #include "output/rtsp/doorman.hpp"
 
+#include <algorithm>
 #include <string_view>
+#include <utility>
 
+#include "core/sleep.hpp"
 #include "output/rtsp/connection.hpp"
 
 namespace cutwater::output {
 namespace {
 
 constexpr const char* key = "cutwater-doorman";
-constexpr std::chrono::seconds wrong_password_delay{1};
-
-/// Digests have one length, so comparing them tells nothing of a password's.
-std::string digest_of(std::string_view text) {
-  return gst::Text(g_compute_checksum_for_string(G_CHECKSUM_SHA256, text.data(),
-                                                 static_cast<gssize>(text.size())))
-      .get();
-}
-
-bool equal_in_constant_time(const std::string& a, const std::string& b) {
-  unsigned difference = 0;
-  for (std::size_t i = 0; i < a.size(); ++i) difference |= static_cast<unsigned char>(a[i] ^ b[i]);
-  return difference == 0;
-}
-
-/// The digest of the `user:password` that a request offers.
-std::optional<std::string> offered_login(const GstRTSPMessage* request) {
-  constexpr std::string_view scheme = "Basic ";
-  char* header = nullptr;
-  if (gst_rtsp_message_get_header(request, GST_RTSP_HDR_AUTHORIZATION, &header, 0) != GST_RTSP_OK ||
-      g_ascii_strncasecmp(header, scheme.data(), scheme.size()) != 0) {
-    return std::nullopt;
-  }
-  gsize size = 0;
-  const gst::Text login(reinterpret_cast<char*>(g_base64_decode(header + scheme.size(), &size)));
-  return digest_of({login.get(), size});
-}
 
 void ask_for_login(const GstRTSPContext& context) {
   gst_rtsp_message_init_response(context.response, GST_RTSP_STS_UNAUTHORIZED, nullptr,
@@ -67,9 +43,8 @@ GType auth_type() {
 
 }  // namespace
 
-Doorman::Doorman(const RtspServerSettings& settings) : max_viewers_(settings.max_viewers) {
-  set_login(settings.login);
-}
+Doorman::Doorman(const RtspServerSettings& settings)
+    : max_viewers_(settings.max_viewers), login_(settings.login) {}
 
 gst::Object<GstRTSPAuth> Doorman::make_auth(std::shared_ptr<Doorman> doorman) {
   gst::Object<GstRTSPAuth> auth(GST_RTSP_AUTH(g_object_new(auth_type(), nullptr)));
@@ -77,23 +52,21 @@ gst::Object<GstRTSPAuth> Doorman::make_auth(std::shared_ptr<Doorman> doorman) {
   return auth;
 }
 
-void Doorman::set_login(const std::optional<RtspServerSettings::Login>& login) {
+std::optional<Login> Doorman::exchange_login(const std::optional<Login>& login) {
   const std::lock_guard lock(mutex_);
-  login_digest_.reset();
-  if (login) login_digest_ = digest_of(login->user + ':' + login->password);
-}
-
-void Doorman::close() {
-  const std::lock_guard lock(mutex_);
-  closed_ = true;
-  closing_.notify_all();
+  return std::exchange(login_, login);
 }
 
 bool Doorman::admits_connection(const GstRTSPContext& context) {
-  GList* clients = gst_rtsp_server_client_filter(context.server, nullptr, nullptr);
-  const auto count = static_cast<int>(g_list_length(clients));
-  g_list_free_full(clients, g_object_unref);
+  auto connections = RtspConnection::all_of(context.server);
+  const std::size_t count = connections.size();
   if (count < max_viewers_) return true;
+  // Idlers and guessers must not keep viewers out. Their threads take a moment to end.
+  std::erase_if(connections, [](const auto& connection) { return !connection->is_idle(); });
+  if (!connections.empty() && count < 2 * max_viewers_) {
+    std::ranges::min(connections, {}, &RtspConnection::last_in_use)->hang_up();
+    return true;
+  }
   crowded_.write(log::Level::warning,
                  fmt::format("RTSP: refused a viewer, since {} are connected", count));
   return false;
@@ -105,18 +78,29 @@ bool Doorman::admits_request(const GstRTSPContext& context) {
     RtspConnection::of(context.client)->hang_up();
     return false;
   }
-  const auto offered = offered_login(context.request);
-  std::unique_lock lock(mutex_);
-  if (!login_digest_ || (offered && equal_in_constant_time(*offered, *login_digest_))) return true;
-  // Every client has a thread of its own, so only the one that guesses waits.
-  if (offered) closing_.wait_for(lock, wrong_password_delay, [&] { return closed_; });
-  lock.unlock();
-  if (offered) {
-    refused_.write(log::Level::warning, fmt::format("RTSP: wrong user name or password from {}",
-                                                    gst_rtsp_connection_get_ip(context.conn)));
-  }
+  if (accepts(context)) return true;
   ask_for_login(context);
   return false;
+}
+
+bool Doorman::accepts(const GstRTSPContext& context) {
+  char* offered = nullptr;
+  gst_rtsp_message_get_header(context.request, GST_RTSP_HDR_AUTHORIZATION, &offered, 0);
+  if (offered == nullptr) return lets_in("");
+
+  const bool right = lets_in(offered);
+  const std::string address = gst_rtsp_connection_get_ip(context.conn);
+  if (!right) {
+    refused_.write(log::Level::warning,
+                   fmt::format("RTSP: wrong user name or password from {}", address));
+  }
+  // Every client has a thread of its own to wait on.
+  return sleep_until(brake_.answer_at(address, right), closing_.get_token()) && right;
+}
+
+bool Doorman::lets_in(const std::string& authorization) {
+  const std::lock_guard lock(mutex_);
+  return !login_ || login_->is_offered_by(authorization);
 }
 
 }  // namespace cutwater::output

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <condition_variable>
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <string>
+#include <stop_token>
 
 #include <gst/rtsp-server/rtsp-server.h>
 
@@ -22,23 +21,27 @@ class Doorman {
   /// gst-rtsp-server's way to consult `doorman`, which it keeps alive.
   static gst::Object<GstRTSPAuth> make_auth(std::shared_ptr<Doorman> doorman);
 
-  void set_login(const std::optional<RtspServerSettings::Login>& login);
+  /// Returns the login that held until now.
+  std::optional<Login> exchange_login(const std::optional<Login>& login);
   /// Wakes the threads that are holding back an answer.
-  void close();
+  void close() { closing_.request_stop(); }
 
   bool admits_connection(const GstRTSPContext& context);
   /// Sends the answer to a request that it refuses.
   bool admits_request(const GstRTSPContext& context);
 
  private:
-  const int max_viewers_;
+  bool accepts(const GstRTSPContext& context);
+  bool lets_in(const std::string& authorization);
+
+  const std::size_t max_viewers_;
   log::Throttle crowded_;
   log::Throttle refused_;
+  RetryBrake brake_;
+  std::stop_source closing_;
 
   std::mutex mutex_;
-  std::condition_variable closing_;
-  std::optional<std::string> login_digest_;
-  bool closed_ = false;
+  std::optional<Login> login_;
 };
 
 }  // namespace cutwater::output

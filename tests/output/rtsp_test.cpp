@@ -181,7 +181,8 @@ TEST(RtspLimit, AViewerTooManyIsRefusedUntilOneLeaves) {
 TEST(RtspTls, ServesRtspsAndNothingInTheClear) {
   const TempFolder folder;
   const Certificate certificate = make_certificate(folder);
-  RtspServer server({.port = 0, .tls = {{certificate.file, certificate.key}}});
+  RtspServer server(
+      {.port = 0, .tls = {{read_file(certificate.file), read_file(certificate.key)}}});
   Camera camera("[rtsp]", &server);
   camera.play();
   const std::string url = server.url("lobby");
@@ -197,7 +198,7 @@ TEST(RtspViewers, LeaveNoDescriptorsBehindHoweverTheyGo) {
   const Certificate certificate = make_certificate(folder);
   for (const bool tls : {false, true}) {
     output::RtspServerSettings settings{.port = 0};
-    if (tls) settings.tls = {certificate.file, certificate.key};
+    if (tls) settings.tls = {read_file(certificate.file), read_file(certificate.key)};
     RtspServer server(settings);
     Camera camera("[rtsp]", &server);
     camera.play();
@@ -211,12 +212,6 @@ TEST(RtspViewers, LeaveNoDescriptorsBehindHoweverTheyGo) {
     // GLib keeps one or two for its own threads once it has used them.
     EXPECT_TRUE(wait_until([&] { return descriptors() <= before + 2; })) << descriptors() - before;
   }
-}
-
-TEST(RtspTls, AMissingCertificateIsNamed) {
-  EXPECT_THAT(
-      [] { const RtspServer server({.port = 0, .tls = {{"/no/such.crt", "/no/such.key"}}}); },
-      testing::ThrowsMessage<Error>(HasSubstr("/no/such.crt")));
 }
 
 }  // namespace

@@ -1,0 +1,124 @@
+#include "daemon/http/exchange.hpp"
+
+#include <limits>
+
+#include <httplib.h>
+
+#include "core/settings/text.hpp"
+
+namespace cutwater::daemon {
+namespace {
+
+/// Some clients cannot POST without a body, such as `{}`.
+constexpr int max_ignored_body = 4096;
+
+httplib::Headers standing_headers() {
+  return {{"Accept-Ranges", "none"},
+          {"Cache-Control", "no-store"},
+          {"Content-Security-Policy",
+           "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+           "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+           "require-trusted-types-for 'script'"},
+          {"Cross-Origin-Resource-Policy", "same-origin"},
+          {"X-Content-Type-Options", "nosniff"}};
+}
+
+/// cpp-httplib reads and writes the messages, but gets no socket. Its own have no deadline for a
+/// whole request, and fail once the process has 1,024 files open.
+class Strings final : public httplib::Stream {
+ public:
+  Strings(std::string_view input, std::string& output) : input_(input), output_(output) {}
+
+  ssize_t read(char* bytes, std::size_t size) override {
+    const std::size_t count = input_.copy(bytes, size);
+    input_.remove_prefix(count);
+    return static_cast<ssize_t>(count);
+  }
+
+  ssize_t write(const char* bytes, std::size_t size) override {
+    output_.append(bytes, size);
+    return static_cast<ssize_t>(size);
+  }
+
+  bool is_readable() const override { return true; }
+  bool is_writable() const override { return true; }
+  void get_remote_ip_and_port(std::string&, int&) const override {}
+  void get_local_ip_and_port(std::string&, int&) const override {}
+  socket_t socket() const override { return INVALID_SOCKET; }
+
+ private:
+  std::string_view input_;
+  std::string& output_;
+};
+
+struct Codec final : httplib::Server {
+  using Server::process_request;
+};
+
+Request ours(const httplib::Request& theirs) {
+  Request request{theirs.method, theirs.path, theirs.params};
+  for (const auto& [name, value] : theirs.headers) request.headers.emplace(lower_case(name), value);
+  return request;
+}
+
+/// None for a length that is unknown or more than will be ignored.
+std::optional<int> body_length(const Request& request) {
+  if (request.headers.contains("transfer-encoding")) return std::nullopt;
+  if (!request.headers.contains("content-length")) return 0;
+  return parse_integer(request.header("content-length"), 0, max_ignored_body);
+}
+
+Response answer(const Request& request, const std::function<Response(Request)>& route) {
+  if (!body_length(request)) return {413, "no route takes a body\n"};
+  try {
+    return route(request);
+  } catch (const std::exception& error) {
+    return {500, std::string(error.what()) + '\n'};
+  }
+}
+
+void fill(httplib::Response& theirs, Response& response) {
+  theirs.status = response.status;
+  for (const auto& [name, value] : response.headers) theirs.set_header(name, value);
+  if (response.stream) {
+    // This only keeps Content-Length out of the head.
+    theirs.set_content_provider(response.content_type, [](auto, auto&) { return false; });
+  } else {
+    theirs.set_header("Content-Type", response.content_type);
+    theirs.body = std::move(response.body);
+  }
+}
+
+}  // namespace
+
+Exchange Exchange::of(std::string_view head, const std::function<Response(Request)>& route) {
+  Exchange exchange;
+  Response response;
+  const auto on_request = [&](httplib::Request& theirs) {
+    const Request request = ours(theirs);
+    response = answer(request, route);
+    if (request.method != "HEAD") exchange.stream = response.stream;
+    exchange.keeps_alive = !response.stream && body_length(request) == 0 &&
+                           theirs.version == "HTTP/1.1" &&
+                           lower_case(request.header("connection")) != "close";
+    // The library would cut ranges out of answers that are made afresh each time, and compress
+    // for browsers at Brotli's slowest level.
+    theirs.ranges.clear();
+    theirs.headers = {{"Connection", exchange.keeps_alive ? "keep-alive" : "close"}};
+  };
+
+  Codec codec;
+  codec.set_default_headers(standing_headers());
+  codec.set_keep_alive_max_count(std::numeric_limits<int>::max());
+  codec.set_pre_routing_handler([&](const httplib::Request&, httplib::Response& theirs) {
+    fill(theirs, response);
+    return Codec::HandlerResponse::Handled;
+  });
+  Strings strings(head, exchange.reply);
+  bool closed = false;
+  codec.process_request(strings, /*close_connection=*/false, closed, on_request);
+  if (exchange.stream) exchange.reply += response.body;
+  return exchange;
+}
+
+}  // namespace cutwater::daemon

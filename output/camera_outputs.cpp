@@ -1,7 +1,8 @@
 #include "output/camera_outputs.hpp"
 
 #include <algorithm>
-#include <atomic>
+#include <list>
+#include <mutex>
 
 #include "core/error.hpp"
 #include "output/feed.hpp"
@@ -32,74 +33,151 @@ struct SinkMaker {
   std::unique_ptr<Sink> operator()(const Shm& shm) const { return make_shm_sink(shm, reporter); }
 };
 
+struct Output {
+  OutputSettings settings;
+  std::string url;
+  std::unique_ptr<Sink> sink;
+};
+
+/// The outputs that share an encoder.
+struct Group {
+  Encoding encoding;
+  std::list<Output> outputs;
+  std::unique_ptr<Feed> feed;  // It calls the sinks, so it goes first.
+};
+
 }  // namespace
 
 struct CameraOutputs::Parts {
-  struct Output {
-    std::unique_ptr<Sink> sink;
-    const Feed* feed = nullptr;
-  };
+  Output make(const OutputSettings& settings, RtspServer* server) const {
+    const SinkMaker maker{camera, settings, server,
+                          std::make_shared<Reporter>(camera, settings.name, observer)};
+    Output output{.settings = settings, .sink = std::visit(maker, settings.kind)};
+    if (const auto* rtsp = std::get_if<Rtsp>(&settings.kind)) output.url = server->url(rtsp->path);
+    return output;
+  }
 
-  std::vector<Output> outputs;
-  std::vector<std::unique_ptr<Feed>> feeds;  // They call the sinks, so they go first.
-  std::atomic<bool> motion = false;
+  void add(Output output) {
+    const Encoding encoding = output.settings.encoding;
+    const auto group = std::ranges::find(groups, encoding, &Group::encoding);
+    if (group != groups.end()) {
+      const std::lock_guard lock(mutex);
+      group->feed->add(*group->outputs.emplace_back(std::move(output)).sink);
+      return;
+    }
+    Group made{encoding};
+    Sink& sink = *made.outputs.emplace_back(std::move(output)).sink;
+    made.feed = std::make_unique<Feed>(encoding, cuda_device, sink, observer);
+    const std::lock_guard lock(mutex);
+    groups.push_back(std::move(made));
+  }
+
+  /// Null if no such output runs.
+  std::pair<const Output*, const Feed*> find(const OutputSettings& settings) const {
+    for (const Group& group : groups) {
+      const auto found = std::ranges::find(group.outputs, settings, &Output::settings);
+      if (found != group.outputs.end()) return {&*found, group.feed.get()};
+    }
+    return {};
+  }
+
+  const std::string camera;
+  const std::optional<int> cuda_device;
+  OutputObserver& observer;
+
+  /// The thread that starts and stops outputs needs it only to write.
+  mutable std::mutex mutex;
+  std::vector<OutputSettings> as_written;
+  std::list<Group> groups;
+  bool motion = false;
+
+  std::list<Group> stopped_groups;
+  std::list<Output> stopped_outputs;
 };
 
 CameraOutputs::CameraOutputs(const std::string& camera, const std::vector<OutputSettings>& outputs,
                              std::optional<int> cuda_device, RtspServer* server,
                              OutputObserver& observer)
-    : parts_(std::make_unique<Parts>()) {
-  for (const OutputSettings& output : outputs) {
-    const SinkMaker maker{camera, output, server,
-                          std::make_shared<Reporter>(camera, output.name, observer)};
-    parts_->outputs.push_back({std::visit(maker, output.kind)});
-  }
-  for (std::size_t first = 0; first < outputs.size(); ++first) {
-    if (parts_->outputs[first].feed != nullptr) continue;
-    const Encoding& encoding = outputs[first].encoding;
-    std::vector<Sink*> sinks;
-    for (std::size_t i = first; i < outputs.size(); ++i) {
-      if (outputs[i].encoding == encoding) sinks.push_back(parts_->outputs[i].sink.get());
-    }
-    parts_->feeds.push_back(std::make_unique<Feed>(encoding, cuda_device, sinks, observer));
-    for (Parts::Output& output : parts_->outputs) {
-      if (std::ranges::count(sinks, output.sink.get()) > 0)
-        output.feed = parts_->feeds.back().get();
-    }
-  }
+    : parts_(new Parts{camera, cuda_device, observer}) {
+  start(outputs, server);
 }
 
 CameraOutputs::~CameraOutputs() { stop(); }
 
 Wanted CameraOutputs::wanted() const {
   Wanted wanted;
-  for (const auto& feed : parts_->feeds) feed->add_wanted(wanted);
+  const std::lock_guard lock(parts_->mutex);
+  for (const Group& group : parts_->groups) group.feed->add_wanted(wanted);
   return wanted;
 }
 
 void CameraOutputs::on_result(const Result& result) {
-  for (const auto& feed : parts_->feeds) feed->offer(result, parts_->motion);
+  const std::lock_guard lock(parts_->mutex);
+  for (const Group& group : parts_->groups) group.feed->offer(result, parts_->motion);
 }
 
 void CameraOutputs::on_camera_down() {
-  for (const auto& feed : parts_->feeds) feed->on_camera_down();
+  const std::lock_guard lock(parts_->mutex);
+  for (const Group& group : parts_->groups) group.feed->on_camera_down();
 }
 
-void CameraOutputs::set_motion(bool moving) { parts_->motion = moving; }
+void CameraOutputs::set_motion(bool moving) {
+  const std::lock_guard lock(parts_->mutex);
+  parts_->motion = moving;
+}
 
 std::vector<OutputStatus> CameraOutputs::status() const {
   std::vector<OutputStatus> all;
-  for (const auto& [sink, feed] : parts_->outputs) {
-    all.push_back({.name = sink->reporter().output(),
+  const std::lock_guard lock(parts_->mutex);
+  for (const OutputSettings& settings : parts_->as_written) {
+    const auto [output, feed] = parts_->find(settings);
+    if (output == nullptr) continue;
+    all.push_back({.name = settings.name,
+                   .url = output->url,
                    .encoder = std::string(feed->encoder_name()),
-                   .error = sink->reporter().error()});
-    sink->describe(all.back());
+                   .error = output->sink->reporter().error()});
+    output->sink->describe(all.back());
   }
   return all;
 }
 
 void CameraOutputs::stop() {
-  for (const auto& feed : parts_->feeds) feed->stop();
+  const std::lock_guard lock(parts_->mutex);
+  for (const Group& group : parts_->groups) group.feed->stop();
+}
+
+void CameraOutputs::stop_all_but(const std::vector<OutputSettings>& kept) {
+  const auto goes = [&](const Output& output) {
+    return std::ranges::find(kept, output.settings) == kept.end();
+  };
+  const std::lock_guard lock(parts_->mutex);
+  for (Group& group : parts_->groups) {
+    if (std::ranges::all_of(group.outputs, goes)) {
+      group.feed->stop();
+      parts_->stopped_groups.push_back(std::move(group));
+      continue;
+    }
+    for (Output& output : group.outputs) {
+      if (!goes(output)) continue;
+      group.feed->remove(*output.sink);
+      parts_->stopped_outputs.push_back(std::move(output));
+    }
+    std::erase_if(group.outputs, [](const Output& output) { return !output.sink; });
+  }
+  std::erase_if(parts_->groups, [](const Group& group) { return !group.feed; });
+}
+
+void CameraOutputs::wait_for_stopped() {
+  parts_->stopped_groups.clear();
+  parts_->stopped_outputs.clear();
+}
+
+void CameraOutputs::start(const std::vector<OutputSettings>& outputs, RtspServer* server) {
+  for (const OutputSettings& settings : outputs) {
+    if (parts_->find(settings).first == nullptr) parts_->add(parts_->make(settings, server));
+  }
+  const std::lock_guard lock(parts_->mutex);
+  parts_->as_written = outputs;
 }
 
 }  // namespace cutwater::output

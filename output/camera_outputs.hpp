@@ -15,6 +15,8 @@ namespace cutwater::output {
 /// What the API says of an output.
 struct OutputStatus {
   std::string name;
+  /// Where a client on this host finds an `rtsp` output; empty for the others.
+  std::string url;
   /// `x264`, `nvenc`, `nvjpeg`, `mjpeg` or `raw`; empty until it has encoded something.
   std::string encoder;
   /// Those connected to an `rtsp` or `shm` output.
@@ -25,8 +27,8 @@ struct OutputStatus {
   std::string error;
 };
 
-/// Owns one camera's outputs, with their encoders and threads. Any thread may call it, and only
-/// the destructor waits.
+/// Owns one camera's outputs, with their encoders and threads. Any thread may call it, but one
+/// at a time starts and stops outputs. Only the destructor and `wait_for_stopped` wait.
 class CameraOutputs {
  public:
   /// `cuda_device` is the GPU of the camera's processor. `server` may be null if no output is
@@ -50,6 +52,13 @@ class CameraOutputs {
 
   /// Begins to finish. Call it on every camera before destroying any, so that they finish together.
   void stop();
+
+  /// Begins to finish the outputs that are not among `kept`. They get no later result.
+  void stop_all_but(const std::vector<OutputSettings>& kept);
+  /// After this, their paths, sockets and folders are free for other outputs.
+  void wait_for_stopped();
+  /// Starts those of `outputs` that do not run yet. They get no earlier result.
+  void start(const std::vector<OutputSettings>& outputs, RtspServer* server);
 
  private:
   struct Parts;

@@ -1,6 +1,7 @@
 #include "output/feed.hpp"
 
 #include <algorithm>
+#include <mutex>
 
 #include "output/no_signal.hpp"
 
@@ -19,19 +20,32 @@ constexpr Duration startup_patience = 3s;
 constexpr Duration time_to_drain = 500ms;
 constexpr Duration time_to_finish = 1500ms;
 
-bool takes(const Sink& sink, bool no_signal) {
-  return sink.wants_frames() && (!no_signal || sink.shows_no_signal());
-}
-
 }  // namespace
 
-Feed::Feed(const Encoding& encoding, std::optional<int> cuda_device, std::vector<Sink*> sinks,
+bool Feed::Member::takes(const Item& item) const {
+  return item.offered >= joined && sink->wants_frames() &&
+         (!item.no_signal || sink->shows_no_signal());
+}
+
+template <class Visit>
+void Feed::for_each_sink(const Visit& visit) const {
+  const std::shared_lock lock(members_mutex_);
+  for (const Member& member : members_) visit(*member.sink);
+}
+
+template <class Test>
+bool Feed::any_member(const Test& test) const {
+  const std::shared_lock lock(members_mutex_);
+  return std::ranges::any_of(members_, test);
+}
+
+Feed::Feed(const Encoding& encoding, std::optional<int> cuda_device, Sink& first,
            OutputObserver& observer)
     : view_(encoding.view),
       encoder_(make_live_encoder(encoding, cuda_device)),
       memory_(encoder_->memory()),
-      sinks_(std::move(sinks)),
       observer_(observer),
+      members_{{&first, Clock::now()}},
       mailbox_(queued_frames),
       no_signal_from_(Clock::now() + startup_patience),
       last_source_{.size = {640, 360}, .frame_rate = {10, 1}},
@@ -40,6 +54,17 @@ Feed::Feed(const Encoding& encoding, std::optional<int> cuda_device, std::vector
 Feed::~Feed() {
   stop();
   thread_.join();
+}
+
+void Feed::add(Sink& sink) {
+  const std::lock_guard lock(members_mutex_);
+  members_.push_back({&sink, Clock::now()});
+}
+
+void Feed::remove(Sink& sink) {
+  const std::lock_guard lock(members_mutex_);
+  std::erase_if(members_, [&](const Member& member) { return member.sink == &sink; });
+  sink.finish(Clock::now() + time_to_finish);
 }
 
 void Feed::add_wanted(Wanted& wanted) const {
@@ -83,7 +108,7 @@ void Feed::run() {
       encode(std::move(*item));
     }
   }
-  for (Sink* sink : sinks_) sink->finish(stopped_at_.load() + time_to_finish);
+  for_each_sink([&](Sink& sink) { sink.finish(stopped_at_.load() + time_to_finish); });
 }
 
 void Feed::idle() {
@@ -91,14 +116,14 @@ void Feed::idle() {
   const auto now = Clock::now();
   if (now < no_signal_from_.load()) return;
 
-  for (Sink* sink : sinks_) {
-    if (!sink->shows_no_signal()) sink->pause();
-  }
-  if (std::ranges::none_of(sinks_, [](const Sink* sink) { return takes(*sink, true); })) return;
+  for_each_sink([](Sink& sink) {
+    if (!sink.shows_no_signal()) sink.pause();
+  });
+  Item item{.timing = {.frame_rate = last_source_.frame_rate, .arrived = now}, .no_signal = true};
+  if (!any_member([&](const Member& member) { return member.takes(item); })) return;
   if (!no_signal_picture_) no_signal_picture_ = draw_no_signal(last_source_);
-  encode({.picture = *no_signal_picture_,
-          .timing = {.frame_rate = last_source_.frame_rate, .arrived = now},
-          .no_signal = true});
+  item.picture = *no_signal_picture_;
+  encode(std::move(item));
 }
 
 void Feed::encode(Item item) {
@@ -110,13 +135,13 @@ void Feed::encode(Item item) {
     encoder_name_ = encoder_->name();
     showing_no_signal_ = item.no_signal;
     if (std::exchange(failing_, false)) {
-      for (Sink* sink : sinks_) sink->reporter().recovered();
+      for_each_sink([](Sink& sink) { sink.reporter().recovered(); });
     }
     for (Packet& packet : packets) distribute(std::move(packet), item);
   } catch (const std::exception& error) {
     encoder_->rest();
     failing_ = true;
-    for (Sink* sink : sinks_) sink->reporter().failed(error);
+    for_each_sink([&](Sink& sink) { sink.reporter().failed(error); });
   }
 }
 
@@ -125,8 +150,8 @@ bool Feed::keyframe_due(const Item& item) const {
   if (item.no_signal != showing_no_signal_) return true;
   const Duration age = item.timing.time - last_keyframe_;
   if (age >= keyframe_interval) return true;
-  return age >= least_keyframe_interval && std::ranges::any_of(sinks_, [&](const Sink* sink) {
-           return takes(*sink, item.no_signal) && sink->needs_keyframe();
+  return age >= least_keyframe_interval && any_member([&](const Member& member) {
+           return member.takes(item) && member.sink->needs_keyframe();
          });
 }
 
@@ -136,17 +161,20 @@ void Feed::distribute(Packet packet, const Item& item) {
   packet.wall = item.timing.wall;
   packet.motion = item.motion;
   packet.no_signal = item.no_signal;
-  for (Sink* sink : sinks_) {
-    if (takes(*sink, item.no_signal)) sink->deliver(packet);
+  const std::shared_lock lock(members_mutex_);
+  for (const Member& member : members_) {
+    if (member.takes(item)) member.sink->deliver(packet);
   }
 }
 
-bool Feed::watched() const { return std::ranges::any_of(sinks_, &Sink::wants_frames); }
+bool Feed::watched() const {
+  return any_member([](const Member& member) { return member.sink->wants_frames(); });
+}
 
 void Feed::report_dropped() const {
-  for (Sink* sink : sinks_) {
-    if (sink->wants_frames()) sink->reporter().dropped();
-  }
+  for_each_sink([](Sink& sink) {
+    if (sink.wants_frames()) sink.reporter().dropped();
+  });
 }
 
 Duration Feed::Timeline::place(const Item& item) {

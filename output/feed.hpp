@@ -3,6 +3,7 @@
 #include <atomic>
 #include <memory>
 #include <optional>
+#include <shared_mutex>
 #include <thread>
 #include <vector>
 
@@ -16,9 +17,14 @@ namespace cutwater::output {
 /// must outlive it. Any thread may call it, and only the destructor waits.
 class Feed {
  public:
-  Feed(const Encoding& encoding, std::optional<int> cuda_device, std::vector<Sink*> sinks,
+  Feed(const Encoding& encoding, std::optional<int> cuda_device, Sink& first,
        OutputObserver& observer);
   ~Feed();
+
+  /// The sink gets no picture that was offered earlier, perhaps under another redaction.
+  void add(Sink& sink);
+  /// Finishes the sink, and does not call it again.
+  void remove(Sink& sink);
 
   /// Adds this feed's picture, if any of its sinks wants frames.
   void add_wanted(Wanted& wanted) const;
@@ -36,6 +42,14 @@ class Feed {
     Timing timing;
     bool motion = false;
     bool no_signal = false;
+    Clock::time_point offered = Clock::now();
+  };
+
+  struct Member {
+    Sink* sink;
+    Clock::time_point joined;
+
+    bool takes(const Item& item) const;
   };
 
   /// Keeps the packets' time rising at its true pace through the "no signal" pictures.
@@ -57,12 +71,18 @@ class Feed {
   void distribute(Packet packet, const Item& item);
   bool watched() const;
   void report_dropped() const;
+  template <class Visit>
+  void for_each_sink(const Visit& visit) const;
+  template <class Test>
+  bool any_member(const Test& test) const;
 
   const View view_;
   const std::unique_ptr<Encoder> encoder_;
   const Memory memory_;
-  const std::vector<Sink*> sinks_;
   OutputObserver& observer_;
+
+  mutable std::shared_mutex members_mutex_;
+  std::vector<Member> members_;
 
   Mailbox<Item> mailbox_;
   std::atomic<Clock::time_point> told_down_at_{Clock::time_point::min()};

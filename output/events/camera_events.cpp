@@ -46,7 +46,12 @@ CameraEvents::CameraEvents(std::string camera, const std::vector<Zone>& zones, E
   set_zones(zones);
 }
 
-CameraEvents::~CameraEvents() { set_zones({}); }
+CameraEvents::~CameraEvents() {
+  parts_->end_motions(WallClock::now());
+  for (const ZoneTracker& tracker : parts_->trackers) {
+    parts_->hub.release_zone(parts_->camera, tracker.zone().name);
+  }
+}
 
 void CameraEvents::set_zones(const std::vector<Zone>& zones) {
   const std::lock_guard lock(parts_->mutex);

@@ -18,7 +18,8 @@ class CameraEvents {
   /// Ends open motions.
   ~CameraEvents();
 
-  /// Ends the open motions of the zones that change. The others carry on.
+  /// Ends the open motions of the zones that change, and has the broker forget those that go. The
+  /// others carry on.
   void set_zones(const std::vector<Zone>& zones);
 
   /// Returns whether any zone has motion, for `CameraOutputs::set_motion`.

@@ -20,11 +20,26 @@ struct ZoneState {
   bool moving = false;
 };
 
+bool same_broker(const std::optional<MqttSettings>& a, const std::optional<MqttSettings>& b) {
+  return a && b && a->host == b->host && a->port == b->port;
+}
+
 }  // namespace
 
 struct EventHub::Parts {
   void announce(const std::string& topic, const ZoneState& zone) const {
     if (mqtt) mqtt->retain(topic, zone.moving ? "ON" : "OFF");
+  }
+
+  /// An empty message deletes the retained one.
+  void forget(const std::string& topic) const {
+    if (mqtt) mqtt->retain(topic, "");
+  }
+
+  void drop_user(const std::string& topic) {
+    if (--zones[topic].users > 0) return;
+    zones.erase(topic);
+    if (mqtt) mqtt->release(topic);
   }
 
   void count_overflow(std::uint64_t& count, std::string_view destination) {
@@ -68,6 +83,9 @@ void EventHub::configure(const EventSettings& settings) {
     if (settings.mqtt) mqtt = std::make_unique<MqttPublisher>(*settings.mqtt);
     {
       const std::lock_guard lock(parts_->mutex);
+      if (!same_broker(settings.mqtt, old.mqtt)) {
+        for (const auto& [topic, zone] : parts_->zones) parts_->forget(topic);
+      }
       std::swap(mqtt, parts_->mqtt);
       for (const auto& [topic, zone] : parts_->zones) parts_->announce(topic, zone);
     }
@@ -104,12 +122,16 @@ void EventHub::add_zone(const std::string& camera, const std::string& zone) {
   if (state.users++ == 0) parts_->announce(topic, state);
 }
 
+void EventHub::release_zone(const std::string& camera, const std::string& zone) {
+  const std::lock_guard lock(parts_->mutex);
+  parts_->drop_user(zone_topic(camera, zone));
+}
+
 void EventHub::remove_zone(const std::string& camera, const std::string& zone) {
   const std::string topic = zone_topic(camera, zone);
   const std::lock_guard lock(parts_->mutex);
-  if (--parts_->zones[topic].users > 0) return;
-  parts_->zones.erase(topic);
-  if (parts_->mqtt) parts_->mqtt->release(topic);
+  if (parts_->zones[topic].users == 1) parts_->forget(topic);
+  parts_->drop_user(topic);
 }
 
 EventHub::Dropped EventHub::dropped() const {

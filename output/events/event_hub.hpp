@@ -35,6 +35,8 @@ class EventHub {
   /// Makes a zone known to the broker, as `OFF`.
   void add_zone(const std::string& camera, const std::string& zone);
   /// Undoes one `add_zone`. The broker keeps the zone's last state, which is `OFF`.
+  void release_zone(const std::string& camera, const std::string& zone);
+  /// Undoes one `add_zone`. If it was the last, the broker forgets the zone.
   void remove_zone(const std::string& camera, const std::string& zone);
 
   Dropped dropped() const;

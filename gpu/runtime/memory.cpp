@@ -1,16 +1,48 @@
 #include "gpu/runtime/memory.hpp"
 
+#include <atomic>
+#include <map>
+#include <mutex>
+
 #include "gpu/runtime/check.hpp"
 #include "gpu/runtime/handles.hpp"
+#include "gpu/runtime/memory_use.hpp"
 
 namespace cutwater::gpu {
+namespace {
+
+struct Allocated {
+  std::atomic<std::size_t> device = 0;
+  std::atomic<std::size_t> pinned = 0;
+};
+
+/// Shared, since a buffer may outlive every static object.
+std::shared_ptr<Allocated> allocated_for(int device) {
+  static std::mutex mutex;
+  static std::map<int, std::shared_ptr<Allocated>> all;
+  const std::lock_guard lock(mutex);
+  return all.try_emplace(device, std::make_shared<Allocated>()).first->second;
+}
+
+}  // namespace
+
+MemoryUse memory_use(int device) {
+  use_device(device);
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "measure GPU memory");
+  const auto ours = allocated_for(device);
+  return {total - free, total, ours->device, ours->pinned};
+}
 
 Allocator device_allocator(int device) {
-  return [device](std::size_t bytes) {
+  return [device, allocated = allocated_for(device)](std::size_t bytes) {
     use_device(device);
     void* data = nullptr;
     check(cudaMalloc(&data, bytes), "allocate GPU memory");
-    return Buffer(data, [device](void* owned) {
+    allocated->device += bytes;
+    return Buffer(data, [device, allocated, bytes](void* owned) {
+      allocated->device -= bytes;
       // The last handle may go on any thread, which would otherwise start a context on GPU 0.
       check_quietly(cudaSetDevice(device), "select the GPU");
       check_quietly(cudaFree(owned), "free GPU memory");
@@ -19,11 +51,13 @@ Allocator device_allocator(int device) {
 }
 
 Allocator pinned_allocator(int device) {
-  return [device](std::size_t bytes) {
+  return [device, allocated = allocated_for(device)](std::size_t bytes) {
     use_device(device);
     void* data = nullptr;
     check(cudaHostAlloc(&data, bytes, cudaHostAllocPortable), "allocate pinned memory");
-    return Buffer(data, [device](void* owned) {
+    allocated->pinned += bytes;
+    return Buffer(data, [device, allocated, bytes](void* owned) {
+      allocated->pinned -= bytes;
       check_quietly(cudaSetDevice(device), "select the GPU");
       check_quietly(cudaFreeHost(owned), "free pinned memory");
     });

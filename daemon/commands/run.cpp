@@ -53,12 +53,25 @@ void raise_descriptor_limit() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-/// Returns the exit status when a signal comes or a device is lost.
+/// All that may wait for a disk or a GPU, on a thread of its own so that the watchdog is still fed.
+void keep_house(const std::stop_token& stop, Daemon& daemon, StopSignals& signals,
+                const ServiceManager& service) {
+  while (sleep_until(Clock::now() + 200ms, stop)) {
+    if (signals.take_reload()) {
+      service.reloading();
+      daemon.reload();
+      if (!stop.stop_requested()) service.ready();
+    }
+    daemon.tend();
+  }
+}
+
+/// Returns the exit status when a signal comes or the daemon cannot go on.
 int supervise(const Daemon& daemon, ServiceManager& service, const std::stop_token& stop) {
   log::Throttle stuck;
   do {
     if (const auto error = daemon.fatal_error()) {
-      log::error("stopping, since the GPU is beyond use: {}", *error);
+      log::error("stopping, since {}", *error);
       return exit_failed;
     }
     if (daemon.makes_progress()) {
@@ -76,18 +89,24 @@ int supervise(const Daemon& daemon, ServiceManager& service, const std::stop_tok
 
 int run_command(const RunArguments& arguments) {
   const Shard shard = arguments.shard ? Shard::read(*arguments.shard) : Shard{};
-  const Config config = load_config(arguments, shard);
-  raise_descriptor_limit();
   std::signal(SIGHUP, SIG_IGN);
-  const StopSignals signals;
+  const Config config = load_config(arguments, shard);
+  const auto reread = [&] {
+    if (arguments.source) throw UsageError("`run SOURCE` has no config file; use `run --config`");
+    return load_config(arguments, shard);
+  };
+  raise_descriptor_limit();
+  StopSignals signals(StopSignals::Hangup::reload);
   if (arguments.source) refuse_bad_file(config.cameras.front().source.address);
   ServiceManager service;
   std::optional<ExitDeadline> deadline;  // Outlives the daemon, whose destructor it cuts short.
-  Daemon daemon(config, Placement(shard.rank_on_host), signals.token());
+  Daemon daemon(config, reread, shard.rank_on_host, signals.token());
   service.ready();
+  std::jthread housekeeper(keep_house, std::ref(daemon), std::ref(signals), std::cref(service));
 
   const int status = supervise(daemon, service, signals.token());
   const auto stopped = Clock::now();
+  housekeeper.request_stop();
   service.stopping();
   daemon.finish();
   // All that must last is written. Closing 128 decoders one by one would take seconds more.

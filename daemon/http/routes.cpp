@@ -33,7 +33,7 @@ class Router {
     }
     if (path == "/api/cameras") return {200, camera_list(daemon_), "application/json"};
     for (const auto& camera : daemon_.cameras()) {
-      if (path == "/api/cameras/" + camera->settings().name + "/snapshot.jpg") {
+      if (path == "/api/cameras/" + camera->name() + "/snapshot.jpg") {
         return snapshots_.answer(*camera, request);
       }
     }

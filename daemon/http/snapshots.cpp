@@ -12,7 +12,7 @@ Response Snapshots::answer(Camera& camera, const Request& request) {
   const std::string name = asked == request.query.end() ? "picture" : asked->second;
   if (name != "picture" && name != "mask") return {400, "view must be picture or mask\n"};
   const View view = name == "mask" ? View::mask : View::picture;
-  if (view == View::mask && !makes_mask(camera.settings().stages)) {
+  if (view == View::mask && !makes_mask(camera.settings()->stages)) {
     return {400, "this camera has no graphcut stage, and so no mask\n"};
   }
   if (const auto state = camera.status().state; state != Connection::State::up) {

@@ -1,7 +1,13 @@
 #include "daemon/run/camera.hpp"
 
+#include <algorithm>
+
 namespace cutwater::daemon {
 namespace {
+
+constexpr Metric ring_depth{"cutwater_ring_depth", "Decoded frames that wait for a worker."};
+constexpr Metric cpu_fallback{"cutwater_cpu_fallback",
+                              "1 if a part runs on the CPU though the config does not ask for it."};
 
 Stages stages_with_zones(const CameraSettings& camera) {
   Stages stages = camera.stages;
@@ -9,18 +15,39 @@ Stages stages_with_zones(const CameraSettings& camera) {
   return stages;
 }
 
+double pixel_rate(const ingest::StreamInfo& stream, const ingest::SourceSettings& source) {
+  const double sent = stream.frame_rate.value();
+  return stream.size.area() * std::min(sent, source.max_fps.value_or(sent));
+}
+
 }  // namespace
 
-Camera::Camera(CameraSettings settings, const Surroundings& surroundings)
-    : settings_(std::move(settings)),
-      processor_(surroundings.processor),
-      metrics_(settings_, surroundings.stage_metrics),
-      connection_(settings_, processor_.name()),
-      consumers_(new Consumers{{settings_.name, settings_.zones, surroundings.events},
-                               {settings_.name, settings_.outputs, processor_.cuda_device(),
-                                surroundings.rtsp, metrics_}}),
-      channel_(processor_.open(stages_with_zones(settings_), WhenFull::drop_oldest, *this)),
-      source_(settings_.source, {processor_.host_allocator(), processor_.cuda_device()}, *this) {}
+Camera::Camera(const CameraSettings& settings, std::shared_ptr<Placement::Seat> seat,
+               const Surroundings& surroundings)
+    : name_(settings.name),
+      device_(surroundings.device.device),
+      processor_(*surroundings.device.processor),
+      seat_(std::move(seat)),
+      metrics_(settings, surroundings.device.stages),
+      connection_(settings, processor_.name()),
+      settings_(std::make_shared<const CameraSettings>(settings)),
+      consumers_(new Consumers{
+          {name_, settings.zones, surroundings.events},
+          {name_, settings.outputs, processor_.cuda_device(), surroundings.rtsp, metrics_}}),
+      channel_(processor_.open(stages_with_zones(settings), WhenFull::drop_oldest, *this)) {
+  open_source(settings.source);
+}
+
+template <class T>
+void Camera::replace(T& member, T value) {
+  const std::lock_guard lock(mutex_);
+  std::swap(member, value);
+}
+
+std::shared_ptr<const CameraSettings> Camera::settings() const {
+  const std::lock_guard lock(mutex_);
+  return settings_;
+}
 
 std::vector<output::OutputStatus> Camera::output_status() const {
   const std::lock_guard lock(mutex_);
@@ -35,22 +62,86 @@ std::optional<std::string> Camera::fatal_error() const {
 void Camera::expose(Exposition& exposition) const {
   connection_.expose(exposition);
   metrics_.expose(exposition);
+  const auto stream = status().stream;
+  const std::lock_guard lock(mutex_);
+  exposition.gauge(ring_depth, {{"camera", name_}}, channel_ ? channel_->waiting() : 0);
+  exposition.gauge(cpu_fallback, {{"camera", name_}, {"part", "stages"}},
+                   !device_ && settings_->device.kind != DeviceChoice::Kind::cpu ? 1 : 0);
+  exposition.gauge(cpu_fallback, {{"camera", name_}, {"part", "decoder"}},
+                   stream && !stream->why_software.empty() ? 1 : 0);
+}
+
+void Camera::begin_change(const CameraSettings& next) {
+  consumers_->outputs.stop_all_but(next.outputs);
+  if (next.source != settings_->source) source_->request_stop();
+}
+
+void Camera::wait_for_stopped() { consumers_->outputs.wait_for_stopped(); }
+
+// The order keeps each redaction with the source and the outputs that it was written for: the old
+// ones are gone before the stages change, and the new ones start after.
+void Camera::complete_change(const CameraSettings& next, output::RtspServer* rtsp) {
+  const bool reconnects = next.source != settings_->source;
+  if (reconnects) close_source(next);
+  if (stages_with_zones(next) != stages_with_zones(*settings_)) switch_stages(next);
+  replace(settings_, std::make_shared<const CameraSettings>(next));
+  metrics_.configure(next);
+  consumers_->outputs.start(next.outputs, rtsp);
+  if (reconnects) open_source(next.source);
+}
+
+void Camera::open_source(const ingest::SourceSettings& source) {
+  source_.emplace(source,
+                  ingest::Destination{processor_.host_allocator(), processor_.cuda_device()},
+                  static_cast<SourceObserver&>(*this));
+}
+
+void Camera::close_source(const CameraSettings& next) {
+  source_.reset();
+  announce_outage();
+  connection_.on_new_source(next.source);
+  splice_.on_new_source();
+  // A new password or transport shows the same scene. What was learned of another is of no use.
+  if (next.source.address.location != settings_->source.address.location) {
+    replace(channel_, processor_.open(stages_with_zones(next), WhenFull::drop_oldest, *this));
+  }
+}
+
+void Camera::switch_stages(const CameraSettings& next) {
+  // Meanwhile the source's packets wait in its queue, so that no frame is lost.
+  const std::lock_guard between_frames(intake_);
+  channel_->flush();
+  channel_->set_stages(stages_with_zones(next));
+  consumers_->events.set_zones(next.zones);
 }
 
 void Camera::request_stop() {
-  source_.request_stop();
+  if (source_) source_->request_stop();
   tap_.close();
-  const std::lock_guard lock(mutex_);
   if (consumers_) consumers_->outputs.stop();
 }
 
-void Camera::finish() {
-  std::unique_lock lock(mutex_);
-  const auto finishing = std::move(consumers_);
-  lock.unlock();
+void Camera::finish() { replace(consumers_, {}); }
+
+std::shared_ptr<Placement::Seat> Camera::close(const CameraSettings* successor) {
+  source_.reset();
+  replace(channel_, {});
+  consumers_->events.set_zones(successor != nullptr ? successor->zones : std::vector<Zone>{});
+  finish();
+  return std::move(seat_);
+}
+
+void Camera::on_frame(Frame frame) {
+  if (misplaced_) return on_dropped(DropReason::shutdown);
+  const std::lock_guard lock(intake_);
+  splice_.place(frame.timing);
+  channel_->submit(std::move(frame));
 }
 
 void Camera::on_up(const ingest::StreamInfo& stream) {
+  seat_->weigh(pixel_rate(stream, settings()->source));
+  misplaced_ = seat_->device() != device_;
+  if (misplaced_) return;
   connection_.on_up(stream);
   const std::lock_guard lock(mutex_);
   if (consumers_) consumers_->events.set_up(true);

@@ -1,16 +1,18 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "core/processor.hpp"
 #include "daemon/config/config.hpp"
 #include "daemon/run/connection.hpp"
 #include "daemon/run/metrics.hpp"
 #include "daemon/run/picture_tap.hpp"
+#include "daemon/run/processors.hpp"
+#include "daemon/run/splice.hpp"
 #include "ingest/live_source.hpp"
 #include "output/camera_outputs.hpp"
 #include "output/events/camera_events.hpp"
@@ -18,37 +20,52 @@
 namespace cutwater::daemon {
 
 /// One running camera: its source feeds a processor's channel, whose results go to its outputs
-/// and events. Any thread may call it.
+/// and events. One thread at a time may change or stop it, and any thread may call the rest.
 class Camera final : ingest::SourceObserver, ResultSink {
  public:
-  /// What cameras share. All of it must outlive them.
+  /// What cameras share. All of it must outlive them, or `rtsp` their `rtsp` outputs.
   struct Surroundings {
-    Processor& processor;
-    StageMetrics& stage_metrics;
+    Processors::Started& device;
     output::EventHub& events;
     output::RtspServer* rtsp;
   };
 
-  Camera(CameraSettings settings, const Surroundings& surroundings);
+  Camera(const CameraSettings& settings, std::shared_ptr<Placement::Seat> seat,
+         const Surroundings& surroundings);
 
-  const CameraSettings& settings() const { return settings_; }
+  const std::string& name() const { return name_; }
+  std::shared_ptr<const CameraSettings> settings() const;
+  Device device() const { return device_; }
   const Processor& processor() const { return processor_; }
   Connection::Status status() const { return connection_.status(); }
   double frame_rate() const { return metrics_.frame_rate(); }
+  Duration latency() const { return metrics_.latency(); }
+  std::vector<StageTime> stage_times() const { return metrics_.stage_times(); }
   std::vector<output::OutputStatus> output_status() const;
   /// Set once the decoder has found the GPU beyond use.
   std::optional<std::string> fatal_error() const;
+  /// Whether its seat has moved. It then takes no frame, and waits to be replaced.
+  bool is_misplaced() const { return misplaced_; }
   PictureTap& tap() { return tap_; }
   void expose(Exposition& exposition) const;
+
+  /// A change has three steps, which all cameras take together, since one may want the RTSP path
+  /// or the folder that another gives up. The first begins to stop what `next` has no use for.
+  void begin_change(const CameraSettings& next);
+  void wait_for_stopped();
+  void complete_change(const CameraSettings& next, output::RtspServer* rtsp);
 
   /// Begins to stop and returns at once, so that many cameras can stop side by side.
   void request_stop();
   /// Waits for the recordings and ends open motions, but does not wait for the source.
   void finish();
+  /// Finishes, has the broker forget every zone but those of a `successor`, and frees all that is
+  /// large, whoever still holds this camera. Returns its seat.
+  std::shared_ptr<Placement::Seat> close(const CameraSettings* successor);
 
  private:
   void on_received() override { metrics_.on_received(); }
-  void on_frame(Frame frame) override { channel_->submit(std::move(frame)); }
+  void on_frame(Frame frame) override;
   void on_decode_time(Duration duration) override { metrics_.on_stage_time("decode", duration); }
   void on_up(const ingest::StreamInfo& stream) override;
   void on_down(std::string_view error) override;
@@ -63,7 +80,14 @@ class Camera final : ingest::SourceObserver, ResultSink {
     metrics_.on_stage_time(stage, duration);
   }
 
+  void open_source(const ingest::SourceSettings& source);
+  void close_source(const CameraSettings& next);
+  void switch_stages(const CameraSettings& next);
   void announce_outage();
+
+  /// Sets a member that other threads read, and destroys its old value outside the lock.
+  template <class T>
+  void replace(T& member, T value);
 
   /// Where results go, until `finish`.
   struct Consumers {
@@ -71,19 +95,29 @@ class Camera final : ingest::SourceObserver, ResultSink {
     output::CameraOutputs outputs;
   };
 
-  CameraSettings settings_;
+  const std::string name_;
+  const Device device_;
   Processor& processor_;
+  std::shared_ptr<Placement::Seat> seat_;
+  std::atomic<bool> misplaced_ = false;
   CameraMetrics metrics_;
   Connection connection_;
   PictureTap tap_;
 
+  /// Held while a frame is submitted, so that whoever holds it is between two frames.
+  std::mutex intake_;
+  Splice splice_;
+
+  /// Guards the rest, and is never held while waiting. The thread that changes the camera needs it
+  /// only to write.
   mutable std::mutex mutex_;
+  std::shared_ptr<const CameraSettings> settings_;
   std::unique_ptr<Consumers> consumers_;
   std::optional<std::string> fatal_error_;
 
   // Last, so that frames stop before anything that they reach is destroyed.
   std::unique_ptr<Channel> channel_;
-  ingest::LiveSource source_;
+  std::optional<ingest::LiveSource> source_;
 };
 
 }  // namespace cutwater::daemon

@@ -13,7 +13,7 @@ constexpr Metric camera_info{"cutwater_camera_info", "Where and how a camera is 
 }  // namespace
 
 Connection::Connection(const CameraSettings& camera, std::string device)
-    : camera_(camera.name), source_(camera.source.address.shown()), device_(std::move(device)) {}
+    : camera_(camera.name), device_(std::move(device)), source_(camera.source.address.shown()) {}
 
 void Connection::on_up(const ingest::StreamInfo& stream) {
   log::info("{}: up, {} {}x{} at {:.4g} fps, {} decoder, stages on {}", camera_, stream.codec,
@@ -43,6 +43,12 @@ void Connection::on_ended() {
   log::info("{}: the file has ended; `loop: true` in a config plays it again", camera_);
   const std::lock_guard lock(mutex_);
   status_.state = State::ended;
+}
+
+void Connection::on_new_source(const ingest::SourceSettings& source) {
+  const std::lock_guard lock(mutex_);
+  source_ = source.address.shown();
+  status_ = {.reconnects = status_.reconnects};
 }
 
 void Connection::on_error(std::string_view error) {

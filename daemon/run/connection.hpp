@@ -30,6 +30,8 @@ class Connection {
   void on_up(const ingest::StreamInfo& stream);
   void on_down(std::string_view error);
   void on_ended();
+  /// The camera is about to connect with these settings.
+  void on_new_source(const ingest::SourceSettings& source);
   /// A frame failed in its stages.
   void on_error(std::string_view error);
 
@@ -38,11 +40,11 @@ class Connection {
 
  private:
   std::string camera_;
-  std::string source_;
   std::string device_;
   log::Throttle stage_errors_;
 
   mutable std::mutex mutex_;
+  std::string source_;
   Status status_;
   std::optional<log::Throttle> failed_attempts_;  ///< Starts afresh for each new cause.
 };

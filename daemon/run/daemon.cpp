@@ -2,15 +2,22 @@
 
 #include <algorithm>
 
+#include <malloc.h>
+
+#include "core/error.hpp"
+#include "core/idle_buffers.hpp"
 #include "core/log.hpp"
 #include "daemon/commands/command_line.hpp"
 #include "daemon/http/routes.hpp"
+#include "daemon/run/process_metrics.hpp"
 
 namespace cutwater::daemon {
 namespace {
 
 /// Far beyond any frame's work, even the CPU's on the largest picture.
 constexpr Duration stuck_after = std::chrono::seconds(30);
+/// By this long after a reload, the cameras that remain have used every buffer that they need.
+constexpr Duration settled_after = std::chrono::seconds(3);
 
 constexpr Metric build_info{"cutwater_build_info", "The version of cutwater."};
 constexpr Metric events_dropped{"cutwater_events_dropped_total",
@@ -24,84 +31,145 @@ std::unique_ptr<output::RtspServer> open_rtsp(const Config& config) {
                                                                          .tls = config.rtsp_tls});
 }
 
+void require_same(std::string_view key, const ListenAddress& running, const ListenAddress& next) {
+  if (next == running) return;
+  throw UsageError(fmt::format("{}: a change from {} to {} takes a restart", key,
+                               running.to_string(), next.to_string()));
+}
+
 }  // namespace
 
-Daemon::Daemon(const Config& config, Placement placement, const std::stop_token& stop)
-    : rtsp_(open_rtsp(config)),
+Daemon::Daemon(const Config& config, Reread reread, int rank, std::stop_token stop)
+    : reread_(std::move(reread)),
+      stop_(std::move(stop)),
+      config_(std::make_shared<const Config>(config)),
+      rtsp_(open_rtsp(config)),
+      placement_(rank),
       events_({}),
       http_(config.http.listen, config.http.tls, make_routes(*this, config)) {
   // Whatever can fail comes before the first camera or broker hears of us.
-  std::vector<Processor*> processors;
-  processors.reserve(config.cameras.size());
-  for (const CameraSettings& camera : config.cameras) {
-    processors.push_back(&processors_.on(placement.place(camera.device)));
-  }
+  const Fleet::Plan plan = fleet_.plan(config.cameras);
   log::info("cutwater {}: metrics at {}/metrics", version(), http_.url());
-  events_.configure(config.events);
-  for (std::size_t i = 0; i < processors.size() && !stop.stop_requested(); ++i) {
-    start_camera(config.cameras[i], *processors[i]);
+  for (const CameraSettings& camera : config.cameras) {
+    log::info("{0}: snapshot at {1}/api/cameras/{0}/snapshot.jpg", camera.name, http_.url());
   }
+  events_.configure(config.events);
+  fleet_.carry_out(plan, rtsp_.get(), stop_);
+  processors_.measure_memory();
   ready_ = true;
 }
 
-void Daemon::start_camera(const CameraSettings& settings, Processor& processor) {
-  log::info("{}: snapshot at {}/api/cameras/{}/snapshot.jpg", settings.name, http_.url(),
-            settings.name);
-  for (const auto& output : settings.outputs) {
-    if (const auto url = url_of(output)) log::info("{}: stream at {}", settings.name, *url);
+std::optional<std::string> Daemon::reload() {
+  const std::lock_guard one_at_a_time(reloading_);
+  try {
+    const Config next = reread_();
+    const std::lock_guard lock(changing_);
+    if (!ready_) return "cutwater is starting or stopping";
+    refuse_what_needs_a_restart(next);
+    const Fleet::Plan plan = fleet_.plan(next.cameras);
+    if (!rtsp_) rtsp_ = open_rtsp(next);
+    // All that can refuse the config is past, and no camera has been touched.
+    if (!change_cameras([&] { apply(next, plan); })) return fatal_error();
+  } catch (const std::exception& error) {
+    reloads_.on_refused(error.what());
+    return error.what();
   }
+  reloads_.on_applied();
+  return std::nullopt;
+}
+
+void Daemon::refuse_what_needs_a_restart(const Config& next) const {
+  const auto running = config();
+  require_same("http.listen", running->http.listen, next.http.listen);
+  if (running->rtsp && next.rtsp) require_same("rtsp.listen", *running->rtsp, *next.rtsp);
+}
+
+void Daemon::apply(const Config& next, const Fleet::Plan& plan) {
+  fleet_.make_way(plan);
+  if (!next.rtsp) rtsp_.reset();
+  events_.configure(next.events);
+  // A login may take the place of a redaction, or the other way round. So it comes early, or goes
+  // late.
+  if (next.login) adopt_access(next);
+  fleet_.carry_out(plan, rtsp_.get(), stop_);
+  if (!next.login) adopt_access(next);
+  changed_at_ = Clock::now();
+}
+
+void Daemon::adopt_access(const Config& next) {
+  if (rtsp_) rtsp_->set_login(next.login);
+  auto copy = std::make_shared<const Config>(next);
   const std::lock_guard lock(mutex_);
-  StageMetrics& stages =
-      stage_metrics_.try_emplace(processor.name(), processor.name()).first->second;
-  cameras_.push_back(std::make_shared<Camera>(
-      settings, Camera::Surroundings{processor, stages, events_, rtsp_.get()}));
+  config_.swap(copy);
+}
+
+bool Daemon::change_cameras(const std::function<void()>& change) {
+  try {
+    change();
+    return true;
+  } catch (const std::exception& error) {
+    ready_ = false;
+    const std::lock_guard lock(mutex_);
+    failure_ = fmt::format("a change of cameras failed half way: {}", error.what());
+    return false;
+  }
+}
+
+void Daemon::tend() {
+  processors_.measure_memory();
+  std::unique_lock lock(changing_);
+  if (!ready_) return;
+  change_cameras([this] { fleet_.move_misplaced(rtsp_.get()); });
+  if (!changed_at_ || Clock::now() - *changed_at_ < settled_after) return;
+  changed_at_.reset();
+  lock.unlock();
+  free_idle_buffers(settled_after - std::chrono::seconds(1));
+  malloc_trim(0);
 }
 
 bool Daemon::makes_progress() const { return processors_.make_progress(stuck_after); }
 
 std::optional<std::string> Daemon::fatal_error() const {
+  auto lost = processors_.fatal_error();
   for (const auto& camera : cameras()) {
-    if (auto error = camera->fatal_error()) return error;
+    if (!lost) lost = camera->fatal_error();
   }
-  return processors_.fatal_error();
+  if (lost) return "the GPU is beyond use: " + *lost;
+  const std::lock_guard lock(mutex_);
+  return failure_;
+}
+
+std::shared_ptr<const Config> Daemon::config() const {
+  const std::lock_guard lock(mutex_);
+  return config_;
 }
 
 std::string Daemon::summary() const {
   const auto all = cameras();
   const auto up = std::ranges::count_if(
       all, [](const auto& camera) { return camera->status().state == Connection::State::up; });
-  return fmt::format("{} of {} cameras up", up, all.size());
+  const auto refusal = reloads_.refusal();
+  return fmt::format("{} of {} cameras up{}", up, all.size(),
+                     refusal ? "; reload refused: " + refusal->substr(0, refusal->find('\n')) : "");
 }
 
 std::string Daemon::metrics() const {
   Exposition exposition;
   exposition.gauge(build_info, {{"version", std::string(version())}}, 1);
   for (const auto& camera : cameras()) camera->expose(exposition);
-  {
-    const std::lock_guard lock(mutex_);
-    for (const auto& [device, stages] : stage_metrics_) stages.expose(exposition);
-  }
+  processors_.expose(exposition);
   const auto dropped = events_.dropped();
   exposition.counter(events_dropped, {{"sink", "file"}}, dropped.file);
   exposition.counter(events_dropped, {{"sink", "mqtt"}}, dropped.mqtt);
+  reloads_.expose(exposition);
+  expose_process(exposition);
   return exposition.text();
-}
-
-std::vector<std::shared_ptr<Camera>> Daemon::cameras() const {
-  const std::lock_guard lock(mutex_);
-  return cameras_;
-}
-
-std::optional<std::string> Daemon::url_of(const output::OutputSettings& output) const {
-  const auto* rtsp = std::get_if<output::Rtsp>(&output.kind);
-  return rtsp != nullptr ? std::optional(rtsp_->url(rtsp->path)) : std::nullopt;
 }
 
 void Daemon::finish() {
   ready_ = false;
-  const auto all = cameras();
-  for (const auto& camera : all) camera->request_stop();
-  for (const auto& camera : all) camera->finish();
+  const std::lock_guard lock(changing_);
+  fleet_.finish();
   events_.configure({});
 }
 

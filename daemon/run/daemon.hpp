@@ -1,7 +1,7 @@
 #pragma once
 
 #include <atomic>
-#include <map>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -11,45 +11,74 @@
 
 #include "daemon/config/config.hpp"
 #include "daemon/http/server.hpp"
-#include "daemon/run/camera.hpp"
-#include "daemon/run/processors.hpp"
+#include "daemon/run/fleet.hpp"
+#include "daemon/run/reload_record.hpp"
 
 namespace cutwater::daemon {
 
 /// Owns all that a config runs: listeners, processors and cameras. The thread that made it calls
-/// `finish`; any thread may call the rest.
+/// `finish`, and one thread `tend`; any thread may call the rest.
 class Daemon {
  public:
+  /// Reads the config anew, or throws why it cannot.
+  using Reread = std::function<Config()>;
+
   /// Throws an Error if a listener or a device cannot be had. Cameras connect in their own time.
-  /// Once `stop` is requested, no more of them are started.
-  Daemon(const Config& config, Placement placement, const std::stop_token& stop);
+  /// Once `stop` is requested, no more of them are started. `rank` is as for Placement.
+  Daemon(const Config& config, Reread reread, int rank, std::stop_token stop);
 
   bool is_ready() const { return ready_; }
   /// Whether every worker is getting on with its frames. Cameras that are down do not count.
   bool makes_progress() const;
+  /// Why only a new process can go on, if so.
   std::optional<std::string> fatal_error() const;
-  /// `3 of 4 cameras up`.
+  /// `3 of 4 cameras up`, and why the latest reload was refused, if it was.
   std::string summary() const;
   /// In Prometheus's text format.
   std::string metrics() const;
-  std::vector<std::shared_ptr<Camera>> cameras() const;
-  /// Where a client on this host finds an output; none unless it is `rtsp`.
-  std::optional<std::string> url_of(const output::OutputSettings& output) const;
+  /// The one that runs now.
+  std::shared_ptr<const Config> config() const;
+  std::vector<std::shared_ptr<Camera>> cameras() const { return fleet_.cameras(); }
+  /// Null if there is none.
+  std::shared_ptr<Camera> camera(std::string_view name) const { return fleet_.find(name); }
+
+  /// Rereads the config and waits until it runs. If it is refused, nothing changes and the reason
+  /// is returned.
+  std::optional<std::string> reload();
+  /// Does the chores that may wait for a GPU. Call it a few times a second.
+  void tend();
 
   /// Stops the cameras, and waits until recordings and events are written.
   void finish();
 
  private:
-  void start_camera(const CameraSettings& settings, Processor& processor);
+  void refuse_what_needs_a_restart(const Config& next) const;
+  void apply(const Config& next, const Fleet::Plan& plan);
+  void adopt_access(const Config& next);
+  /// For what cannot be undone half way: a failure, such as a lack of threads, is fatal.
+  bool change_cameras(const std::function<void()>& change);
+
+  const Reread reread_;
+  const std::stop_token stop_;
+  std::atomic<bool> ready_ = false;
+  ReloadRecord reloads_;
+  /// Held through a reload, so that an older reading of the file never follows a newer one.
+  std::mutex reloading_;
+
+  mutable std::mutex mutex_;  ///< Guards the next two.
+  std::shared_ptr<const Config> config_;
+  std::optional<std::string> failure_;
+
+  /// Held while cameras or listeners change. It guards the next two.
+  std::mutex changing_;
+  std::optional<Clock::time_point> changed_at_;  ///< Until the memory that this spared is freed.
+  std::unique_ptr<output::RtspServer> rtsp_;
 
   // In the order that they start. Each may use those above it.
+  Placement placement_;
   Processors processors_;
-  std::unique_ptr<output::RtspServer> rtsp_;
   output::EventHub events_;
-  mutable std::mutex mutex_;  ///< Guards the next two.
-  std::map<std::string, StageMetrics> stage_metrics_;
-  std::vector<std::shared_ptr<Camera>> cameras_;
-  std::atomic<bool> ready_ = false;
+  Fleet fleet_{placement_, processors_, events_};
   HttpServer http_;
 };
 

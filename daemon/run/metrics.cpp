@@ -1,6 +1,7 @@
 #include "daemon/run/metrics.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace cutwater::daemon {
 namespace {
@@ -40,6 +41,18 @@ constexpr Metric output_errors{"cutwater_output_errors_total", "Failures of an o
 constexpr Metric output_dropped{"cutwater_output_dropped_total",
                                 "Frames that an output was too slow to take."};
 
+constexpr Duration lately = std::chrono::seconds(5);
+
+/// All that a frame may spend time in, each name once.
+std::vector<std::string_view> stage_names(const Stages& stages) {
+  std::vector<std::string_view> names{"decode", "queue", "upload"};
+  for (const Stage& stage : stages) {
+    if (std::ranges::count(names, stage_name(stage)) == 0) names.push_back(stage_name(stage));
+  }
+  names.insert(names.end(), {Zones::name, "download", "encode"});
+  return names;
+}
+
 }  // namespace
 
 void StageMetrics::observe(std::string_view stage, Duration duration) {
@@ -61,8 +74,27 @@ CameraMetrics::Output::Output() : latency(latency_buckets()) {}
 
 CameraMetrics::CameraMetrics(const CameraSettings& camera, StageMetrics& stages)
     : camera_(camera.name), stages_(stages), latency_(latency_buckets()) {
+  configure(camera);
+}
+
+void CameraMetrics::configure(const CameraSettings& camera) {
+  const std::lock_guard lock(mutex_);
+  std::erase_if(outputs_, [&](const auto& known) {
+    return std::ranges::count(camera.outputs, known.first, &output::OutputSettings::name) == 0;
+  });
   for (const auto& output : camera.outputs) outputs_.try_emplace(output.name);
-  if (!camera.zones.empty()) frames_.foreground_ratio = 0;
+  if (camera.zones.empty()) {
+    frames_.foreground_ratio.reset();
+  } else if (!frames_.foreground_ratio) {
+    frames_.foreground_ratio = 0;
+  }
+  recent_stages_.clear();
+  for (const auto name : stage_names(camera.stages)) recent_stages_.emplace_back(name, Recent{});
+}
+
+void CameraMetrics::Recent::add(Duration value) {
+  const auto now = Clock::now();
+  mean = std::exchange(updated, now) < now - lately ? value : mean + (value - mean) / 12;
 }
 
 void CameraMetrics::on_received() {
@@ -74,6 +106,7 @@ void CameraMetrics::on_processed(const Result& result) {
   const auto now = Clock::now();
   latency_.Observe(to_seconds(now - result.timing.arrived));
   const std::lock_guard lock(mutex_);
+  recent_latency_.add(now - result.timing.arrived);
   done_[frames_.processed++ % done_.size()] = now;
   if (result.findings) frames_.foreground_ratio = result.findings->foreground_ratio;
 }
@@ -85,22 +118,31 @@ void CameraMetrics::on_dropped(DropReason reason) {
 
 void CameraMetrics::on_stage_time(std::string_view stage, Duration duration) {
   stages_.observe(stage, duration);
+  const std::lock_guard lock(mutex_);
+  for (auto& [name, recent] : recent_stages_) {
+    if (name == stage) recent.add(duration);
+  }
 }
 
 void CameraMetrics::on_output_latency(std::string_view output, Duration latency) {
+  const std::lock_guard lock(mutex_);
   output_named(output).latency.Observe(to_seconds(latency));
 }
 
-void CameraMetrics::on_encode_time(Duration duration) { stages_.observe("encode", duration); }
+void CameraMetrics::on_encode_time(Duration duration) { on_stage_time("encode", duration); }
 
-void CameraMetrics::on_output_dropped(std::string_view output) { ++output_named(output).dropped; }
+void CameraMetrics::on_output_dropped(std::string_view output) {
+  const std::lock_guard lock(mutex_);
+  ++output_named(output).dropped;
+}
 
 void CameraMetrics::on_output_error(std::string_view output, std::string_view /*message*/) {
+  const std::lock_guard lock(mutex_);
   ++output_named(output).errors;
 }
 
 double CameraMetrics::frame_rate() const {
-  const auto since = Clock::now() - std::chrono::seconds(5);
+  const auto since = Clock::now() - lately;
   std::vector<Clock::time_point> recent;
   {
     const std::lock_guard lock(mutex_);
@@ -112,11 +154,24 @@ double CameraMetrics::frame_rate() const {
   return (recent.size() - 1) / to_seconds(last - first);
 }
 
-void CameraMetrics::expose(Exposition& exposition) const {
-  std::unique_lock lock(mutex_);
-  Frames frames = frames_;
-  lock.unlock();
+Duration CameraMetrics::latency() const {
+  const std::lock_guard lock(mutex_);
+  return recent_latency_.mean;
+}
 
+std::vector<StageTime> CameraMetrics::stage_times() const {
+  const auto since = Clock::now() - lately;
+  std::vector<StageTime> times;
+  const std::lock_guard lock(mutex_);
+  for (const auto& [name, recent] : recent_stages_) {
+    if (recent.updated > since) times.push_back({name, recent.mean});
+  }
+  return times;
+}
+
+void CameraMetrics::expose(Exposition& exposition) const {
+  const std::lock_guard lock(mutex_);
+  Frames frames = frames_;
   const Exposition::Labels labels{{"camera", camera_}};
   exposition.counter(frames_received, labels, frames.received);
   exposition.counter(frames_processed, labels, frames.processed);

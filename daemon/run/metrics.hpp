@@ -1,12 +1,12 @@
 #pragma once
 
 #include <array>
-#include <atomic>
 #include <cstdint>
 #include <map>
 #include <mutex>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/result.hpp"
 #include "daemon/config/config.hpp"
@@ -29,10 +29,18 @@ class StageMetrics {
   std::map<std::string, prometheus::Histogram, std::less<>> stages_;
 };
 
+struct StageTime {
+  std::string stage;
+  Duration time;
+};
+
 /// One camera's frames and outputs. Any thread may call it.
 class CameraMetrics final : public output::OutputObserver {
  public:
   CameraMetrics(const CameraSettings& camera, StageMetrics& stages);
+
+  /// Adds and removes series. The outputs that `camera` lacks must have finished.
+  void configure(const CameraSettings& camera);
 
   void on_received();
   void on_processed(const Result& result);
@@ -46,6 +54,10 @@ class CameraMetrics final : public output::OutputObserver {
 
   /// Frames processed each second, lately.
   double frame_rate() const;
+  /// From a frame's last packet to its stages being done, lately.
+  Duration latency() const;
+  /// A frame's time in each stage that ran lately, in the order that they run.
+  std::vector<StageTime> stage_times() const;
   void expose(Exposition& exposition) const;
 
  private:
@@ -61,8 +73,16 @@ class CameraMetrics final : public output::OutputObserver {
     Output();
 
     prometheus::Histogram latency;
-    std::atomic<std::int64_t> dropped = 0;
-    std::atomic<std::int64_t> errors = 0;
+    std::int64_t dropped = 0;
+    std::int64_t errors = 0;
+  };
+
+  /// A mean of the last dozen or so values.
+  struct Recent {
+    void add(Duration value);
+
+    Duration mean{};
+    Clock::time_point updated = Clock::time_point::min();
   };
 
   Output& output_named(std::string_view name) { return outputs_.find(name)->second; }
@@ -70,9 +90,11 @@ class CameraMetrics final : public output::OutputObserver {
   std::string camera_;
   StageMetrics& stages_;
   prometheus::Histogram latency_;
-  std::map<std::string, Output, std::less<>> outputs_;
 
   mutable std::mutex mutex_;
+  std::map<std::string, Output, std::less<>> outputs_;
+  std::vector<std::pair<std::string, Recent>> recent_stages_;
+  Recent recent_latency_;
   Frames frames_;
   /// When the latest frames were done, by their number modulo the size.
   std::array<Clock::time_point, 32> done_{};

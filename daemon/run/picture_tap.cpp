@@ -30,4 +30,9 @@ void PictureTap::close() {
   answered_.notify_all();
 }
 
+bool PictureTap::closed() const {
+  const std::lock_guard lock(mutex_);
+  return closed_;
+}
+
 }  // namespace cutwater::daemon

@@ -19,6 +19,8 @@ class PictureTap {
   void add_wanted(Wanted& wanted) const;
   void on_result(const Result& result);
   void close();
+  /// Whether the camera was removed, or the daemon is stopping.
+  bool closed() const;
 
  private:
   struct Request {

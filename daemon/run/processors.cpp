@@ -2,27 +2,75 @@
 
 #include <algorithm>
 
-namespace cutwater::daemon {
+#include "core/error.hpp"
+#include "core/log.hpp"
 
-Processor& Processors::on(Device device) {
+namespace cutwater::daemon {
+namespace {
+
+constexpr Metric gpu_memory_used{"cutwater_gpu_memory_used_bytes",
+                                 "Memory in use on a GPU, by any process."};
+constexpr Metric gpu_memory_total{"cutwater_gpu_memory_total_bytes", "Memory that a GPU has."};
+constexpr Metric pool_bytes{"cutwater_pool_bytes",
+                            "Memory that cutwater holds for a GPU's frames, scratch and models."};
+
+}  // namespace
+
+std::vector<Processors::Started*> Processors::started() const {
+  std::vector<Started*> all;
   const std::lock_guard lock(mutex_);
-  auto found = processors_.find(device);
-  if (found == processors_.end()) found = processors_.emplace(device, make_processor(device)).first;
-  return *found->second;
+  all.reserve(started_.size());
+  for (const auto& each : started_) all.push_back(each.get());
+  return all;
+}
+
+Processors::Started& Processors::on(Device device) {
+  for (Started* each : started()) {
+    if (each->device == device) return *each;
+  }
+  // Not under the lock: a GPU takes seconds to start, and health checks must not wait for it.
+  std::unique_ptr<Started> made(new Started{device, make_(device)});
+  const std::lock_guard lock(mutex_);
+  return *started_.emplace_back(std::move(made));
 }
 
 bool Processors::make_progress(Duration limit) const {
-  const std::lock_guard lock(mutex_);
-  return std::ranges::all_of(processors_,
-                             [&](const auto& each) { return each.second->busy_for() <= limit; });
+  return std::ranges::all_of(
+      started(), [&](const Started* each) { return each->processor->busy_for() <= limit; });
 }
 
 std::optional<std::string> Processors::fatal_error() const {
-  const std::lock_guard lock(mutex_);
-  for (const auto& [device, processor] : processors_) {
-    if (auto error = processor->fatal_error()) return processor->name() + ": " + *error;
+  for (const Started* each : started()) {
+    if (auto error = each->processor->fatal_error()) return each->processor->name() + ": " + *error;
   }
   return std::nullopt;
+}
+
+void Processors::measure_memory() {
+  std::map<std::string, gpu::MemoryUse> measured;
+  for (const Started* each : started()) {
+    const Processor& processor = *each->processor;
+    try {
+      if (const Device gpu = processor.cuda_device()) {
+        measured.emplace(processor.name(), gpu::memory_use(*gpu));
+      }
+    } catch (const Error& error) {
+      log::debug("{}: {}", processor.name(), error.what());  // Its lanes will say more.
+    }
+  }
+  const std::lock_guard lock(mutex_);
+  memory_ = std::move(measured);
+}
+
+void Processors::expose(Exposition& exposition) const {
+  const std::lock_guard lock(mutex_);
+  for (const auto& each : started_) each->stages.expose(exposition);
+  for (const auto& [device, use] : memory_) {
+    exposition.gauge(gpu_memory_used, {{"device", device}}, use.used);
+    exposition.gauge(gpu_memory_total, {{"device", device}}, use.total);
+    exposition.gauge(pool_bytes, {{"device", device}, {"memory", "device"}}, use.device_buffers);
+    exposition.gauge(pool_bytes, {{"device", device}, {"memory", "pinned"}}, use.pinned_buffers);
+  }
 }
 
 }  // namespace cutwater::daemon

@@ -1,29 +1,50 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
 
+#include "daemon/run/metrics.hpp"
 #include "daemon/system/placement.hpp"
+#include "gpu/runtime/memory_use.hpp"
 
 namespace cutwater::daemon {
 
-/// Owns one processor for each device in use, and must outlive the cameras.
-/// Any thread may call it.
+/// Owns one processor for each device in use, and must outlive the cameras. One thread at a time
+/// may call `on`, and any thread the rest.
 class Processors {
  public:
-  /// Starts the device's processor at the first call.
-  Processor& on(Device device);
+  using Make = std::function<std::unique_ptr<Processor>(Device)>;
+
+  struct Started {
+    Device device;
+    std::unique_ptr<Processor> processor;
+    StageMetrics stages{processor->name()};
+  };
+
+  explicit Processors(Make make = make_processor) : make_(std::move(make)) {}
+
+  /// Starts the device's processor at the first call, or throws an Error.
+  Started& on(Device device);
 
   /// Whether no worker has been at one piece of work for longer than `limit`.
   bool make_progress(Duration limit) const;
   std::optional<std::string> fatal_error() const;
 
+  /// Apart from `expose`, since a busy driver must not hold a scrape up.
+  void measure_memory();
+  void expose(Exposition& exposition) const;
+
  private:
+  std::vector<Started*> started() const;
+
+  const Make make_;
   mutable std::mutex mutex_;
-  std::map<Device, std::unique_ptr<Processor>> processors_;
+  std::vector<std::unique_ptr<Started>> started_;
+  std::map<std::string, gpu::MemoryUse> memory_;  ///< By the processor's name.
 };
 
 }  // namespace cutwater::daemon

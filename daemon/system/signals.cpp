@@ -21,15 +21,16 @@ void ignore_write_signals() {
   std::signal(SIGXFSZ, SIG_IGN);
 }
 
-StopSignals::StopSignals() {
+StopSignals::StopSignals(Hangup hangup) {
+  const bool reloads = hangup == Hangup::reload;
   sigemptyset(&signals_);
   sigaddset(&signals_, SIGTERM);
   sigaddset(&signals_, SIGINT);
-  if (!is_ignored(SIGHUP)) sigaddset(&signals_, SIGHUP);
+  if (reloads || !is_ignored(SIGHUP)) sigaddset(&signals_, SIGHUP);
   pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
-  listener_ = std::thread([this] {
+  listener_ = std::thread([this, reloads] {
     int signal = 0;
-    sigwait(&signals_, &signal);
+    while (sigwait(&signals_, &signal) == 0 && signal == SIGHUP && reloads) reload_ = true;
     source_.request_stop();
   });
 }

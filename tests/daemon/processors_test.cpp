@@ -25,7 +25,7 @@ TEST(Processors, AStuckWorkerIsNoProgressButAnIdleOneIs) {
   Processors processors;
   StuckSink sink;
   BufferPool pool;
-  const auto channel = processors.on(std::nullopt).open({}, WhenFull::wait, sink);
+  const auto channel = processors.on(std::nullopt).processor->open({}, WhenFull::wait, sink);
   EXPECT_TRUE(processors.make_progress(limit));
 
   channel->submit({.picture = Picture{}.blank_like(pool, {2, 2})});

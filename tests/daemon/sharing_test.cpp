@@ -19,8 +19,9 @@ gpu::Inventory three_gpus() { return {.devices = {{.index = 0}, {.index = 1}, {.
 
 TEST(Placement, FillsTheLeastLoadedGpuFromItsRankOn) {
   Placement placement(4, three_gpus);
-  EXPECT_EQ(placement.place({Kind::cuda, 2}), 2);
-  EXPECT_EQ(placement.place({}), 1);
+  const std::array seats{placement.seat({Kind::cuda, 2}), placement.seat({})};
+  EXPECT_EQ(seats[0]->device(), 2);
+  EXPECT_EQ(seats[1]->device(), 1);
   EXPECT_EQ(placement.place({Kind::cuda}), 0);
   EXPECT_EQ(placement.place({Kind::cpu}), std::nullopt);
   EXPECT_THROW(placement.place({Kind::cuda, 3}), Error);

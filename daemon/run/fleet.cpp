@@ -1,0 +1,136 @@
+#include "daemon/run/fleet.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+
+namespace cutwater::daemon {
+namespace {
+
+/// Whether it can be opened a second time, as a move needs.
+bool can_reopen(const ingest::Address& source) {
+  std::error_code unknown;
+  return source.kind != ingest::Address::Kind::standard_input &&
+         !std::filesystem::is_fifo(source.location, unknown);
+}
+
+Fleet::Plan::const_iterator entry_of(const Camera& camera, const Fleet::Plan& plan) {
+  return std::ranges::find_if(
+      plan, [&](const Fleet::Entry& entry) { return entry.settings.name == camera.name(); });
+}
+
+void log_streams(const Camera& camera) {
+  for (const output::OutputStatus& output : camera.output_status()) {
+    if (!output.url.empty()) log::info("{}: stream at {}", camera.name(), output.url);
+  }
+}
+
+}  // namespace
+
+std::vector<std::shared_ptr<Camera>> Fleet::cameras() const {
+  const std::lock_guard lock(mutex_);
+  return cameras_;
+}
+
+std::shared_ptr<Camera> Fleet::find(std::string_view name) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = std::ranges::find(cameras_, name, &Camera::name);
+  return found == cameras_.end() ? nullptr : *found;
+}
+
+Fleet::Plan Fleet::plan(const std::vector<CameraSettings>& cameras) {
+  Plan plan;
+  for (const CameraSettings& camera : cameras) {
+    const auto running = find(camera.name);
+    if (running && !running->is_misplaced() &&
+        placement_.allows(camera.device, running->device())) {
+      plan.push_back({.settings = camera, .running = running});
+    } else {
+      plan.push_back({.settings = camera, .seat = seat_for(camera)});
+    }
+  }
+  return plan;
+}
+
+std::shared_ptr<Placement::Seat> Fleet::seat_for(const CameraSettings& camera) {
+  auto seat = placement_.seat(camera.device);
+  if (!can_reopen(camera.source.address)) seat->pin();
+  processors_.on(seat->device());
+  return seat;
+}
+
+void Fleet::make_way(const Plan& plan) {
+  std::vector<std::pair<std::shared_ptr<Camera>, const CameraSettings*>> leaving;
+  for (const auto& camera : cameras()) {
+    const auto entry = entry_of(*camera, plan);
+    if (entry != plan.end() && entry->running) {
+      camera->begin_change(entry->settings);
+      continue;
+    }
+    if (entry == plan.end()) log::info("{}: removed", camera->name());
+    leaving.emplace_back(camera, entry == plan.end() ? nullptr : &entry->settings);
+    camera->request_stop();
+    const std::lock_guard lock(mutex_);
+    std::erase(cameras_, camera);
+  }
+  for (const auto& [camera, successor] : leaving) camera->close(successor);
+  for (const auto& camera : cameras()) camera->wait_for_stopped();
+}
+
+void Fleet::carry_out(const Plan& plan, output::RtspServer* rtsp, const std::stop_token& stop) {
+  for (const auto& [settings, running, seat] : plan) {
+    if (!running || *running->settings() == settings) continue;
+    log::info("{}: changed", settings.name);
+    running->complete_change(settings, rtsp);
+    log_streams(*running);
+  }
+  for (const auto& [settings, running, seat] : plan) {
+    if (!running && !stop.stop_requested()) start(settings, seat, rtsp);
+  }
+  std::vector<std::shared_ptr<Camera>> as_written;
+  for (const Entry& entry : plan) {
+    if (auto camera = find(entry.settings.name)) as_written.push_back(std::move(camera));
+  }
+  const std::lock_guard lock(mutex_);
+  cameras_ = std::move(as_written);
+}
+
+/// Takes the place of a closed camera of that name, if there is one.
+void Fleet::start(const CameraSettings& camera, std::shared_ptr<Placement::Seat> seat,
+                  output::RtspServer* rtsp) {
+  const Camera::Surroundings surroundings{processors_.on(seat->device()), events_, rtsp};
+  const auto started = std::make_shared<Camera>(camera, std::move(seat), surroundings);
+  log_streams(*started);
+  const std::lock_guard lock(mutex_);
+  const auto closed = std::ranges::find(cameras_, camera.name, &Camera::name);
+  (closed == cameras_.end() ? cameras_.emplace_back() : *closed) = started;
+}
+
+void Fleet::move_misplaced(output::RtspServer* rtsp) {
+  auto misplaced = cameras();
+  std::erase_if(misplaced, [](const auto& camera) { return !camera->is_misplaced(); });
+  for (const auto& camera : misplaced) camera->request_stop();
+  for (const auto& camera : misplaced) {
+    const auto settings = camera->settings();
+    auto seat = camera->close(settings.get());
+    try {
+      log::info("{}: moving to {}, which has less to do", camera->name(),
+                processors_.on(seat->device()).processor->name());
+    } catch (const Error& error) {
+      log::warning("{}: staying on {}: {}", camera->name(), camera->processor().name(),
+                   error.what());
+      seat = placement_.seat({DeviceChoice::Kind::cuda, camera->device()});
+    }
+    start(*settings, std::move(seat), rtsp);
+  }
+}
+
+void Fleet::finish() {
+  const auto all = cameras();
+  for (const auto& camera : all) camera->request_stop();
+  for (const auto& camera : all) camera->finish();
+}
+
+}  // namespace cutwater::daemon

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "daemon/run/camera.hpp"
+
+namespace cutwater::daemon {
+
+/// Owns the running cameras, and brings them in line with a config. One thread at a time may
+/// change it, and any thread may call the `const` members.
+class Fleet {
+ public:
+  /// A camera as it is to be.
+  struct Entry {
+    const CameraSettings& settings;
+    std::shared_ptr<Camera> running;        ///< Null if it is to be started,
+    std::shared_ptr<Placement::Seat> seat;  ///< and then on this seat.
+  };
+  /// It refers to the settings that it was made from, and holds until the fleet next changes.
+  using Plan = std::vector<Entry>;
+
+  /// The arguments must outlive it.
+  Fleet(Placement& placement, Processors& processors, output::EventHub& events)
+      : placement_(placement), processors_(processors), events_(events) {}
+
+  std::vector<std::shared_ptr<Camera>> cameras() const;
+  /// Null if there is none.
+  std::shared_ptr<Camera> find(std::string_view name) const;
+
+  /// Finds and starts the devices, or throws an Error. It touches no camera.
+  Plan plan(const std::vector<CameraSettings>& cameras);
+  /// Stops the cameras, outputs and sources that the plan has no use for, and waits for them.
+  void make_way(const Plan& plan);
+  /// Does the rest, after `make_way`. Once `stop` is requested, it starts no more cameras.
+  void carry_out(const Plan& plan, output::RtspServer* rtsp, const std::stop_token& stop = {});
+
+  /// Restarts the cameras whose pixel rate has turned out to suit another GPU better.
+  void move_misplaced(output::RtspServer* rtsp);
+
+  /// Stops the cameras for good, and waits until their recordings are written.
+  void finish();
+
+ private:
+  std::shared_ptr<Placement::Seat> seat_for(const CameraSettings& camera);
+  void start(const CameraSettings& camera, std::shared_ptr<Placement::Seat> seat,
+             output::RtspServer* rtsp);
+
+  Placement& placement_;
+  Processors& processors_;
+  output::EventHub& events_;
+  mutable std::mutex mutex_;
+  std::vector<std::shared_ptr<Camera>> cameras_;
+};
+
+}  // namespace cutwater::daemon

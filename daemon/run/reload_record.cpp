@@ -1,0 +1,44 @@
+#include "daemon/run/reload_record.hpp"
+
+#include "core/log.hpp"
+
+namespace cutwater::daemon {
+namespace {
+
+constexpr Metric reloads{"cutwater_config_reloads_total", "Attempts to reload the config."};
+constexpr Metric last_successful{"cutwater_config_last_reload_successful",
+                                 "0 if the latest reload was refused."};
+constexpr Metric last_success{"cutwater_config_last_reload_success_timestamp_seconds",
+                              "When the running config was loaded, in seconds since 1970."};
+
+}  // namespace
+
+void ReloadRecord::on_applied() {
+  log::info("reloaded");
+  const std::lock_guard lock(mutex_);
+  ++applied_;
+  last_applied_ = WallClock::now();
+  refusal_.reset();
+}
+
+void ReloadRecord::on_refused(const std::string& reason) {
+  log::error("reload refused, so the old config runs on: {}", reason);
+  const std::lock_guard lock(mutex_);
+  ++refused_;
+  refusal_ = reason;
+}
+
+std::optional<std::string> ReloadRecord::refusal() const {
+  const std::lock_guard lock(mutex_);
+  return refusal_;
+}
+
+void ReloadRecord::expose(Exposition& exposition) const {
+  const std::lock_guard lock(mutex_);
+  exposition.counter(reloads, {{"result", "success"}}, applied_);
+  exposition.counter(reloads, {{"result", "failure"}}, refused_);
+  exposition.gauge(last_successful, {}, refusal_ ? 0 : 1);
+  exposition.gauge(last_success, {}, to_seconds(last_applied_.time_since_epoch()));
+}
+
+}  // namespace cutwater::daemon

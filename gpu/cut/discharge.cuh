@@ -2,7 +2,10 @@
 
 #include <cstring>
 
+#include <cuda/std/utility>
+
 #include "gpu/cut/line.cuh"
+#include "gpu/cut/phases.cuh"
 #include "gpu/cut/search.cuh"
 #include "gpu/cut/tuning.cuh"
 
@@ -23,42 +26,48 @@ struct CostRow {
   }
 };
 
-/// One visit to a tile: takes up what the neighbours sent, then relabels the tile exactly and
-/// pushes downhill, a few times over.
+/// One visit to a tile. Each pass takes up what the neighbours have sent, relabels the tile exactly
+/// and pushes downhill, until nothing can move or the phase's time is up.
 class Discharge {
  public:
-  __device__ Discharge(const Problem& problem, int tile, ExcessTile& excess)
-      : workspace_(problem.workspace), tile_(tile), excess_(excess) {
-    int inflow[side_count];
+  __device__ Discharge(const Problem& problem, int tile, ExcessTile& excess, Dispatcher dispatcher)
+      : workspace_(problem.workspace),
+        tile_(tile),
+        excess_(excess),
+        dispatcher_(dispatcher),
+        ceiling_(workspace_.progress().ceiling) {
 #pragma unroll
     for (int side = 0; side < side_count; ++side) {
-      beyond_[side] = workspace_.label_beyond(tile, side);
-      sent_before_[side] = workspace_.rim(tile).sent[side][lane()];
-      inflow[side] = pending_inflow(side);
+      sent_[side] = workspace_.rim(tile).sent[side][lane()];
+      received_[side] = workspace_.rim(tile).received[side][lane()];
     }
     if (workspace_.contains(flowing, tile)) {
       load(workspace_.flows(tile));
     } else {
       start(problem.graph);
     }
-    receive(inflow);
   }
 
   __device__ void run() {
-    for (int pass = 0;; ++pass) {
-      Search search = relabel();
-      const bool can_push = any_lane(search.reached & with_excess_);
-      if (!can_push || pass == passes_per_visit) return finish(search, can_push);
+    Search search;
+    bool can_push = true;
+    for (int pass = 0; receive() || can_push; ++pass) {
+      search = relabel();
+      publish_labels();
+      can_push = any_lane(search.reached & with_excess_);
+      if (dispatcher_.late() && pass >= least_passes) break;
+      if (!can_push) continue;
       push(search);
+      send();
     }
+    finish(search, can_push);
   }
 
  private:
-  __device__ int pending_inflow(int side) {
+  __device__ int pending_inflow(int side) const {
     const int other = workspace_.neighbour(tile_, side);
-    // The neighbour may be sending more right now; if so it also asks for another visit.
-    received_[side] = other < 0 ? 0 : workspace_.rim(other).sent[opposite(side)][lane()];
-    return std::uint16_t(received_[side] - workspace_.rim(tile_).received[side][lane()]);
+    if (other < 0) return 0;
+    return std::uint16_t(workspace_.rim(other).sent[opposite(side)][lane()] - received_[side]);
   }
 
   /// Pixels beyond the picture become deficits that no edge leads to.
@@ -89,7 +98,18 @@ class Discharge {
     for (int i = 0; i < tile_side; ++i) excess_[lane()][i] = flows.excess[i][lane()];
   }
 
-  __device__ void receive(const int (&inflow)[side_count]) {
+  /// Takes the neighbours' latest labels and flow, and says whether there was any flow.
+  __device__ bool receive() {
+    int inflow[side_count];
+#pragma unroll
+    for (int side = 0; side < side_count; ++side) {
+      beyond_[side] = workspace_.label_beyond(tile_, side);
+      inflow[side] = pending_inflow(side);
+      received_[side] += inflow[side];
+    }
+    dispatcher_.look_at_clock();
+    if (!any_lane(inflow[right] | inflow[left] | inflow[down] | inflow[up])) return false;
+
     rows_.receive(inflow[right], inflow[left]);
     excess_[lane()][last] += inflow[right];
     excess_[lane()][0] += inflow[left];
@@ -98,7 +118,8 @@ class Discharge {
     excess_[last][lane()] += inflow[down];
     excess_[0][lane()] += inflow[up];
     __syncwarp();
-    changed_ = any_lane(inflow[right] | inflow[left] | inflow[down] | inflow[up]);
+    changed_ = true;
+    return true;
   }
 
   /// Searches from the tile's own deficits, then from its ways out, lowest label first.
@@ -130,7 +151,7 @@ class Discharge {
         offer[side] = way_out[side] && label_[side] == no_way ? beyond_[side] : no_way;
       }
       const Label best = warp_min(min(min(offer[right], offer[left]), min(offer[down], offer[up])));
-      if (best == no_way) return search;
+      if (best >= ceiling_) return search;
 
       level = best + 1;
       front = 0;
@@ -165,19 +186,35 @@ class Discharge {
     changed_ = true;
   }
 
+  __device__ void publish_labels() const {
+#pragma unroll
+    for (int side = 0; side < side_count; ++side) {
+      shared_word(workspace_.rim(tile_).label[side][lane()]).store(label_[side], relaxed);
+    }
+  }
+
+  __device__ void send() {
+    const int outflow[] = {cuda::std::exchange(rows_.sent_forward, 0),
+                           cuda::std::exchange(rows_.sent_backward, 0),
+                           cuda::std::exchange(columns_.sent_forward, 0),
+                           cuda::std::exchange(columns_.sent_backward, 0)};
+    int receiver = -1;
+#pragma unroll
+    for (int side = 0; side < side_count; ++side) {
+      if (!any_lane(outflow[side] != 0)) continue;
+      sent_[side] += outflow[side];
+      workspace_.rim(tile_).sent[side][lane()] = sent_[side];
+      if (lane() == side) receiver = workspace_.neighbour(tile_, side);
+    }
+    dispatcher_.call_for(receiver);
+  }
+
   __device__ void finish(const Search& search, bool can_push) {
-    Rim& rim = workspace_.rim(tile_);
     Outline& outline = workspace_.outline(tile_);
-    const int sent[] = {rows_.sent_forward, rows_.sent_backward, columns_.sent_forward,
-                        columns_.sent_backward};
 #pragma unroll
     for (int side = 0; side < side_count; ++side) {
       outline.open[side][lane()] = search.open[side];
-      shared_word(rim.label[side][lane()]).store(label_[side], relaxed);
-      rim.received[side][lane()] = received_[side];
-      if (!any_lane(sent[side] != 0)) continue;
-      rim.sent[side][lane()] = sent_before_[side] + sent[side];
-      if (lane() == 0) workspace_.insert(active, workspace_.neighbour(tile_, side));
+      workspace_.rim(tile_).received[side][lane()] = received_[side];
     }
     outline.excess[lane()] = with_excess_;
     outline.near[lane()] = near_;
@@ -189,6 +226,17 @@ class Discharge {
       if (changed_) workspace_.insert(flowing, tile_);
     }
     if (changed_) save(workspace_.flows(tile_));
+    leave();
+  }
+
+  /// Neighbours that sent flow while the tile was claimed rely on this last look.
+  __device__ void leave() const {
+    __syncwarp();
+    if (lane() == 0) workspace_.release(tile_);
+    __syncwarp();
+    const bool missed = any_lane(pending_inflow(right) | pending_inflow(left) |
+                                 pending_inflow(down) | pending_inflow(up));
+    dispatcher_.call_for(missed && lane() == 0 ? tile_ : -1);
   }
 
   __device__ void save(Flows& flows) const {
@@ -201,13 +249,15 @@ class Discharge {
   const Workspace workspace_;
   const int tile_;
   ExcessTile& excess_;
+  Dispatcher dispatcher_;
+  const Label ceiling_;
   Line rows_, columns_;
   Label beyond_[side_count];
   Label label_[side_count];
-  std::uint16_t sent_before_[side_count];
+  std::uint16_t sent_[side_count];
   std::uint16_t received_[side_count];
   Bits with_deficit_, with_excess_, near_;
-  bool changed_;
+  bool changed_ = false;
 };
 
 }  // namespace cutwater::gpu::cut

@@ -10,7 +10,7 @@ struct Line {
   /// Word i holds what can still flow from pixel i to i + 1 in its low half, and back in its high
   /// half. The last word's halves are for the two edges that leave the tile.
   std::uint32_t edges[tile_side];
-  /// What has left the tile on this visit.
+  /// What has left the tile since these were last cleared.
   int sent_forward = 0;
   int sent_backward = 0;
 

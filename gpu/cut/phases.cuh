@@ -1,81 +1,22 @@
 #pragma once
 
-#include <cuda/std/bit>
-
+#include "gpu/cut/queue.cuh"
 #include "gpu/cut/tuning.cuh"
-#include "gpu/cut/workspace.cuh"
 
-/// The order of a solve. A frame goes through phases, each a visit to every tile of some set. The
-/// warp that ends a phase's last visit queues the next phase, so frames never wait for each other
-/// and warps need not all be resident: any number of them gets the work done.
+/// The order of a solve. A frame goes through phases, each of which starts with a visit to every
+/// tile of some set. The warp that ends a phase's last visit queues the next phase, so frames never
+/// wait for each other and warps need not all be resident: any number of them gets the work done.
 namespace cutwater::gpu::cut {
-
-/// A slot of the queue. All zeros while empty.
-struct alignas(8) Visit {
-  enum Kind : std::uint32_t { none, tile_visit, go_home };
-
-  Label hop;  ///< 0 for a discharge.
-  std::uint32_t tile : 22;
-  std::uint32_t frame : 8;
-  Kind kind : 2;
-};
-
-/// Zero before each launch.
-struct QueueCounters {
-  int taken;
-  int written;
-  int frames_ended;
-};
-
-/// A queue that never wraps, since a frame yields before it would use more than its share of the
-/// slots. Each waiting warp watches a slot of its own, and empties it for the next launch.
-struct Queue {
-  QueueCounters* counters;
-  Visit* slots;
-  int frames;
-  int warps;
-  std::uint64_t slice_nanoseconds;
-
-  static constexpr int slots_for(const Workspace& workspace) {
-    return 32 * workspace.tile_count() + 1024;
-  }
-
-  /// The first tickets, one for each frame, have no slot: they start that frame.
-  __device__ int take_ticket() const {
-    return from_lane(0, lane() == 0 ? atomicAdd(&counters->taken, 1) : 0);
-  }
-
-  __device__ Visit await(int ticket) const {
-    auto slot = shared_word(reinterpret_cast<std::uint64_t&>(slots[ticket - frames]));
-    std::uint64_t word = 0;
-    if (lane() == 0) {
-      while (slot.load(relaxed) == 0) __nanosleep(20);
-      word = slot.exchange(0, cuda::memory_order_acquire);
-    }
-    __syncwarp();
-    return cuda::std::bit_cast<Visit>(from_lane(0, word));
-  }
-
-  /// Returns the first of `count` slots. What the warp has written so far is visible to whoever
-  /// takes them.
-  __device__ int reserve(int count) const {
-    const int first = lane() == 0 ? atomicAdd(&counters->written, count) : 0;
-    __syncwarp();
-    cuda::atomic_thread_fence(cuda::memory_order_release, cuda::thread_scope_device);
-    return from_lane(0, first);
-  }
-
-  __device__ void fill(int slot, Visit visit) const {
-    shared_word(reinterpret_cast<std::uint64_t&>(slots[slot]))
-        .store(cuda::std::bit_cast<std::uint64_t>(visit), relaxed);
-  }
-};
 
 /// Steers one frame between two phases, when no other warp touches it.
 class Conductor {
  public:
   __device__ Conductor(const Queue& queue, const Workspace& workspace, int frame)
-      : queue_(queue), workspace_(workspace), frame_(frame), progress_(workspace.progress()) {
+      : queue_(queue),
+        workspace_(workspace),
+        frame_(frame),
+        progress_(workspace.progress()),
+        queue_full_(queue.nearly_full()) {
     for (int word = lane(); word < workspace.set_words(); word += warp_size) {
 #pragma unroll
       for (int which = active; which <= frontier; ++which) {
@@ -85,13 +26,12 @@ class Conductor {
   }
 
   __device__ void start_slice() {
-    progress_.deadline = now() + queue_.slice_nanoseconds;
-    progress_.visits_left = Queue::slots_for(workspace_);
+    progress_.slice_ends = now() + queue_.slice;
     choose_phase();
   }
 
   __device__ void next_phase() {
-    if (progress_.visits_left < workspace_.tile_count() || now() > progress_.deadline) return end();
+    if (queue_full_ || now() > progress_.slice_ends) return end();
     choose_phase();
   }
 
@@ -99,7 +39,7 @@ class Conductor {
   __device__ void choose_phase() {
     const bool any_active = any_lane(in_lane_[active]);
     if (progress_.hop == 0) {
-      if (any_active && progress_.discharges < discharges_in(progress_.round)) return discharge();
+      if (any_active && now() < progress_.discharging_ends) return visit<active>();
       if (any_lane(in_lane_[unresolved])) return relabel<unresolved>();
     } else if (any_lane(in_lane_[frontier])) {
       // A relabel may stop short once it has found work, but only a whole one can end the solve.
@@ -112,14 +52,10 @@ class Conductor {
       progress_.solved = true;
       return end();
     }
-    progress_.hop = 0;
-    progress_.discharges = 0;
     ++progress_.round;
-    discharge();
-  }
-
-  __device__ void discharge() {
-    ++progress_.discharges;
+    progress_.discharging_ends = now() + discharging_in(progress_.round, progress_.hop);
+    progress_.ceiling = progress_.hop + label_headroom;
+    progress_.hop = 0;
     visit<active>();
   }
 
@@ -134,13 +70,13 @@ class Conductor {
     const int through_lane = running_sum(in_lane_[which]);
     const int count = from_lane(last, through_lane);
     progress_.visits_open = count;
-    progress_.visits_left -= count;
     save();
 
     // The set moves aside, because the first visits refill it while the last are being queued.
     Bits* const queued = workspace_.set(being_queued);
     for (int word = lane(); word < workspace_.set_words(); word += warp_size) {
       queued[word] = workspace_.set(which)[word];
+      if (which == active) workspace_.set(claimed)[word] = queued[word];
       if (which != unresolved) workspace_.set(which)[word] = 0;
     }
     int slot = queue_.reserve(count) + through_lane - in_lane_[which];
@@ -168,17 +104,46 @@ class Conductor {
     if (lane() == 0) workspace_.progress() = progress_;
   }
 
-  __device__ static std::uint64_t now() {
-    std::uint64_t nanoseconds;
-    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
-    return from_lane(0, nanoseconds);
-  }
-
   const Queue& queue_;
   const Workspace workspace_;
   const std::uint32_t frame_;
   Progress progress_;
+  const bool queue_full_;
   int in_lane_[frontier + 1] = {};  ///< How many tiles of each set lie in this lane's words.
+};
+
+/// Lets discharges call for more of them within their phase, so that flow moves on as soon as it
+/// can. Tiles that are called for too late stay `active` for the next phase.
+class Dispatcher {
+ public:
+  __device__ Dispatcher(const Queue& queue, const Workspace& workspace, int frame)
+      : queue_(queue),
+        workspace_(workspace),
+        frame_(frame),
+        phase_ends_(min(workspace.progress().discharging_ends, workspace.progress().slice_ends)) {}
+
+  /// Between two of these a warp may call for a tile and its neighbours, once each.
+  __device__ void look_at_clock() { late_ = queue_.nearly_full() || now() > phase_ends_; }
+  __device__ bool late() const { return late_; }
+
+  /// Each lane names a tile, or -1. A discharge of it will see what this warp has written.
+  __device__ void call_for(int tile) const {
+    __syncwarp();
+    if (tile >= 0 && late_) {
+      workspace_.insert(active, tile);
+    } else if (tile >= 0 && workspace_.claim(tile)) {
+      shared_word(workspace_.progress().visits_open).fetch_add(1, relaxed);
+      queue_.add({0, static_cast<std::uint32_t>(tile), frame_, Visit::tile_visit});
+    }
+    __syncwarp();
+  }
+
+ private:
+  const Queue& queue_;
+  const Workspace& workspace_;
+  const std::uint32_t frame_;
+  const Nanoseconds phase_ends_;
+  bool late_ = false;
 };
 
 /// Ends a visit, and says whether it was the last of its phase.
@@ -186,7 +151,7 @@ __device__ inline bool end_visit(const Workspace& workspace) {
   __syncwarp();
   int open = 0;
   if (lane() == 0) {
-    open = shared_word(workspace.progress().visits_open).fetch_sub(1, cuda::memory_order_acq_rel);
+    open = shared_word(workspace.progress().visits_open).fetch_sub(1, acquire_release);
   }
   __syncwarp();
   return from_lane(0, open) == 1;

@@ -28,8 +28,10 @@ constexpr int solving_warps = 4;
 __device__ int tile_of_warp() { return blockIdx.x * tiles_per_block + threadIdx.x / warp_size; }
 
 /// Finds the tiles with any pixel that is not a deficit. On a fixed camera they are few, and the
-/// others are not looked at again unless flow comes their way.
-__global__ void survey(const __grid_constant__ Problems problems) {
+/// others are not looked at again unless flow comes their way. It also resets the queue, which
+/// saves a launch.
+__global__ void survey(const __grid_constant__ Problems problems, QueueCounters* counters) {
+  if (blockIdx.x == 0 && blockIdx.z == 0 && threadIdx.x == 0) *counters = {};
   const auto& [graph, mask, workspace, verdict, resumed] = problems.mine();
   if (resumed || blockIdx.x >= workspace.set_words() * sizeof(Bits)) return;
 
@@ -77,7 +79,8 @@ __global__ void __launch_bounds__(solving_warps* warp_size, 3)
     if (visit.kind == Visit::go_home) return;
     const Problem& problem = problems.items[visit.frame];
     if (visit.hop == 0) {
-      Discharge(problem, visit.tile, excess[threadIdx.x / warp_size]).run();
+      const Dispatcher dispatcher(queue, problem.workspace, visit.frame);
+      Discharge(problem, visit.tile, excess[threadIdx.x / warp_size], dispatcher).run();
     } else {
       relabel_tile(problem.workspace, visit.tile, visit.hop);
     }
@@ -139,26 +142,26 @@ void CutSolver::advance_batch(std::span<CutTask* const> tasks) {
   static_assert(batch_capacity <= std::size(problems.items));
   int tiles = 0;
   int most_tiles = 0;
-  std::size_t slots = 0;
   for (int i = 0; i < frames; ++i) {
     const CutTask& task = *tasks[i];
     const Workspace workspace(task.workspace, task.mask.size());
     problems.items[i] = {task.graph, task.mask, workspace, &verdicts[i], task.started};
     tiles += workspace.tile_count();
     most_tiles = std::max(most_tiles, workspace.tile_count());
-    slots += Queue::slots_for(workspace);
   }
 
   const int blocks = std::min(divide_up(tiles, solving_warps),
                               solving_blocks_per_multiprocessor * multiprocessors_);
-  make_room(slots + blocks * solving_warps);
-  const Queue queue{static_cast<QueueCounters*>(counters_.get()), static_cast<Visit*>(slots_.get()),
-                    frames, blocks * solving_warps, static_cast<std::uint64_t>(slice_.count())};
+  Queue queue{.counters = static_cast<QueueCounters*>(counters_.get()),
+              .frames = frames,
+              .warps = blocks * solving_warps,
+              .tiles = tiles,
+              .slice = static_cast<Nanoseconds>(slice_.count())};
+  make_room(queue.slot_count());
+  queue.slots = static_cast<Visit*>(slots_.get());
   const dim3 over_tiles(round_up(most_tiles, warp_size) / tiles_per_block, 1, frames);
 
-  check(cudaMemsetAsync(queue.counters, 0, sizeof(QueueCounters), stream_),
-        "reset the cut's queue");
-  survey<<<over_tiles, tiles_per_block * warp_size, 0, stream_>>>(problems);
+  survey<<<over_tiles, tiles_per_block * warp_size, 0, stream_>>>(problems, queue.counters);
   check(cudaGetLastError(), "launch the cut's survey");
   solve<<<blocks, solving_warps * warp_size, 0, stream_>>>(problems, queue);
   check(cudaGetLastError(), "launch the cut");

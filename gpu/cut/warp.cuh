@@ -55,6 +55,14 @@ __device__ inline Bits transposed(Bits row) {
   return row;
 }
 
+using Nanoseconds = std::uint64_t;
+
+__device__ inline Nanoseconds now() {
+  Nanoseconds time;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
+  return from_lane(0, time);
+}
+
 /// For memory that other warps use at the same time.
 template <class T>
 __device__ cuda::atomic_ref<T, cuda::thread_scope_device> shared_word(T& word) {
@@ -62,5 +70,6 @@ __device__ cuda::atomic_ref<T, cuda::thread_scope_device> shared_word(T& word) {
 }
 
 inline constexpr auto relaxed = cuda::memory_order_relaxed;
+inline constexpr auto acquire_release = cuda::memory_order_acq_rel;
 
 }  // namespace cutwater::gpu::cut

@@ -26,7 +26,7 @@ inline constexpr Label no_way = 0xffffffff;
 struct Rim {
   Label label[side_count][tile_side];
   /// Running totals that wrap. A tile that has received less than was sent takes up the rest on
-  /// its next visit, so neighbours can push across one edge at once without locks.
+  /// its next pass, so neighbours can push across one edge at once without locks.
   volatile std::uint16_t sent[side_count][tile_side];
   std::uint16_t received[side_count][tile_side];
 };
@@ -49,12 +49,12 @@ struct Flows {
 /// Where the solve stands between two phases.
 struct Progress {
   int round;
-  int discharges;   ///< Phases so far in this round.
   Label hop;        ///< The label that the relabel is handing out, or 0 while discharging.
+  Label ceiling;    ///< Discharges give out no higher label in this round.
   int visits_open;  ///< Of the present phase.
-  int visits_left;  ///< Of the present time slice.
   bool solved;
-  std::uint64_t deadline;
+  Nanoseconds discharging_ends;  ///< For this round.
+  Nanoseconds slice_ends;
 };
 
 /// Sets of tiles, one bit each.
@@ -63,6 +63,7 @@ enum TileSet {
   unresolved,  ///< Have had pixels with no way to one within the tile.
   frontier,    ///< Lie next to pixels that the relabel has just reached.
   flowing,     ///< Have their `Flows` written; the others' are still the graph's.
+  claimed,     ///< Are being discharged, or queued for it.
   being_queued,
   set_count
 };
@@ -96,6 +97,17 @@ class Workspace {
   }
   __device__ bool contains(TileSet which, int tile) const {
     return shared_word(set(which)[tile / warp_size]).load(relaxed) >> tile % warp_size & 1;
+  }
+
+  /// Whether the claim is this caller's. If not, whoever has it will see the caller's writes once
+  /// they have released it.
+  __device__ bool claim(int tile) const {
+    const Bits bit = 1U << tile % warp_size;
+    return !(shared_word(set(claimed)[tile / warp_size]).fetch_or(bit, acquire_release) & bit);
+  }
+  __device__ void release(int tile) const {
+    shared_word(set(claimed)[tile / warp_size])
+        .fetch_and(~(1U << tile % warp_size), acquire_release);
   }
 
   /// The tile's first pixel.

@@ -14,7 +14,7 @@ struct MedianKernel {
   Size tile;  ///< The outputs of one block.
 };
 
-/// Selection networks, for windows up to 7x7 and for single rows and columns.
+/// Selection networks, for windows of up to 49 samples.
 std::optional<MedianKernel> median_network_kernel(Size window);
 
 /// Sliding histograms, for any window of 3 columns or more.

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <utility>
@@ -51,15 +50,18 @@ __device__ Pair pair_at(const std::array<std::uint32_t, count>& words, int index
 
 constexpr int block_width = 32;
 constexpr int block_height = 4;
-constexpr int max_side = 7;
+constexpr int max_area = 49;
 
-/// A thread makes four columns of this many rows. Long rows share nothing with those below.
-constexpr int rows_per_thread(int width) { return width <= max_side ? 8 : 1; }
+/// A thread makes four columns of this many rows. Long rows would not fit in its registers.
+constexpr int rows_per_thread(Size window) {
+  if (window.width <= 7) return 8;
+  return window.height == 1 ? 1 : 4;
+}
 
 template <int width, int height>
 __global__ __launch_bounds__(block_width* block_height) void median_network(
     const __grid_constant__ Batch<MedianJob> batch) {
-  constexpr int outputs = rows_per_thread(width);
+  constexpr int outputs = rows_per_thread({width, height});
   constexpr int margin = width / 2 / 4 + 1;  // In words, on either side.
   constexpr int start = 4 * margin - width / 2;
 
@@ -99,7 +101,7 @@ template <int index>
 constexpr decltype(MedianKernel::function) network_for() {
   constexpr int width = index % sides * 2 + 1;
   constexpr int height = index / sides * 2 + 1;
-  if constexpr (index > 0 && (width == 1 || height == 1 || std::max(width, height) <= max_side)) {
+  if constexpr (index > 0 && width * height <= max_area) {
     return median_network<width, height>;
   }
   return nullptr;
@@ -118,7 +120,7 @@ std::optional<MedianKernel> median_network_kernel(Size window) {
   if (function == nullptr) return std::nullopt;
   return MedianKernel{function,
                       {block_width, block_height},
-                      {4 * block_width, block_height * rows_per_thread(window.width)}};
+                      {4 * block_width, block_height * rows_per_thread(window)}};
 }
 
 }  // namespace cutwater::gpu

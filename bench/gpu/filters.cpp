@@ -61,9 +61,14 @@ std::vector<Case> filter_cases() {
       cases.push_back({family.case_name(side), family.stage(side), side == 3});
   };
   add(gaussian, {3, 7});
+  cases.push_back({"gaussian 7x7, sigma 2", "gaussian: {size: 7, sigma: 2, planes: luma}"});
   add(whole, {3, 5, 7, 15});
   add(fractional, {3, 5, 7, 15});
   add(median, {3, 5, 7, 9, 15});
+  for (const auto& [width, height] : {Size{3, 7}, {3, 9}, {3, 15}, {3, 17}, {15, 3}, {17, 3}}) {
+    cases.push_back({fmt::format("median {}x{}", width, height),
+                     fmt::format("median: {{size: [{}, {}], planes: luma}}", width, height)});
+  }
   cases.push_back({"chain of median 3, gaussian 3, sobel",
                    fmt::format("{}, {}, sobel", median.stage(3), gaussian.stage(3))});
   return cases;

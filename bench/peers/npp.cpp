@@ -83,12 +83,13 @@ class Catalogue {
         NPP_MASK_SIZE_3_X_3,   NPP_MASK_SIZE_5_X_5,   NPP_MASK_SIZE_7_X_7,  NPP_MASK_SIZE_9_X_9,
         NPP_MASK_SIZE_11_X_11, NPP_MASK_SIZE_13_X_13, NPP_MASK_SIZE_15_X_15};
     const int taps = stage.size.width;
-    const auto weights = upload<Npp32f>(Gaussian{.size = {taps, 1}}.as_convolve(), true);
+    const auto weights =
+        upload<Npp32f>(Gaussian{.size = {taps, 1}, .sigma = stage.sigma}.as_convolve(), true);
     Ways ways{{"FilterGaussAdvanced", [=, this](auto from, auto to, NppiSize size) {
                  check(nppiFilterGaussAdvanced_8u_C1R_Ctx(from, step, to, step, size, taps,
                                                           weights.get(), context_));
                }}};
-    if (taps > 15) return ways;
+    if (taps > 15 || stage.sigma != 0) return ways;
     ways.push_back(
         {"FilterGauss", [mask = masks[taps / 2 - 1], this](auto from, auto to, NppiSize size) {
            check(nppiFilterGauss_8u_C1R_Ctx(from, step, to, step, size, mask, context_));

@@ -53,6 +53,25 @@ class Camera final : private ResultSink {
   std::unique_ptr<Channel> channel_;
 };
 
+/// One grey corridor winds over the whole picture between black walls, which no flow crosses at
+/// this smoothness. It starts a little brighter than the level and ends a little darker.
+Picture maze_picture(BufferPool& pool) {
+  constexpr int width = 8;
+  constexpr Size cells{full_hd.width / width, full_hd.height / width};
+  Picture picture = noise_picture(pool, full_hd, 1);
+  for (int y = 0; y < full_hd.height; ++y) {
+    for (int x = 0; x < full_hd.width; ++x) {
+      const int column = x / width;
+      const int row = y / width;
+      const int turn = row % 4 == 1 ? cells.width - 1 : 0;
+      const bool corridor = row % 2 == 0 || column == turn;
+      const int shade = column > 0 ? 0 : int{row == 0} - int{row == cells.height - 1};
+      picture.y.at(x, y) = corridor ? 128 + shade : 0;
+    }
+  }
+  return picture;
+}
+
 struct Trial {
   double p99 = 0;
   double dropped = 0;
@@ -63,8 +82,7 @@ struct Trial {
 Trial play_together(Processor& processor, const std::vector<Picture>& footage,
                     const std::vector<Picture>& hard) {
   std::deque<Camera> cameras;
-  Camera struggler(processor,
-                   "[graphcut: {model: threshold, level: 128, smoothness: 1000, contrast: false}]");
+  Camera struggler(processor, "[graphcut: {model: threshold, level: 128, smoothness: 30}]");
   {
     const auto start = Clock::now() + interval;
     std::deque<std::jthread> players;
@@ -101,11 +119,11 @@ void run_isolation(const Options& options, Report& report) {
        test::footage_frames({test::sample_footage(), full_hd, fps, warm_up, timed})) {
     footage.push_back(upload(frame.picture));
   }
-  const Picture noise = upload(noise_picture(host_pool, {3840, 2160}, 1));
+  const Picture maze = upload(maze_picture(host_pool));
   stream.synchronize();
 
   const Trial calm = play_together(*processor, footage, {});
-  const Trial beside = play_together(*processor, footage, {noise});
+  const Trial beside = play_together(*processor, footage, {maze});
   report.add(
       {"16 cameras beside a hard one: latency, p99", beside.p99, "ms", {"without it", calm.p99}});
   report.add({"16 cameras beside a hard one: dropped", beside.dropped, "frames"});

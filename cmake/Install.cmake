@@ -2,12 +2,20 @@
 
 install(TARGETS cutwater DESTINATION bin)
 install(DIRECTORY configs DESTINATION share/cutwater)
-install(DIRECTORY docs/ DESTINATION share/doc/cutwater)
+install(FILES packaging/cutwater.1 DESTINATION share/man/man1)
 install(FILES systemd/cutwater.sysusers DESTINATION lib/sysusers.d RENAME cutwater.conf)
 
-# The unit names the program by its full path, which `--prefix` can still change.
-install(CODE "
-  file(READ [[${PROJECT_SOURCE_DIR}/systemd/cutwater.service]] unit)
-  string(REPLACE /usr/bin/cutwater \"\${CMAKE_INSTALL_PREFIX}/bin/cutwater\" unit \"\${unit}\")
-  file(WRITE [[${PROJECT_BINARY_DIR}/cutwater.service]] \"\${unit}\")")
-install(FILES ${PROJECT_BINARY_DIR}/cutwater.service DESTINATION lib/systemd/system)
+# Laid out as in the checkout, so that the pages' links hold.
+install(FILES README.md DESTINATION share/doc/cutwater)
+install(DIRECTORY docs DESTINATION share/doc/cutwater)
+install(CODE [[
+  file(CREATE_LINK ../../cutwater/configs
+    "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/share/doc/cutwater/configs" SYMBOLIC)]])
+
+# The unit names the program and its manual by full paths, which `--prefix` can still change.
+install(FILES systemd/cutwater.service DESTINATION lib/systemd/system)
+install(CODE "file(READ [[${PROJECT_SOURCE_DIR}/systemd/cutwater.service]] unit)")
+install(CODE [[
+  string(REGEX REPLACE "/usr/(bin|share/doc)/cutwater" "${CMAKE_INSTALL_PREFIX}/\\1/cutwater"
+    unit "${unit}")
+  file(WRITE "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/lib/systemd/system/cutwater.service" "${unit}")]])

@@ -1,3 +1,5 @@
+#include <regex>
+
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -76,6 +78,48 @@ cameras:
 
   const std::filesystem::directory_iterator clips(daemon.folder / "clips");
   EXPECT_GE(decode(clips->path()).size(), before);
+}
+
+TEST(Service, GivesLinesAPriorityOnlyWhenTheyGoToTheJournal) {
+  const auto log_with = [](const std::string& stream) {
+    const TempFolder folder;
+    folder.write("done.y4m", "");
+    const std::string script = fmt::format(
+        R"(JOURNAL_STREAM=$(stat -L -c %d:%i {}) "$0" process a.mp4 -o done.y4m --skip-existing)",
+        stream);
+    return run({"sh", "-c", script, CUTWATER_PROGRAM}, {.folder = folder.path()}).errors;
+  };
+  EXPECT_THAT(log_with("/dev/stderr"), testing::StartsWith("<6>skipping"));
+  EXPECT_THAT(log_with("/dev/null"), HasSubstr(" info: skipping"));
+}
+
+TEST(Service, TheManPageHasEveryOption) {
+  const std::string page = replaced(read_file(project_file("packaging/cutwater.1")), "\\-", "-");
+  const std::string help = cutwater({"--help"}).output + cutwater({"run", "--help"}).output +
+                           cutwater({"process", "--help"}).output;
+  const std::regex option("--[a-z-]+");
+  const std::vector<std::string> options(
+      std::sregex_token_iterator(help.begin(), help.end(), option), {});
+  EXPECT_GT(options.size(), 10U);
+  for (const std::string& name : options) EXPECT_THAT(page, HasSubstr(name));
+}
+
+// tests/operations/try-package installs it.
+TEST(Service, ThePackageHasAProgramThatRunsAndNeedsNothingOfCuda) {
+  const TempFolder folder;
+  const Finished made = run({project_file("packaging/make-deb"), CUTWATER_BUILD_DIR, folder.path()},
+                            {}, std::chrono::minutes(8));
+  ASSERT_EQ(made.status, 0) << made.errors;
+  const auto deb = std::filesystem::directory_iterator(folder.path())->path();
+  EXPECT_THAT(output_of({"dpkg-deb", "--field", deb, "Depends"}),
+              testing::AllOf(HasSubstr("libavcodec"), testing::Not(HasSubstr("cuda"))));
+
+  output_of({"dpkg-deb", "--extract", deb, folder / "root"});
+  const auto program = folder / "root/usr/bin/cutwater";
+  EXPECT_THAT(output_of({"readelf", "--dynamic", program}),
+              testing::Not(testing::ContainsRegex("libcud|libnv|libnpp|RUNPATH")));
+  EXPECT_THAT(output_of({program, "check", folder / "root/etc/cutwater/cutwater.yaml"}),
+              HasSubstr("valid"));
 }
 
 TEST(Service, InstallsAUnitThatSystemdAcceptsAndAProgramThatRuns) {

@@ -39,14 +39,14 @@ TEST(OutputSettings, ReadsEveryKind) {
 - push: {url: "RTMP://user:secret@127.0.0.1:1935/live/key"}
 - shm: {path: /run/lobby}
 )");
-  const Encoding mask{View::mask, Codec::mjpeg, EncoderChoice::software, 4'000'000, true};
+  const Encoding mask{View::mask, output::Codec::mjpeg, EncoderChoice::software, 4'000'000, true};
   const Record record{"/video", 10s, 7 * 24h, 50'000'000'000, Record::When::motion, 2s, 3s};
   const Push push{"rtmp://user:secret@127.0.0.1:1935/live/key", "rtmp", "127.0.0.1:1935"};
-  EXPECT_EQ(outputs,
-            (std::vector<OutputSettings>{{"mask", mask, Rtsp{"site/lobby"}},
-                                         {"record", {}, record},
-                                         {"push", {}, push},
-                                         {"shm", {.codec = Codec::raw}, Shm{"/run/lobby"}}}));
+  EXPECT_EQ(outputs, (std::vector<OutputSettings>{
+                         {"mask", mask, Rtsp{"site/lobby"}},
+                         {"record", {}, record},
+                         {"push", {}, push},
+                         {"shm", {.codec = output::Codec::raw}, Shm{"/run/lobby"}}}));
 }
 
 TEST(OutputSettings, RefusalsNameTheCause) {

@@ -18,4 +18,5 @@ install(CODE "file(READ [[${PROJECT_SOURCE_DIR}/systemd/cutwater.service]] unit)
 install(CODE [[
   string(REGEX REPLACE "/usr/(bin|share/doc)/cutwater" "${CMAKE_INSTALL_PREFIX}/\\1/cutwater"
     unit "${unit}")
-  file(WRITE "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/lib/systemd/system/cutwater.service" "${unit}")]])
+  file(WRITE "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/lib/systemd/system/cutwater.service"
+    "${unit}")]])

@@ -1,5 +1,5 @@
-# shellcheck shell=bash
-# What the trials share.
+#!/usr/bin/env bash
+# What the trials share. They source it.
 
 # expect WHAT COMMAND... waits until the command succeeds, and ends the trial if it never does.
 expect() {

@@ -27,6 +27,8 @@ class Pusher final : public Destination {
       deadline_ = Clock::now() + server_patience;
       if (!muxer_) muxer_.emplace(target(), *packet.format);
       muxer_->write(packet);
+      // The RTSP muxer does not tell of a write that was given up.
+      if (Clock::now() > deadline_) throw av::Failure(AVERROR_EXIT, action());
     } catch (const av::Failure& failure) {
       if (hurried()) throw Error(explain("it was not done when the output stopped"));
       if (Clock::now() > deadline_) throw Error(explain("no answer for 5 s"));

@@ -116,6 +116,18 @@ Reading read_record(const Setting& setting, const std::string& prefix, bool has_
           "give it another name or dir"};
 }
 
+/// FFmpeg decodes the login in an RTSP URL, but sends that in an RTMP one as it is written.
+std::string url_for_ffmpeg(const std::string& url, const ServerUrl& parts, const Setting& where) {
+  if (!parts.scheme.starts_with("rtmp") || !parts.password) {
+    return parts.scheme + url.substr(parts.scheme.size());
+  }
+  const std::string login = parts.user.value_or("") + ':' + *parts.password;
+  if (login.find_first_of("/?#") != std::string::npos) {
+    where.fail("FFmpeg cannot send an RTMP user name or password that holds / ? or #");
+  }
+  return fmt::format("{}://{}{}", parts.scheme, login, url.substr(url.find('@')));
+}
+
 Reading read_push(const Setting& setting, bool has_mask) {
   Encoding encoding = read_encoding(setting, {"url", "url_file"}, has_mask);
   const auto url = read_secret(setting, "url");
@@ -128,7 +140,7 @@ Reading read_push(const Setting& setting, bool has_mask) {
     encoding.rtp_jpeg = true;
   }
   const Push push{
-      .url = parts.scheme + url->substr(parts.scheme.size()),
+      .url = url_for_ffmpeg(*url, parts, where),
       .scheme = parts.scheme,
       .server = parts.port ? fmt::format("{}:{}", parts.host, *parts.port) : parts.host};
   // The claim appears in a message, so it stands for the URL without showing it.

@@ -95,6 +95,15 @@ TEST(OutputSettings, AnUnescapedPasswordIsExplainedAndNeverRepeated) {
   }
 }
 
+TEST(OutputSettings, OnlyAnRtmpLoginIsDecodedForFfmpeg) {
+  const auto url_of = [](const std::string& url) {
+    return std::get<Push>(read("[push: {url: '" + url + "'}]").at(0).kind).url;
+  };
+  EXPECT_EQ(url_of("rtmp://me:p%40ss%25@127.0.0.1/a%20b"), "rtmp://me:p@ss%@127.0.0.1/a%20b");
+  EXPECT_EQ(url_of("rtsp://me:p%40ss%25@127.0.0.1/a"), "rtsp://me:p%40ss%25@127.0.0.1/a");
+  EXPECT_THAT(refusal("[push: {url: 'rtmp://me:a%2Fb@127.0.0.1/a'}]"), HasSubstr("holds / ? or #"));
+}
+
 TEST(EventSettings, ReadsTheFileAndTheBroker) {
   const EventSettings events =
       read_events("{file: /log/events, mqtt: {url: 'mqtts://me:p%40ss@127.0.0.1', instance: box}}");

@@ -11,6 +11,8 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::size_t queued_frames = 15;
+/// How far an encoder may fall behind, in the stream's time, whatever the frame rate.
+constexpr Duration longest_backlog = 600ms;
 constexpr Duration keyframe_interval = 2s;
 /// Viewers who come and go must not turn every frame into a keyframe for the others.
 constexpr Duration least_keyframe_interval = 200ms;
@@ -76,6 +78,7 @@ void Feed::offer(const Result& result, bool motion) {
   if (result.timing.arrived >= told_down_at_.load()) no_signal_from_ = Clock::time_point::max();
   const auto& picture = result.pictures(view_, memory_);
   if (!picture || !watched()) return;
+  newest_time_ = result.timing.time;
   if (!mailbox_.put({*picture, result.timing, motion})) report_dropped();
 }
 
@@ -93,10 +96,12 @@ void Feed::stop() {
 
 void Feed::run() {
   while (!mailbox_.finished()) {
+    for_each_sink([](Sink& sink) { sink.tend(); });
     auto item = mailbox_.take(no_signal_interval);
     if (!item) {
       if (!mailbox_.finished()) idle();
-    } else if (Clock::now() - time_to_drain > stopped_at_.load()) {
+    } else if (Clock::now() - time_to_drain > stopped_at_.load() ||
+               newest_time_.load() - item->timing.time > longest_backlog) {
       report_dropped();
     } else {
       const Picture& picture = item->picture;

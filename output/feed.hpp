@@ -85,6 +85,7 @@ class Feed {
   std::vector<Member> members_;
 
   Mailbox<Item> mailbox_;
+  std::atomic<Duration> newest_time_{};
   std::atomic<Clock::time_point> told_down_at_{Clock::time_point::min()};
   std::atomic<Clock::time_point> no_signal_from_;
   std::atomic<Clock::time_point> stopped_at_{Clock::time_point::max()};

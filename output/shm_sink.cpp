@@ -5,6 +5,7 @@
 #include <mutex>
 #include <utility>
 
+#include <fcntl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -37,6 +38,20 @@ void free_socket_path(const std::filesystem::path& path) {
     throw Error(fmt::format("another program is using the socket {}", path.string()));
   }
   if (unlink(path.c_str()) != 0) throw_errno("replace the socket " + path.string());
+}
+
+/// shmsink leaves its memory sparse, and writing to that on a full /dev/shm would end the process
+/// with SIGBUS. It does not say which file is whose, so all of ours of this size are allocated.
+void reserve_shared_memory(std::size_t bytes) {
+  const std::string prefix = fmt::format("shmpipe.{:5}.", getpid());
+  std::error_code gone;
+  for (const auto& entry : std::filesystem::directory_iterator("/dev/shm", gone)) {
+    if (!entry.path().filename().native().starts_with(prefix)) continue;
+    const Descriptor area(open(entry.path().c_str(), O_WRONLY | O_CLOEXEC | O_NOFOLLOW));
+    if (area.get() < 0 || entry.file_size(gone) != bytes) continue;
+    errno = posix_fallocate(area.get(), 0, static_cast<off_t>(bytes));
+    if (errno != 0) throw_errno(fmt::format("take {:.1f} MB from /dev/shm", bytes / 1e6));
+  }
 }
 
 /// A running shmsink and its socket. One thread at a time may call it.
@@ -73,6 +88,7 @@ class ShmServer {
       constexpr std::size_t padding = 4096;
       const auto bytes = static_cast<guint>(shared_frames * (packet.bytes->size() + padding));
       g_object_set(sink_.get(), "shm-size", bytes, nullptr);
+      reserve_shared_memory(bytes);
     }
     return source_.push(packet);
   }
@@ -129,6 +145,15 @@ class ShmSink final : public Sink {
     status.caps = caps_;
   }
 
+  /// Readers who are connected no longer need the socket's name, so they are left to finish.
+  void tend() override {
+    if (!server_ || readers_ > 0 || Clock::now() < next_look_) return;
+    next_look_ = Clock::now() + std::chrono::seconds(1);
+    attempt([&] {
+      if (access(path_.c_str(), F_OK) != 0) throw_errno("find the socket " + path_.string());
+    });
+  }
+
   void deliver(const Packet& packet) override {
     attempt([&] {
       const auto outcome = server_->push(packet);
@@ -160,6 +185,7 @@ class ShmSink final : public Sink {
   const std::filesystem::path path_;
   std::atomic<int> readers_ = 0;
   std::optional<ShmServer> server_;
+  Clock::time_point next_look_;
 
   mutable std::mutex mutex_;
   std::string caps_;

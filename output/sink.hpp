@@ -24,6 +24,8 @@ class Sink {
   virtual void describe(OutputStatus& /*status*/) const {}
 
   virtual void deliver(const Packet& packet) = 0;
+  /// Called several times a second, whether or not it wants frames.
+  virtual void tend() {}
   /// The camera is down, and this sink gets no packets until it is back.
   virtual void pause() {}
   /// No more packets will come. The destructor waits for the rest to be written until `deadline`.

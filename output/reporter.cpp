@@ -3,26 +3,43 @@
 #include <utility>
 
 namespace cutwater::output {
+namespace {
+
+/// A failure that comes and goes must not fill the log. One that stays is logged after the pause.
+constexpr std::chrono::seconds pause_between_failures{30};
+
+}  // namespace
 
 Duration FailureLog::failed(const std::exception& error) {
   std::unique_lock lock(mutex_);
   const auto now = Clock::now();
   if (error_.empty()) failing_since_ = now;
-  const bool is_new = std::exchange(error_, error.what()) != error.what();
+  error_ = error.what();
+  const bool is_news = error_ != logged_error_ && now >= quiet_until_;
+  if (is_news) {
+    logged_error_ = error_;
+    quiet_until_ = now + pause_between_failures;
+  }
   const Duration wait = dynamic_cast<const LoginRefused*>(&error) != nullptr
                             ? backoff_.after_denial(now - failing_since_)
                             : backoff_.after_failure(now - failing_since_);
   lock.unlock();
-  if (is_new) failures_.write(log::Level::error, fmt::format("{}: {}", subject_, error.what()));
+  if (is_news) log::error("{}: {}", subject_, error.what());
   return wait;
 }
 
 void FailureLog::recovered() {
   {
     const std::lock_guard lock(mutex_);
-    if (std::exchange(error_, {}).empty()) return;
+    error_.clear();
+    if (std::exchange(logged_error_, {}).empty()) return;
   }
-  recoveries_.write(log::Level::info, fmt::format("{}: working again", subject_));
+  log::info("{}: working again", subject_);
+}
+
+void FailureLog::warn(std::string_view problem) {
+  if (!error().empty()) return;
+  warnings_.write(log::Level::warning, fmt::format("{}: {}", subject_, problem));
 }
 
 std::string FailureLog::error() const {

@@ -26,6 +26,8 @@ class FailureLog {
   /// Returns how long to wait before trying again.
   Duration failed(const std::exception& error);
   void recovered();
+  /// Of trouble short of a failure.
+  void warn(std::string_view problem);
   /// Empty while all is well.
   std::string error() const;
 
@@ -35,8 +37,9 @@ class FailureLog {
   std::string error_;
   Clock::time_point failing_since_;
   Backoff backoff_;
-  log::Throttle failures_;
-  log::Throttle recoveries_;
+  std::string logged_error_;  ///< What a reader of the log believes to be wrong.
+  Clock::time_point quiet_until_;
+  log::Throttle warnings_;
 };
 
 /// One output's voice, to the log and to the observer. Any thread may call it.
@@ -49,6 +52,8 @@ class Reporter {
 
   void sent(const Packet& packet);
   void dropped();
+  /// The destination is so slow that its queue has been given up.
+  void fell_behind() { log_.warn("frames are dropped, since its disk or server is too slow"); }
   /// Returns how long to wait before trying again.
   Duration failed(const std::exception& error);
   void recovered() { log_.recovered(); }

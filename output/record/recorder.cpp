@@ -45,8 +45,7 @@ class Recorder final : public Destination {
 
   void abandon() override {
     if (gate_) gate_->reset();
-    segment_.reset();
-    cut_is_due_ = false;
+    forget_segment();
     folder_made_ = false;
   }
 
@@ -81,6 +80,10 @@ class Recorder final : public Destination {
     if (!segment_) return;
     segment_->finish();
     prune();
+    forget_segment();
+  }
+
+  void forget_segment() {
     segment_.reset();
     size_when_pruned_ = 0;
     cut_is_due_ = false;

@@ -41,6 +41,8 @@ Draft::~Draft() {
 }
 
 void Draft::publish() {
+  // Else a power cut could leave half a file under the final name, which --skip-existing trusts.
+  open().sync();
   const auto move = overwrite_ ? std::rename : rename_without_replacing;
   if (move(path_.c_str(), target_.c_str()) != 0) {
     if (errno == EEXIST) refuse_to_overwrite();

@@ -17,6 +17,8 @@ class Draft {
   ~Draft();
 
   const std::filesystem::path& path() const { return path_; }
+  /// Its messages name the target, which is what the user knows.
+  File open() const { return File::open(path_, target_.string()); }
   /// Gives it the target's name in one step.
   void publish();
 

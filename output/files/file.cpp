@@ -51,13 +51,17 @@ File::File(int descriptor, std::string shown) : descriptor_(descriptor), shown_(
 }
 
 std::optional<File> File::create_new(const std::filesystem::path& path, std::string shown) {
-  const int descriptor = open(path.c_str(), append_flags | O_EXCL, before_umask);
+  const int descriptor = ::open(path.c_str(), append_flags | O_EXCL, before_umask);
   if (descriptor < 0 && errno == EEXIST) return std::nullopt;
   return File(descriptor, std::move(shown));
 }
 
+File File::open(const std::filesystem::path& path, std::string shown) {
+  return {::open(path.c_str(), append_flags & ~O_CREAT), std::move(shown)};
+}
+
 File File::open_or_create(const std::filesystem::path& path) {
-  return {open(path.c_str(), append_flags, before_umask), path.string()};
+  return {::open(path.c_str(), append_flags, before_umask), path.string()};
 }
 
 File File::standard_output() {
@@ -78,6 +82,10 @@ void File::append(std::string_view bytes) {
       throw_errno("write " + shown_);
     }
   }
+}
+
+void File::sync() {
+  if (fdatasync(descriptor_.get()) != 0) throw_errno("write " + shown_);
 }
 
 std::int64_t File::size() const { return status_of(descriptor_.get(), shown_).st_size; }

@@ -34,11 +34,14 @@ class File {
  public:
   /// None if something of that name exists.
   static std::optional<File> create_new(const std::filesystem::path& path, std::string shown);
+  static File open(const std::filesystem::path& path, std::string shown);
   static File open_or_create(const std::filesystem::path& path);
   static File standard_output();
 
   /// Writes all of `bytes`, or throws and leaves the file as it was.
   void append(std::string_view bytes);
+  /// Waits until all that has been written is on the disk.
+  void sync();
   std::int64_t size() const;
   /// Whether it has been deleted since it was opened.
   bool deleted() const;

@@ -34,8 +34,7 @@ class ImageWriter final : public PictureWriter {
     }
     target_.check_image(path);
     const Draft& draft = drafts_.emplace_back(path, target_.overwrite);
-    File::open_or_create(draft.path())
-        .append(jpeg_ ? jpeg_->encode(picture, file_quality) : encode_png(picture));
+    draft.open().append(jpeg_ ? jpeg_->encode(picture, file_quality) : encode_png(picture));
   }
 
   std::string encode_png(const Picture& picture) {

@@ -21,7 +21,7 @@ class Y4mWriter final : public PictureWriter {
       : PictureWriter(target.view),
         draft_(target.path == "-" ? nullptr
                                   : std::make_unique<Draft>(target.path, target.overwrite)),
-        file_(draft_ ? File::open_or_create(draft_->path()) : File::standard_output()) {}
+        file_(draft_ ? draft_->open() : File::standard_output()) {}
 
   void finish() override {
     if (draft_ && started_) draft_->publish();

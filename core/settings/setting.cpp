@@ -90,7 +90,10 @@ double Setting::number(double min, double max) const {
   return *value;
 }
 
-std::filesystem::path Setting::path() const { return node_->origin->folder / text(); }
+std::filesystem::path Setting::path() const {
+  if (text().starts_with("~/")) fail("only a shell knows ~; write the whole path");
+  return node_->origin->folder / text();
+}
 
 std::size_t Setting::one_of(const std::vector<std::string_view>& names) const {
   const std::string name = text();

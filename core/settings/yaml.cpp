@@ -54,6 +54,10 @@ class TreeBuilder final : public YAML::EventHandler {
     const bool untagged = tag == "?" || tag == "!" || tag.starts_with("tag:yaml.org,");
     if (!untagged) origin_->fail(mark.line + 1, "text that starts with ! needs 'quotes'");
     if (value.empty()) refuse_empty(mark);
+    if (tag == "?" && (value.starts_with("\u201c") || value.starts_with("\u2018"))) {
+      origin_->fail(mark.line + 1,
+                    "curly quotes would be part of the value; write 'straight' ones");
+    }
     open(Node::Kind::scalar, mark, anchor);
     open_.back().node.text = value;
     weigh(value.size() / 16, mark);
@@ -189,7 +193,7 @@ class TreeBuilder final : public YAML::EventHandler {
 };
 
 /// The parser takes these for text, and then complains of something else, or of nothing.
-void check_white_space(std::string_view yaml, const Origin& origin) {
+void check_lines(std::string_view yaml, const Origin& origin) {
   std::istringstream lines{std::string(yaml)};
   int number = 1;
   for (std::string line; std::getline(lines, line); ++number) {
@@ -199,6 +203,7 @@ void check_white_space(std::string_view yaml, const Origin& origin) {
     const std::size_t start = line.find_first_not_of(" \t\r");
     if (start == std::string::npos || line[start] == '#') continue;
     if (line.find('\t') < start) origin.fail(number, "indented with a tab; YAML takes only spaces");
+    if (line.starts_with("```")) origin.fail(number, "``` is Markdown, not YAML; remove the line");
     const std::size_t odd = line.find("\u00a0");
     if (odd == start || (odd != std::string::npos &&
                          (odd == line.find(':') + 1 || line.substr(start, odd - start) == "-"))) {
@@ -219,7 +224,7 @@ void refuse_more_documents(YAML::Parser& parser, const std::shared_ptr<const Ori
 }  // namespace
 
 Node::Ptr parse_yaml(std::string_view yaml, Origin origin) {
-  check_white_space(yaml, origin);
+  check_lines(yaml, origin);
   const auto shared = std::make_shared<const Origin>(std::move(origin));
   std::istringstream stream{std::string(yaml)};
   try {

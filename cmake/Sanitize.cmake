@@ -15,6 +15,11 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   add_link_options(-static-libasan -static-libubsan)
 endif()
 
+if(CUTWATER_SANITIZE MATCHES address)
+  add_library(library_startup OBJECT tests/sanitizers/library_startup.cpp)
+  link_libraries(library_startup)
+endif()
+
 # CTest starts each test through this script.
 set(CMAKE_CROSSCOMPILING_EMULATOR ${PROJECT_SOURCE_DIR}/tests/sanitizers/run)
 

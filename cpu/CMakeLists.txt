@@ -9,5 +9,5 @@ target_link_libraries(opencv INTERFACE ${OPENCV_IMGPROC} ${OPENCV_CORE})
 cutwater_library(cpu SOURCES *.cpp PUBLIC cutwater_core PRIVATE opencv)
 if(CUTWATER_SANITIZE)
   # The tests spend most of their time in these loops.
-  target_compile_options(cutwater_cpu PRIVATE -O2)
+  target_compile_options(cutwater_cpu PRIVATE -O1)
 endif()

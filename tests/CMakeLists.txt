@@ -8,6 +8,11 @@ function(cutwater_tests folder)
   target_link_libraries(${folder}-tests PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
   target_precompile_headers(${folder}-tests
     PRIVATE <gtest/gtest.h> <gmock/gmock.h> ${CUTWATER_PRECOMPILED_HEADERS})
+  if(CUTWATER_SANITIZE)
+    # On GoogleTest's templates these checks double the time to compile.
+    target_compile_options(${folder}-tests PRIVATE
+      -fno-sanitize=undefined -fno-sanitize-address-use-after-scope)
+  endif()
   gtest_discover_tests(${folder}-tests
     DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
 endfunction()

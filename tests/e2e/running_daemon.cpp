@@ -49,6 +49,9 @@ RunningDaemon::RunningDaemon(const Command& arguments) : process(command(argumen
 }
 
 RunningDaemon::~RunningDaemon() {
+#ifdef __SANITIZE_ADDRESS__
+  stop();  // Leaks are looked for at an orderly exit.
+#endif
   if (testing::Test::HasFailure()) std::cerr << "cutwater's log:\n" << process.errors();
 }
 

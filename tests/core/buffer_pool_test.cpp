@@ -1,5 +1,10 @@
 #include "core/buffer_pool.hpp"
 
+#include <cstring>
+#include <deque>
+#include <random>
+#include <thread>
+
 #include <gtest/gtest.h>
 
 namespace cutwater {
@@ -49,6 +54,26 @@ TEST(BufferPool, IdleBuffersMakeWayWhenMemoryIsShort) {
   const Buffer larger = pool.acquire(200);
   EXPECT_NE(larger, nullptr);
   EXPECT_THROW(pool.acquire(200), std::bad_alloc);
+}
+
+TEST(BufferPool, NoBufferHasTwoUsersAtOnceEvenAsThePoolGoes) {
+  const auto use = [](std::shared_ptr<BufferPool> pool, char mark) {
+    std::mt19937 random(mark);
+    std::deque<Buffer> held;
+    const std::string marks(64, mark);
+    for (int i = 0; i < 5000; ++i) {
+      held.push_back(pool->acquire(marks.size() << random() % 3));
+      marks.copy(static_cast<char*>(held.back().get()), marks.size());
+      for (; held.size() > random() % 8 + 1; held.pop_front()) {
+        ASSERT_EQ(std::memcmp(held.front().get(), marks.data(), marks.size()), 0);
+      }
+    }
+    pool.reset();  // The last user's ends the pool, while others still give buffers back.
+  };
+  auto pool = std::make_shared<BufferPool>();
+  const std::jthread first(use, pool, 'a');
+  const std::jthread second(use, pool, 'b');
+  const std::jthread third(use, std::move(pool), 'c');
 }
 
 TEST_F(BufferPoolTest, RowsAreAligned) {

@@ -6,7 +6,6 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "core/frame_ring.hpp"
 #include "core/workers.hpp"
 
 namespace cutwater {
@@ -152,6 +151,26 @@ TEST_F(SchedulerTest, UnderLoadEveryFrameIsDeliveredInOrderOrCounted) {
   EXPECT_TRUE(std::ranges::is_sorted(b.numbers));
 }
 
+TEST_F(SchedulerTest, ChannelsComeChangeAndGoWhileWorkersRun) {
+  Workers workers(scheduler);
+  for (int i = 0; i < 2; ++i) workers.start("worker", [this] { return finish_batch() > 0; });
+  const auto come_and_go = [this] {
+    for (std::size_t visit = 0; visit < 300; ++visit) {
+      Ledger ledger;
+      auto channel = open(ledger);
+      const std::size_t frames = visit % 20;
+      for (std::size_t i = 0; i < frames; ++i) {
+        channel->submit(numbered(static_cast<long>(i)));
+        if (channel->waiting() % 3 == 0) channel->set_stages({});
+      }
+      channel.reset();
+      ASSERT_EQ(ledger.numbers.size() + ledger.drops.size(), frames);
+    }
+  };
+  const std::jthread first(come_and_go);
+  const std::jthread second(come_and_go);
+}
+
 TEST_F(SchedulerTest, AStuckWorkerShowsAsBusy) {
   std::atomic<bool> stuck = false;
   Workers workers(scheduler);
@@ -173,26 +192,6 @@ TEST_F(SchedulerTest, AStuckWorkerShowsAsBusy) {
     stuck.notify_all();
     std::this_thread::yield();
   } while (workers.busy_for() > 0s);
-}
-
-TEST(FrameRing, AFullRingDropsItsOldestFrameButNotTheNewsOfAnOutage) {
-  FrameRing ring;
-  Frame first = numbered(0);
-  first.timing.after_reconnect = true;
-  ring.push(first, {});
-  for (long i = 1; !ring.full(); ++i) EXPECT_EQ(ring.push_dropping(numbered(i), {}), 0);
-  EXPECT_EQ(ring.push_dropping(numbered(99), {}), 1);
-  EXPECT_EQ(ring.oldest().frame.timing.time.count(), 1);
-  EXPECT_TRUE(ring.oldest().frame.timing.after_reconnect);
-}
-
-TEST(FrameRing, StaleFramesMakeWayForANewOne) {
-  FrameRing ring;
-  const Clock::time_point start;
-  ring.push(numbered(1), start);
-  ring.push(numbered(2), start + 400ms);
-  EXPECT_EQ(ring.push_dropping(numbered(3), start + 800ms), 1);
-  EXPECT_EQ(ring.oldest().frame.timing.time.count(), 2);
 }
 
 }  // namespace

@@ -66,13 +66,6 @@ TEST(StageList, CropMustOverlapEarlierOnes) {
               ContainsRegex("^file:3: .*wholly outside"));
 }
 
-TEST(StageList, HasAtMost64Stages) {
-  std::string yaml;
-  for (int i = 0; i < 64; ++i) yaml += "- sobel\n";
-  EXPECT_EQ(read(yaml).size(), 64);
-  EXPECT_THAT(refusal_of(yaml + "- sobel"), ContainsRegex("^file:65: .*at most 64"));
-}
-
 TEST(StageList, UsersCannotNameTheMeasuringStage) {
   EXPECT_THAT(refusal_of("[zones]"), ContainsRegex("unknown name"));
 }

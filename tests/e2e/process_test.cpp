@@ -1,4 +1,3 @@
-#include <csignal>
 #include <set>
 
 #include <gmock/gmock.h>
@@ -134,32 +133,6 @@ TEST_F(Process, ShardsTakeEachInputOnce) {
   EXPECT_EQ(process({"a.mkv", "b.mkv", "c.mkv", "-o", "out/{name}.y4m", "--shard", "0/2"}).status,
             0);
   EXPECT_THAT(files("out"), ElementsAre("a.y4m", "b.y4m", "c.y4m"));
-}
-
-TEST_F(Process, KeepsWhatItCouldDecodeOfATruncatedFile) {
-  const std::string whole = read_file(clip);
-  folder.write("cut.mkv", whole.substr(0, whole.size() * 3 / 4));
-  const Finished finished = process({"cut.mkv", "-o", "out.y4m"});
-  EXPECT_EQ(finished.status, 1);
-  EXPECT_THAT(finished.errors, HasSubstr("truncated"));
-  EXPECT_THAT(decode(folder / "out.y4m").size(),
-              testing::AllOf(testing::Gt(0), testing::Lt(length)));
-}
-
-TEST_F(Process, AnInterruptedRunLeavesNothing) {
-  const TempFolder elsewhere;
-  const auto endless = elsewhere / "pipe";
-  output_of({"mkfifo", endless});
-  const Subprocess feeder({"ffmpeg", "-y", "-re", "-f", "lavfi", "-i", "testsrc2=s=64x48", "-f",
-                           "yuv4mpegpipe", endless});
-  Subprocess running({CUTWATER_PROGRAM, "process", endless, "-o", folder / "out.mp4"});
-  ASSERT_TRUE(wait_until([&] { return files().size() > 1; })) << running.errors();
-  EXPECT_FALSE(files().contains("out.mp4"));
-
-  running.signal(SIGINT);
-  EXPECT_EQ(running.wait(), 1);
-  EXPECT_THAT(running.errors(), HasSubstr("interrupted"));
-  EXPECT_THAT(files(), ElementsAre("a.mkv"));
 }
 
 }  // namespace

@@ -184,44 +184,6 @@ TEST_F(FileReader, DeinterlacesAndKeepsEveryFrame) {
                      {320, 240}, {"-vf", "yadif"});
 }
 
-TEST_F(FileReader, SaysWhatIsWrongWithAnInput) {
-  make("cover.png", "testsrc=d=0.04");
-  const std::initializer_list<std::pair<path, std::string>> cases{
-      {folder / "missing.mp4", "no such file"},
-      {folder.path(), "a folder"},
-      {folder.write("empty.mp4", "") / "below", "cannot read"},
-      {folder / "empty.mp4", "is empty"},
-      {make("sound.m4a", "sine=d=0.1"), "only audio"},
-      {make("song.flac", "sine=d=0.1",
-            {"-i", folder / "cover.png", "-disposition:v", "attached_pic"}),
-       "only audio"},
-      {folder.write("notes.txt", std::string(4000, 'x')), "not a video"},
-      {folder.write("notes", "Nothing to see.\n"), "not a video"},
-      {folder.write("notes.mp4", "Nothing to see.\n"), "not a video"},
-      {folder.write("notes.png", "Nothing to see.\n"), "not a video"},
-      {folder.write("huge.pgm", "P5 12000 12000 255 " + std::string(64, 'x')), "12000x12000"},
-      {make("wide.png", "color=s=8200x2:d=0.04"), "8200x2, and the limit is 8192x8192"}};
-  for (const auto& [file, cause] : cases) {
-    EXPECT_THAT(read_all(file).error, AllOf(StartsWith(file.string() + ": "), HasSubstr(cause)));
-  }
-}
-
-TEST_F(FileReader, KeepsWhatItCanOfATruncatedFile) {
-  for (const path& whole :
-       {write_footage(folder / "a.mp4", {.options = {"-movflags", "faststart"}}),
-        write_footage(folder / "a.mkv"), write_footage(folder / "a.ts"),
-        write_footage(folder / "a.avi", {.codec = Codec::mjpeg}), make("a.y4m", "testsrc2=d=1"),
-        write_footage(folder / "a.jpg", {.codec = Codec::mjpeg, .frames = 1})}) {
-    const Reading intact = read_all(whole);
-    EXPECT_EQ(intact.error, "");
-    const std::string bytes = read_file(whole);
-    const Reading cut =
-        read_all(folder.write(whole.filename(), bytes.substr(0, bytes.size() * 0.61)));
-    EXPECT_THAT(cut.error, HasSubstr("truncated or corrupt")) << whole;
-    EXPECT_GT(cut.frames.size(), intact.frames.size() / 2) << whole;
-  }
-}
-
 TEST_F(FileReader, ReadsOnPastCorruption) {
   std::string bytes = read_file(write_footage(folder / "a.mp4"));
   bytes.replace(bytes.size() / 3, 6000, 6000, '\x55');

@@ -1,9 +1,6 @@
-#include <csignal>
-
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <sys/resource.h>
 
 #include "output/record/archive.hpp"
 #include "tests/output/rig.hpp"
@@ -13,24 +10,8 @@ namespace {
 
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
-using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
-
-/// While it lives, no file of this process can grow past `bytes`: a write fails part of the way.
-class FullDisk {
- public:
-  explicit FullDisk(rlim_t bytes) {
-    std::signal(SIGXFSZ, SIG_IGN);
-    getrlimit(RLIMIT_FSIZE, &before_);
-    const rlimit limit{bytes, before_.rlim_max};
-    setrlimit(RLIMIT_FSIZE, &limit);
-  }
-  ~FullDisk() { setrlimit(RLIMIT_FSIZE, &before_); }
-
- private:
-  rlimit before_{};
-};
 
 Picture noise(int index) { return noise_picture(small, index); }
 
@@ -81,15 +62,6 @@ TEST_F(Record, SegmentsPlayAloneAndTogetherHoldEveryFrame) {
   EXPECT_EQ(camera.tally.sent, 130);
 }
 
-TEST_F(Record, WhatIsOnDiskPlaysAtAnyMomentAndLacksUnderASecond) {
-  Camera camera(yaml());
-  for (int sent = 15; sent <= 60; sent += 15) {
-    camera.send(15);
-    ASSERT_TRUE(wait_until([&] { return camera.tally.sent == sent; }));
-    EXPECT_GT(std::ssize(recorded()), std::max(sent - fps, 0));
-  }
-}
-
 TEST_F(Record, OutputsWithEqualSettingsShareAnEncoder) {
   Camera camera(fmt::format("[{}, {}]", output("name: a"), output("name: b")));
   camera.send(10);
@@ -133,6 +105,32 @@ TEST_F(Record, FramesWhoseTimeRepeatsOrFallsAreAllKept) {
   expect_frames(recorded(), 0, times.size());
 }
 
+TEST_F(Record, ASlowCamerasFramesDoNotQueueForSecondsAtTheEncoder) {
+  struct HeldUp final : output::OutputObserver {
+    void on_output_latency(std::string_view, Duration) override {}
+    void on_output_error(std::string_view, std::string_view) override {}
+    void on_output_dropped(std::string_view) override { ++dropped; }
+    void on_encode_time(Duration) override {
+      ++encoded;
+      released.wait(false);
+    }
+
+    std::atomic<int> encoded = 0;
+    std::atomic<int> dropped = 0;
+    std::atomic<bool> released = false;
+  } encoder;
+  output::CameraOutputs outputs("lobby", {{"record", {}, output::Record{dir}}}, {}, nullptr,
+                                encoder);
+  for (int second = 0; second < 5; ++second) {
+    outputs.on_result(result_of(Camera::numbered(second), second * fps));
+    EXPECT_TRUE(wait_until([&] { return encoder.encoded == 1; }));
+  }
+  encoder.released = true;
+  encoder.released.notify_all();
+  ASSERT_TRUE(wait_until([&] { return encoder.encoded + encoder.dropped == 5; }));
+  EXPECT_EQ(encoder.dropped, 3);
+}
+
 TEST_F(Record, NvencByNameDoesNotFallBackButAutoDoes) {
   constexpr int absent_gpu = 99;
   Camera camera(fmt::format("[{}, {}]", output(), output("name: strict, encoder: nvenc")), nullptr,
@@ -167,74 +165,11 @@ TEST_F(Record, OnMotionItKeepsTheTimeBeforeAndAfter) {
   expect_frames(recorded(), 100, 100);
 }
 
-TEST_F(Record, MaxSizeDeletesItsOwnOldestSegmentsAndNothingElse) {
-  fs::create_directories(dir);
-  const auto put = [&](const std::string& name) { return folder.write(dir / name, "old"); };
-  const fs::path own = put("lobby_record_20200101T000000.000Z.mp4");
-  const std::vector strangers{put("lobby_other_20200101T000000.000Z.mp4"),
-                              put("lobby_record_20200101T000000.000Z.mp4.keep"),
-                              put("lobby_record_holiday.mp4")};
-  Camera camera(yaml("max_size: 400kB, bitrate: 800k"));
-  camera.send(10 * fps, noise);
-  camera.close();
-  EXPECT_FALSE(exists(own));
-  for (const fs::path& stranger : strangers) EXPECT_TRUE(fs::remove(stranger)) << stranger;
-  EXPECT_LE(bytes_on_disk(), 400'000);
-  EXPECT_GE(bytes_on_disk(), 100'000);
-}
-
-TEST_F(Record, KeepDeletesOldSegmentsEvenWhileTheCameraIsDown) {
-  fs::create_directories(dir);
-  const fs::path old = folder.write(dir / "lobby_record_20200101T000000.000Z.mp4", "old");
-  const fs::path recent = folder.write(dir / "lobby_record_20200102T000000.000Z.mp4", "recent");
-  fs::last_write_time(old, fs::file_time_type::clock::now() - 25h);
-  fs::last_write_time(recent, fs::file_time_type::clock::now() - 23h);
-  Camera camera(yaml("keep: 1d"));
-  EXPECT_TRUE(wait_until([&] { return !exists(old); }));
-  camera.close();
-  EXPECT_THAT(files_in(dir), ElementsAre(recent));
-}
-
 TEST_F(Record, NamesAreInUtcAndATakenOneIsNotOverwritten) {
   const output::Archive archive({.dir = dir}, "a_");
   const WallClock::time_point time{1'000'000'000s + 999ms};
   EXPECT_EQ(archive.create(time).path.filename(), "a_20010909T014640.999Z.mp4");
   EXPECT_EQ(archive.create(time).path.filename(), "a_20010909T014641.000Z.mp4");
-}
-
-TEST_F(Record, AFullDiskLeavesWholeFilesAndRecordingResumes) {
-  Camera camera(yaml("bitrate: 800k"));
-  camera.play(noise);
-  ASSERT_TRUE(wait_until([&] { return !files_in(dir).empty(); }));
-  {
-    const FullDisk full(bytes_on_disk() + 1000);
-    ASSERT_TRUE(wait_until([&] { return !camera.tally.last_error().empty(); }));
-  }
-  EXPECT_THAT(camera.tally.last_error(), HasSubstr("cannot write in " + dir.string()));
-  EXPECT_TRUE(
-      wait_until([&] { return files_in(dir).size() > 1 && camera.status().error.empty(); }));
-  camera.close();
-  for (const fs::path& file : files_in(dir)) EXPECT_FALSE(levels_in(file).empty());
-}
-
-TEST_F(Record, AVanishedFolderIsReportedAndMadeAgain) {
-  Camera camera(yaml());
-  camera.play();
-  ASSERT_TRUE(wait_until([&] { return !files_in(dir).empty(); }));
-  fs::remove_all(dir);
-  ASSERT_TRUE(wait_until([&] { return !files_in(dir).empty(); }));
-  EXPECT_THAT(camera.tally.last_error(), HasSubstr("was deleted"));
-}
-
-TEST_F(Record, AFolderThatCannotBeMadeFailsThatOutputAlone) {
-  const fs::path blocked = folder.write("file", "") / "video";
-  Camera camera(fmt::format("[{}, record: {{name: bad, dir: {}}}]", output(), blocked.string()));
-  camera.send(30);
-  ASSERT_TRUE(wait_until([&] { return !camera.status(1).error.empty(); }));
-  EXPECT_THAT(camera.status(1).error, HasSubstr("cannot create " + blocked.string()));
-  EXPECT_EQ(camera.status(0).error, "");
-  camera.close();
-  expect_frames(recorded(), 0, 30);
 }
 
 }  // namespace

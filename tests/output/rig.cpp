@@ -54,16 +54,6 @@ std::string refusal_of(const std::function<void()>& action) {
   return {};
 }
 
-void Tally::on_output_error(std::string_view, std::string_view message) {
-  const std::lock_guard lock(mutex_);
-  last_error_ = message;
-}
-
-std::string Tally::last_error() const {
-  const std::lock_guard lock(mutex_);
-  return last_error_;
-}
-
 Camera::Camera(const std::string& yaml, output::RtspServer* server,
                std::optional<int> cuda_device) {
   outputs.emplace("lobby",

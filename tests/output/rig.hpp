@@ -34,9 +34,15 @@ class Tally final : public output::OutputObserver {
   void on_output_latency(std::string_view, Duration) override { ++sent; }
   void on_encode_time(Duration) override { ++encoded; }
   void on_output_dropped(std::string_view) override { ++dropped; }
-  void on_output_error(std::string_view, std::string_view message) override;
+  void on_output_error(std::string_view, std::string_view message) override {
+    const std::lock_guard lock(mutex_);
+    last_error_ = message;
+  }
 
-  std::string last_error() const;
+  std::string last_error() const {
+    const std::lock_guard lock(mutex_);
+    return last_error_;
+  }
 
   std::atomic<int> sent = 0;
   std::atomic<int> encoded = 0;

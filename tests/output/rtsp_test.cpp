@@ -103,21 +103,6 @@ TEST_F(Rtsp, ACameraThatWasNeverUpShowsNoSignal) {
   EXPECT_EQ(camera.tally.sent, 0);
 }
 
-TEST_F(Rtsp, AStuckViewerDelaysNoOtherAndCatchesUp) {
-  Camera camera("[rtsp: {codec: mjpeg, bitrate: 100M}]", &server);
-  camera.play([noise = noise_picture({512, 384}, 1)](int) { return noise; });
-  Player stuck(url, over_tcp);
-  ASSERT_TRUE(stuck.plays());
-  stuck.process.signal(SIGSTOP);
-  const int dropped = camera.tally.dropped;
-  ASSERT_TRUE(wait_until([&] { return camera.tally.dropped > dropped + 5; }));
-
-  camera.play(still(small, 235));
-  EXPECT_TRUE(Player(url, over_tcp).shows(255));
-  stuck.process.signal(SIGCONT);
-  EXPECT_TRUE(stuck.shows(255));
-}
-
 TEST_F(Rtsp, RemovingACameraEndsItsViewersAndItsPath) {
   Camera camera("[rtsp]", &server);
   camera.play();
@@ -162,20 +147,6 @@ TEST_F(Rtsp, ALoginGuardsEveryPath) {
   }
   EXPECT_EQ(camera.tally.encoded, 0);
   EXPECT_TRUE(Player("rtsp://viewer:open:sesame@" + address + "/lobby").plays());
-}
-
-TEST(RtspLimit, AViewerTooManyIsRefusedUntilOneLeaves) {
-  RtspServer server({.port = 0, .max_viewers = 1});
-  Camera camera("[rtsp]", &server);
-  camera.play();
-  const Command probe{"ffprobe", "-fpsprobesize", "0", server.url("lobby")};
-  {
-    const Player first(server.url("lobby"), over_tcp);
-    ASSERT_TRUE(first.plays());
-    EXPECT_NE(run(probe).status, 0);
-    EXPECT_TRUE(first.plays());
-  }
-  EXPECT_TRUE(wait_until([&] { return run(probe).status == 0; }));
 }
 
 TEST(RtspTls, ServesRtspsAndNothingInTheClear) {

@@ -2,17 +2,12 @@
 
 #include <cstring>
 
-#include <cuda/std/utility>
-
 #include "gpu/cut/line.cuh"
 #include "gpu/cut/phases.cuh"
 #include "gpu/cut/search.cuh"
 #include "gpu/cut/tuning.cuh"
 
 namespace cutwater::gpu::cut {
-
-/// A warp's shared memory. The odd stride lets lanes walk rows or columns without bank conflicts.
-using ExcessTile = int[tile_side][tile_side + 1];
 
 /// A row of a tile's costs, in four wide loads. Rows are padded to whole tiles.
 struct CostRow {
@@ -46,6 +41,7 @@ class Discharge {
     } else {
       start(problem.graph);
     }
+    __syncwarp();
   }
 
   __device__ void run() {
@@ -56,14 +52,18 @@ class Discharge {
       publish_labels();
       can_push = any_lane(search.reached & with_excess_);
       if (dispatcher_.late() && pass >= least_passes) break;
-      if (!can_push) continue;
-      push(search);
-      send();
+      if (can_push) send(push(search));
     }
     finish(search, can_push);
   }
 
  private:
+  /// What has left the tile at the ends of this lane's row and column.
+  struct Outflow {
+    Pair row = 0;
+    Pair column = 0;
+  };
+
   __device__ int pending_inflow(int side) const {
     const int other = workspace_.neighbour(tile_, side);
     if (other < 0) return 0;
@@ -85,17 +85,14 @@ class Discharge {
       if (i < 0) return y < height && x0 > 0 ? graph.right.at(x0 - 1, y) : 0;
       return x0 + i + 1 < width ? across.costs[i] : 0;
     });
-#pragma unroll
-    for (int i = 0; i < tile_side; ++i) {
-      excess_[lane()][i] = y < height && x0 + i < width ? bias.costs[i] : -1;
-    }
+    const auto excess = [&](int i) { return y < height && x0 + i < width ? bias.costs[i] : -1; };
+    excess_.set_row(Folded::of([&](int i) { return pair_of(excess(i), excess(last - i)); }));
   }
 
   __device__ void load(const Flows& flows) {
     rows_.load(flows.rows);
     columns_.load(flows.columns);
-#pragma unroll
-    for (int i = 0; i < tile_side; ++i) excess_[lane()][i] = flows.excess[i][lane()];
+    excess_.set_row(Folded::load(flows.excess));
   }
 
   /// Takes the neighbours' latest labels and flow, and says whether there was any flow.
@@ -110,13 +107,13 @@ class Discharge {
     dispatcher_.look_at_clock();
     if (!any_lane(inflow[right] | inflow[left] | inflow[down] | inflow[up])) return false;
 
-    rows_.receive(inflow[right], inflow[left]);
-    excess_[lane()][last] += inflow[right];
-    excess_[lane()][0] += inflow[left];
+    rows_.receive(inflow[left], inflow[right]);
+    excess_.at(last, lane()) += inflow[right];
+    excess_.at(0, lane()) += inflow[left];
     __syncwarp();
-    columns_.receive(inflow[down], inflow[up]);
-    excess_[last][lane()] += inflow[down];
-    excess_[0][lane()] += inflow[up];
+    columns_.receive(inflow[up], inflow[down]);
+    excess_.at(lane(), last) += inflow[down];
+    excess_.at(lane(), 0) += inflow[up];
     __syncwarp();
     changed_ = true;
     return true;
@@ -124,13 +121,9 @@ class Discharge {
 
   /// Searches from the tile's own deficits, then from its ways out, lowest label first.
   __device__ Search relabel() {
-    with_deficit_ = with_excess_ = 0;
-#pragma unroll
-    for (int i = last; i >= 0; --i) {
-      // Shifts the sign in.
-      with_deficit_ = __funnelshift_l(excess_[lane()][i], with_deficit_, 1);
-      with_excess_ = __funnelshift_l(-excess_[lane()][i], with_excess_, 1);
-    }
+    const Folded excess = excess_.row();
+    with_deficit_ = excess.negative();
+    with_excess_ = excess.positive();
     const auto [to_right, to_left] = rows_.open();
     const auto [to_down, to_up] = columns_.open();
     const bool way_out[] = {bool(to_right >> last), bool(to_left & 1), bool(to_down >> last),
@@ -164,7 +157,7 @@ class Discharge {
     }
   }
 
-  __device__ void push(const Search& search) {
+  __device__ Outflow push(const Search& search) {
     // What a deficit cannot absorb runs on to the deficits behind it, and need not wait for a
     // relabel at each pixel.
     Bits allowed[side_count];
@@ -176,14 +169,20 @@ class Discharge {
     }
     const Bits downward = transposed(allowed[down]);
     const Bits upward = transposed(allowed[up]);
+    Outflow outflow;
 #pragma unroll 1
     for (int turn = 0; turn < turns_per_push; ++turn) {
-      rows_.sweep<1>(&excess_[lane()][0], allowed[right], allowed[left]);
+      Folded row = excess_.row();
+      outflow.row += rows_.sweep(row, {allowed[right], allowed[left]});
+      excess_.set_row(row);
       __syncwarp();
-      columns_.sweep<tile_side + 1>(&excess_[0][lane()], downward, upward);
+      Folded column = excess_.column();
+      outflow.column += columns_.sweep(column, {downward, upward});
+      excess_.set_column(column);
       __syncwarp();
     }
     changed_ = true;
+    return outflow;
   }
 
   __device__ void publish_labels() const {
@@ -193,11 +192,9 @@ class Discharge {
     }
   }
 
-  __device__ void send() {
-    const int outflow[] = {cuda::std::exchange(rows_.sent_forward, 0),
-                           cuda::std::exchange(rows_.sent_backward, 0),
-                           cuda::std::exchange(columns_.sent_forward, 0),
-                           cuda::std::exchange(columns_.sent_backward, 0)};
+  __device__ void send(Outflow ends) {
+    const unsigned outflow[] = {ends.row >> 16, ends.row & 0xffff, ends.column >> 16,
+                                ends.column & 0xffff};
     int receiver = -1;
 #pragma unroll
     for (int side = 0; side < side_count; ++side) {
@@ -242,8 +239,7 @@ class Discharge {
   __device__ void save(Flows& flows) const {
     rows_.save(flows.rows);
     columns_.save(flows.columns);
-#pragma unroll
-    for (int i = 0; i < tile_side; ++i) flows.excess[i][lane()] = excess_[lane()][i];
+    excess_.row().save(flows.excess);
   }
 
   const Workspace workspace_;

@@ -1,89 +1,85 @@
 #pragma once
 
-#include "gpu/cut/workspace.cuh"
+#include "gpu/cut/folded.cuh"
 
 namespace cutwater::gpu::cut {
 
-/// The residual capacities along one row or column of a tile, in one lane's registers. Every loop
-/// here is unrolled, which is what keeps them there.
-struct Line {
-  /// Word i holds what can still flow from pixel i to i + 1 in its low half, and back in its high
-  /// half. The last word's halves are for the two edges that leave the tile.
-  std::uint32_t edges[tile_side];
-  /// What has left the tile since these were last cleared.
-  int sent_forward = 0;
-  int sent_backward = 0;
-
+/// The residual capacities along one row or column of a tile, in one lane's registers. Folded, both
+/// ends of the line move at once: first towards the middle, then on towards the other end.
+class Line {
+ public:
   /// `cost(i)` is that of the pair (i, i + 1), from i = -1.
   template <class Cost>
   __device__ void start(Cost cost) {
-#pragma unroll
-    for (int i = 0; i < last; ++i) edges[i] = cost(i) * 0x10001;
-    edges[last] = cost(last) | cost(-1) << 16;
+    inward_ = Folded::of([&](int i) { return pair_of(cost(i), cost(last - i - 1)); });
+    outward_ =
+        Folded::of([&](int i) { return i == 0 ? pair_of(cost(-1), cost(last)) : inward_[i - 1]; });
   }
 
-  __device__ void load(const std::uint32_t (&saved)[tile_side][tile_side]) {
-#pragma unroll
-    for (int i = 0; i < tile_side; ++i) edges[i] = saved[i][lane()];
+  __device__ void load(const SavedLines& saved) {
+    inward_ = Folded::load(saved.inward);
+    outward_ = Folded::load(saved.outward);
   }
 
-  __device__ void save(std::uint32_t (&saved)[tile_side][tile_side]) const {
-#pragma unroll
-    for (int i = 0; i < tile_side; ++i) saved[i][lane()] = edges[i];
+  __device__ void save(SavedLines& saved) const {
+    inward_.save(saved.inward);
+    outward_.save(saved.outward);
   }
 
   /// Flow that came in can go back out.
-  __device__ void receive(int at_end, int at_start) { edges[last] += at_end | at_start << 16; }
+  __device__ void receive(int at_start, int at_end) { outward_[0] += pair_of(at_start, at_end); }
 
-  struct Open {
+  /// Pixels that can, or may, push to the next pixel and to the one before.
+  struct Ways {
     Bits forward, backward;
   };
 
-  __device__ Open open() const {
-    std::uint32_t halves[2] = {};
-#pragma unroll
-    for (int i = 0; i < tile_side; ++i) halves[i / 16] += __vminu2(edges[i], 0x10001) << i % 16;
-    const Bits high = __byte_perm(halves[0], halves[1], 0x7632);
-    return {__byte_perm(halves[0], halves[1], 0x5410), __funnelshift_l(high, high, 1)};
+  __device__ Ways open() const {
+    const auto [forward, backward] = exchange_halves(inward_.positive(), outward_.positive());
+    return {forward, backward};
   }
 
-  /// Pushes from each pixel in `forward` in turn, then from those in `backward` the other way, so
-  /// that excess can cross the whole tile in one call. Pixel i's is `excess[i * step]`.
-  template <int step>
-  __device__ void sweep(int* excess, Bits forward, Bits backward) {
-    int held[tile_side];
-#pragma unroll
-    for (int i = 0; i < tile_side; ++i) held[i] = excess[i * step];
+  /// Pushes from each pixel in turn, so that excess can cross the whole tile in one call. Returns
+  /// what left the tile at the line's start and at its end.
+  __device__ Pair sweep(Folded& excess, Ways allowed) {
+    const auto [to_middle, to_ends] = exchange_halves(allowed.forward, allowed.backward);
+    const FoldedBits may_go_in(to_middle);
+    const FoldedBits may_go_out(to_ends);
+    constexpr int middle = half_side - 1;
 
 #pragma unroll
-    for (int i = 0; i < last; ++i) {
-      const int flow = take(held[i], forward >> i & 1, edges[i] & 0xffff);
-      held[i + 1] += flow;
-      edges[i] += flow * 0xffff;
+    for (int i = 0; i < middle; ++i) {
+      give(excess[i + 1], outward_[i + 1], take(excess[i], inward_[i], may_go_in[i]));
     }
-    const int out_forward = take(held[last], forward >> last, edges[last] & 0xffff);
-
+    const Pair crossing = take(excess[middle], inward_[middle], may_go_in[middle]);
+    give(excess[middle], inward_[middle], __byte_perm(crossing, 0, 0x1032));
 #pragma unroll
-    for (int i = last; i > 0; --i) {
-      const int flow = take(held[i], backward >> i & 1, edges[i - 1] >> 16);
-      held[i - 1] += flow;
-      edges[i - 1] -= flow * 0xffff;
+    for (int i = middle; i > 0; --i) {
+      give(excess[i - 1], inward_[i - 1], take(excess[i], outward_[i], may_go_out[i]));
     }
-    const int out_backward = take(held[0], backward & 1, edges[last] >> 16);
-
-    edges[last] -= out_forward | out_backward << 16;
-    sent_forward += out_forward;
-    sent_backward += out_backward;
-#pragma unroll
-    for (int i = 0; i < tile_side; ++i) excess[i * step] = held[i];
+    return take(excess[0], outward_[0], may_go_out[0]);
   }
 
  private:
-  __device__ static int take(int& excess, bool allowed, int room) {
-    const int flow = __vimin_s32_relu(excess, allowed ? room : 0);
+  /// In the line's second half, forward is outward and backward is inward.
+  __device__ static uint2 exchange_halves(Bits a, Bits b) {
+    return {__byte_perm(a, b, 0x7610), __byte_perm(b, a, 0x7610)};
+  }
+
+  __device__ static Pair take(Pair& excess, Pair& room, Pair allowed) {
+    const Pair flow = __vimin_s16x2_relu(excess, room & allowed);
     excess -= flow;
+    room -= flow;
     return flow;
   }
+
+  __device__ static void give(Pair& excess, Pair& room_back, Pair flow) {
+    excess = __vadd2(excess, flow);
+    room_back += flow;
+  }
+
+  Folded inward_;
+  Folded outward_;  ///< The first pair's edges leave the tile.
 };
 
 }  // namespace cutwater::gpu::cut

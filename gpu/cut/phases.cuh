@@ -11,16 +11,17 @@ namespace cutwater::gpu::cut {
 /// Steers one frame between two phases, when no other warp touches it.
 class Conductor {
  public:
-  __device__ Conductor(const Queue& queue, const Workspace& workspace, int frame)
+  __device__ Conductor(const Queue& queue, const Problem& problem, int frame)
       : queue_(queue),
-        workspace_(workspace),
+        workspace_(problem.workspace),
+        verdict_(*problem.verdict),
         frame_(frame),
-        progress_(workspace.progress()),
+        progress_(workspace_.progress()),
         queue_full_(queue.nearly_full()) {
-    for (int word = lane(); word < workspace.set_words(); word += warp_size) {
+    for (int word = lane(); word < workspace_.set_words(); word += warp_size) {
 #pragma unroll
       for (int which = active; which <= frontier; ++which) {
-        in_lane_[which] += __popc(workspace.set(TileSet(which))[word]);
+        in_lane_[which] += __popc(workspace_.set(TileSet(which))[word]);
       }
     }
   }
@@ -88,9 +89,14 @@ class Conductor {
     }
   }
 
-  /// Solved or out of time. The last frame to end sends the warps home.
+  /// Solved or out of time. The host hears at once, and can queue what follows while the mask is
+  /// painted. The last frame to end sends the warps home.
   __device__ void end() {
     save();
+    if (lane() == 0) {
+      cuda::atomic_ref<Verdict>(verdict_).store(
+          progress_.solved ? Verdict::solved : Verdict::yielded, relaxed);
+    }
     const int ended = from_lane(0, lane() == 0 ? atomicAdd(&queue_.counters->frames_ended, 1) : 0);
     if (ended + 1 < queue_.frames) return;
     const int first = queue_.reserve(queue_.warps);
@@ -106,6 +112,7 @@ class Conductor {
 
   const Queue& queue_;
   const Workspace workspace_;
+  Verdict& verdict_;
   const std::uint32_t frame_;
   Progress progress_;
   const bool queue_full_;

@@ -72,7 +72,7 @@ __global__ void __launch_bounds__(solving_warps* warp_size, 3)
   for (;;) {
     const int ticket = queue.take_ticket();
     if (ticket < queue.frames) {
-      Conductor(queue, problems.items[ticket].workspace, ticket).start_slice();
+      Conductor(queue, problems.items[ticket], ticket).start_slice();
       continue;
     }
     const Visit visit = queue.await(ticket);
@@ -84,7 +84,7 @@ __global__ void __launch_bounds__(solving_warps* warp_size, 3)
     } else {
       relabel_tile(problem.workspace, visit.tile, visit.hop);
     }
-    if (end_visit(problem.workspace)) Conductor(queue, problem.workspace, visit.frame).next_phase();
+    if (end_visit(problem.workspace)) Conductor(queue, problem, visit.frame).next_phase();
   }
 }
 
@@ -94,10 +94,8 @@ __device__ unsigned as_bytes(Bits bits) { return ((bits & 0xf) * 0x00204081 & 0x
 /// Writes the masks of the frames that are solved: foreground is what the last relabel left out.
 __global__ void paint(const __grid_constant__ Problems problems) {
   const auto& [graph, mask, workspace, verdict, resumed] = problems.mine();
-  const bool solved = workspace.progress().solved;
-  if (blockIdx.x == 0 && threadIdx.x == 0) *verdict = solved ? Verdict::solved : Verdict::yielded;
   const int tile = tile_of_warp();
-  if (!solved || tile >= workspace.tile_count()) return;
+  if (!workspace.progress().solved || tile >= workspace.tile_count()) return;
 
   const auto [x0, y0] = workspace.corner(tile);
   if (y0 + lane() >= mask.height) return;

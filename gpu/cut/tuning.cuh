@@ -15,7 +15,7 @@ inline constexpr int turns_per_push = 2;
 /// rounds get more of both, since the flow that is left by then has further to go, and the labels
 /// of a relabel that took many hops are used for longer.
 constexpr std::uint64_t discharging_in(int round, std::uint64_t last_hops) {
-  return 65'000 + 10'000 * std::uint64_t(round) + 8'000 * last_hops;
+  return 55'000 + 10'000 * std::uint64_t(round) + 6'000 * last_hops;
 }
 constexpr unsigned hops_in(int round) { return 3 * round - 2; }
 

@@ -12,6 +12,7 @@ namespace cutwater::gpu::cut {
 
 /// One warp works on one tile at a time.
 inline constexpr int tile_side = warp_size;
+inline constexpr int half_side = tile_side / 2;
 inline constexpr int last = tile_side - 1;
 
 enum Side { right, left, down, up, side_count };
@@ -39,11 +40,17 @@ struct Outline {
   Bits reached[tile_side];  ///< Has any way to one, as far as the relabel has come.
 };
 
+/// The `Folded` numbers of all lanes, interleaved.
+using SavedPairs = std::uint32_t[half_side][tile_side];
+
+struct SavedLines {
+  SavedPairs inward, outward;
+};
+
 /// A tile's residual graph, once some flow has moved in it.
 struct Flows {
-  std::int16_t excess[tile_side][tile_side];
-  std::uint32_t rows[tile_side][tile_side];  ///< The lanes' `Line::edges`, interleaved.
-  std::uint32_t columns[tile_side][tile_side];
+  SavedPairs excess;
+  SavedLines rows, columns;
 };
 
 /// Where the solve stands between two phases.

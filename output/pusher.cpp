@@ -4,6 +4,7 @@
 
 #include "output/av/muxer.hpp"
 #include "output/queued_sink.hpp"
+#include "output/url.hpp"
 
 namespace cutwater::output {
 namespace {
@@ -13,6 +14,8 @@ using namespace std::chrono_literals;
 /// A second at 30 fps: a live stream would rather skip than fall behind.
 constexpr std::size_t queued_packets = 30;
 constexpr Duration server_patience = 5s;
+/// Servers take a few frames before they hang up on a wrong stream key, which is no recovery.
+constexpr Duration probation = 5s;
 constexpr Duration parting_patience = 300ms;
 
 class Pusher final : public Destination {
@@ -25,7 +28,7 @@ class Pusher final : public Destination {
     if (muxer_ && *packet.format != muxer_->format()) close();
     try {
       deadline_ = Clock::now() + server_patience;
-      if (!muxer_) muxer_.emplace(target(), *packet.format);
+      if (!muxer_) connect(*packet.format);
       muxer_->write(packet);
       // The RTSP muxer does not tell of a write that was given up.
       if (Clock::now() > deadline_) throw av::Failure(AVERROR_EXIT, action());
@@ -35,10 +38,13 @@ class Pusher final : public Destination {
       if (failure.status() == AVERROR_HTTP_UNAUTHORIZED) {
         throw LoginRefused(explain("the user name or password was refused"));
       }
+      if (settings_.scheme == "srt" && failure.status() == AVERROR(EIO)) {
+        throw Error(explain("it does not answer, or refuses the streamid or passphrase"));
+      }
       throw;
     }
     reporter_->sent(packet);
-    return true;
+    return Clock::now() - connected_at_ >= probation;
   }
 
   /// Only the trailer closes an RTSP muxer's connection, so it is tried even after a failure.
@@ -51,9 +57,12 @@ class Pusher final : public Destination {
       log::debug("{}", failure.what());
     }
     muxer_.reset();
+    connected_ = false;
   }
 
   void abandon() override { close(); }
+
+  bool is_connecting() const override { return !connected_; }
 
   void hurry() override {
     auto never = Clock::time_point::max();
@@ -61,6 +70,12 @@ class Pusher final : public Destination {
   }
 
  private:
+  void connect(const StreamFormat& format) {
+    muxer_.emplace(target(), format);
+    connected_at_ = Clock::now();
+    connected_ = true;
+  }
+
   av::Muxer::Target target() {
     av::Muxer::Target target{
         .url = settings_.url,
@@ -72,6 +87,10 @@ class Pusher final : public Destination {
       target.options["rtsp_transport"] = "tcp";
     } else if (settings_.scheme == "srt") {
       target.container = "mpegts";
+      // FFmpeg 5 would send these with their percent-escapes.
+      for (const char* key : {"streamid", "passphrase"}) {
+        if (const auto value = take_parameter(target.url, key)) target.options[key] = *value;
+      }
     } else {
       target.container = "flv";
       target.options.insert(
@@ -93,6 +112,8 @@ class Pusher final : public Destination {
   const Push settings_;
   const std::shared_ptr<Reporter> reporter_;
   Clock::time_point deadline_;
+  Clock::time_point connected_at_;
+  std::atomic<bool> connected_ = false;
   std::atomic<Clock::time_point> last_moment_{Clock::time_point::max()};
   std::optional<av::Muxer> muxer_;
 };

@@ -18,7 +18,7 @@ class QueuedSink::Writer {
 
   void enqueue(const Packet& packet) {
     if (mailbox_.full()) {
-      reporter_->fell_behind();
+      if (!destination_->is_connecting()) reporter_->fell_behind();
       discard_queue();
       broken_chain_ = true;
       overflowed_ = true;

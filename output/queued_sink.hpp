@@ -13,7 +13,7 @@ class Destination {
  public:
   virtual ~Destination() = default;
 
-  /// Returns whether anything reached the destination, which ends a failure.
+  /// Returns whether the destination has shown that it works, which ends a failure.
   virtual bool write(const Packet& packet) = 0;
   /// Ends the open file or connection in good order. The next packet is a keyframe.
   virtual void close() = 0;
@@ -23,6 +23,8 @@ class Destination {
 
   /// Any thread may call this.
   virtual bool needs_keyframe() const { return false; }
+  /// Whether it is normal for packets to pile up now. Any thread may call this.
+  virtual bool is_connecting() const { return false; }
   /// Cuts short what it is waiting for. Any thread may call this.
   virtual void hurry() {}
 };

@@ -11,7 +11,8 @@ namespace cutwater::output {
 namespace {
 
 constexpr std::string_view how_to_escape =
-    "in a user name or password, write @ as %40, / as %2F, # as %23, ? as %3F, % as %25 and a "
+    "in a user name, password or query, write @ as %40, / as %2F, # as %23, ? as %3F, % as %25 and "
+    "a "
     "space as %20";
 
 std::optional<std::string> optional_text(const char* text) {
@@ -50,6 +51,16 @@ ServerUrl read_server_url(const std::string& url, const std::vector<std::string_
   if (parts.host.empty()) where.fail("names no host");
   if (const int port = g_uri_get_port(uri.get()); port > 0) parts.port = port;
   return parts;
+}
+
+std::optional<std::string> take_parameter(std::string& url, const std::string& key) {
+  const std::size_t before = std::min(url.find('?' + key + '='), url.find('&' + key + '='));
+  if (before == std::string::npos) return std::nullopt;
+  const std::size_t start = before + key.size() + 2;
+  const std::string value = url.substr(start, url.find('&', start) - start);
+  url.erase(before + 1, key.size() + value.size() + 2);
+  const Owned<char, g_free> decoded(g_uri_unescape_string(value.c_str(), nullptr));
+  return optional_text(decoded.get()).value_or(value);
 }
 
 }  // namespace cutwater::output

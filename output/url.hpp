@@ -23,4 +23,7 @@ struct ServerUrl {
 ServerUrl read_server_url(const std::string& url, const std::vector<std::string_view>& schemes,
                           const Setting& where);
 
+/// Removes `key=value` from the URL's query, and returns the value, percent-decoded.
+std::optional<std::string> take_parameter(std::string& url, const std::string& key);
+
 }  // namespace cutwater::output

@@ -24,7 +24,7 @@ TEST_P(Pushing, ReachesAServerThatStartsLateAndOneThatRestarts) {
     const Player server = relay.start();
     ASSERT_TRUE(server.shows(level_of(10))) << server.process.errors();
     EXPECT_TRUE(server.shows(level_of(20)));
-    EXPECT_EQ(lobby.output("push").error, "");
+    EXPECT_TRUE(run == 0 || wait_until([&] { return lobby.output("push").error.empty(); }));
   }
   EXPECT_EQ(lobby.daemon.stop(), 0);
   EXPECT_THAT(lobby.daemon.process.errors(), Not(HasSubstr(Relay::key)));
@@ -53,6 +53,22 @@ TEST(PushingFails, WithTheServersNameButNoSecret) {
   EXPECT_THAT(lobby.daemon.get("/api/cameras").body + lobby.daemon.get("/metrics").body +
                   lobby.daemon.process.errors(),
               Not(HasSubstr("sesame")));
+}
+
+TEST(PushingFails, WithoutFfmpegsOwnWordsEvenIfNoCameraWasEverUp) {
+  const RunningDaemon daemon(
+      fmt::format("cameras: {{a: {{source: 'rtsp://127.0.0.1:{}/', outputs: {}}}}}", free_port(),
+                  push_to(Relay("rtmp").url())));
+  ASSERT_TRUE(wait_until([&] { return daemon.metric("cutwater_output_errors_total") > 0; }));
+  EXPECT_THAT(daemon.process.errors(), Not(HasSubstr(" @ 0x")));
+}
+
+TEST(PushingOverSrt, TakesAPercentEncodedPassphrase) {
+  const std::string url = fmt::format("srt://127.0.0.1:{}?", free_port());
+  const Player server(url + "mode=listener",
+                      {"-passphrase", "open @+&sesame", "-analyzeduration", "200000"});
+  const Lobby lobby(push_to(url + "passphrase=open%20%40+%26sesame&latency=20000"));
+  EXPECT_TRUE(server.plays()) << server.process.errors();
 }
 
 TEST(PushingFails, OnAWrongPasswordWhichIsNotTriedAgainAtOnce) {

@@ -9,6 +9,8 @@ void cutwater::fuzz::try_input(std::string_view input) {
     return output::read_server_url(setting.text(), {"rtsp", "rtmp", "srt", "mqtt"}, setting);
   };
   refusal([&] { require(!read(std::string(input)).host.empty()); });
+  std::string url = "srt://127.0.0.1:1?key=" + std::string(input);
+  require(output::take_parameter(url, "key") && url.starts_with("srt://127.0.0.1:1?"));
   // Whatever is in a password, no part of it is taken for the host or repeated.
   const std::string message = refusal([&] {
     require(read("rtsp://me:sesame" + std::string(input) + "@127.0.0.1/a").host == "127.0.0.1");

@@ -70,6 +70,7 @@ void Lane::run(Flights flights) {
 void Lane::fly(Flights& flights) {
   check(cudaSetDevice(device_.index), "select the GPU");
   timeline_.clear();
+  each(flights, &Lane::admit);
   upload_all(flights);
 
   const auto programs = each(flights, &Lane::write_program);
@@ -107,10 +108,22 @@ std::vector<Program*> Lane::each(Flights& flights, bool (Lane::*action)(Flight&)
   return programs;
 }
 
+bool Lane::admit(Flight& flight) {
+  if (flight.phase != Phase::waiting) return false;
+  Admission& admission = camera_of(flight.job).admission;
+  flight.trial_pool =
+      admission.admit(flight.source.size(), flight.job.stages, device_.device_pool, device_.index);
+  return true;
+}
+
+BufferPool& Lane::pool_for(Flight& flight) {
+  return flight.trial_pool ? *flight.trial_pool : device_.device_pool;
+}
+
 bool Lane::upload(Flight& flight) {
   Picture& picture = flight.job.frame.picture;
   if (picture.memory == Memory::device) return false;
-  picture = copy_picture(picture, device_.device_pool, Memory::device, stream_.get());
+  picture = copy_picture(picture, pool_for(flight), Memory::device, stream_.get());
   flight.uploaded = picture;
   return true;
 }
@@ -121,7 +134,7 @@ bool Lane::write_program(Flight& flight) {
   Camera& camera = camera_of(flight.job);
   camera.stages_done.hold_back(stream_.get());
 
-  Context context(flight.program, device_.device_pool, device_.pinned_pool, stream_.get());
+  Context context(flight.program, pool_for(flight), device_.pinned_pool, stream_.get());
   const auto make = [](const auto& settings) { return make_step(settings); };
   for (const auto& [name, step] : camera.steps.follow(flight.job.stages, make)) {
     flight.program.buffers.push_back(step);
@@ -135,6 +148,7 @@ bool Lane::download(Flight& flight) {
   if (flight.program.passes_left() > 0) return false;
   Camera& camera = camera_of(flight.job);
   camera.stages_done.record(stream_.get());
+  camera.admission.pass();
   flight.phase = Phase::past_stages;
 
   bool copying = false;

@@ -8,6 +8,7 @@
 
 #include "core/scheduler.hpp"
 #include "core/step_chain.hpp"
+#include "gpu/admission.hpp"
 #include "gpu/context.hpp"
 #include "gpu/executor.hpp"
 
@@ -16,6 +17,7 @@ namespace cutwater::gpu {
 /// What a GPU keeps for one camera.
 struct Camera final : CameraState {
   StepChain<Context> steps;
+  Admission admission;
   Event stages_done;  ///< Of its latest frame; orders its frames across the lanes.
   OwnedPlane host_neutral, device_neutral;
 };
@@ -60,8 +62,9 @@ class Lane {
   /// A job on this lane, with all that must live until the GPU is done with it.
   struct Flight {
     Scheduler::Job job;
-    Picture source;    ///< As submitted.
-    Picture uploaded;  ///< Its copy on the device, if it came from the host.
+    Picture source;                          ///< As submitted.
+    Picture uploaded;                        ///< Its copy on the device, if it came from the host.
+    std::unique_ptr<BufferPool> trial_pool;  ///< If set, it stands in for the device's.
     Program program;
     Result result;
     Phase phase = Phase::waiting;
@@ -75,6 +78,8 @@ class Lane {
   /// Applies `action` to each sound flight; a failure stays with its flight. Returns the programs
   /// for which it said true.
   std::vector<Program*> each(Flights& flights, bool (Lane::*action)(Flight&));
+  bool admit(Flight& flight);
+  BufferPool& pool_for(Flight& flight);
   bool upload(Flight& flight);
   bool write_program(Flight& flight);
   bool download(Flight& flight);

@@ -1,5 +1,7 @@
 #include "ingest/nvdec.hpp"
 
+#include <utility>
+
 extern "C" {
 #include <libavutil/hwcontext_cuda.h>
 }
@@ -9,9 +11,13 @@ extern "C" {
 #include "gpu/runtime/handles.hpp"
 #include "gpu/runtime/memory.hpp"
 #include "gpu/runtime/nv12.hpp"
+#include "gpu/runtime/reserve.hpp"
 
 namespace cutwater::ingest {
 namespace {
+
+/// Pictures that a camera needs at once: one being decoded, and one in each lane.
+constexpr std::size_t first_pictures = 3;
 
 /// The runtime's context for this thread's GPU. The driver's library is not linked, so that the
 /// program also starts without one.
@@ -57,6 +63,11 @@ class CudaNvdec final : public Nvdec {
 
   Picture planes_of(const AVFrame& surface) override {
     const gpu::Nv12 from = visible_part(surface);
+    // By now the decoder has taken its surfaces, and must give them back if they were too many.
+    if (std::exchange(size_, from.y.size()) != from.y.size() &&
+        gpu::spare_bytes() < first_pictures * from.y.size().area() * 3 / 2) {
+      throw Error("too little GPU memory is free for NVDEC");
+    }
     Picture picture = Picture{.memory = Memory::device}.blank_like(pool_, from.y.size());
     // The driver finishes MJPEG surfaces on the default stream, whichever stream FFmpeg names. On a
     // busy GPU ours would get there first, and read the frame before.
@@ -88,6 +99,7 @@ class CudaNvdec final : public Nvdec {
  private:
   gpu::Stream stream_;
   BufferPool pool_;
+  Size size_;  ///< Of the last surface.
   ffmpeg::BufferRef device_;
 };
 

@@ -108,6 +108,20 @@ std::vector<std::string_view> secrets_in(std::string_view url) {
   return secrets;
 }
 
+/// A short secret is hidden only as a whole word: gaps in other words would give it away.
+std::string hiding(std::string message, std::string_view secret) {
+  if (secret.empty()) return message;
+  const auto in_word = [&](std::size_t at) {
+    return secret.size() < 6 && at < message.size() && g_ascii_isalnum(message[at]);
+  };
+  for (auto at = message.find(secret); at != npos; at = message.find(secret, at + 1)) {
+    if (in_word(at - 1) || in_word(at + secret.size())) continue;
+    message.replace(at, secret.size(), hidden);
+    at += hidden.size() - 1;
+  }
+  return message;
+}
+
 }  // namespace
 
 Address Address::parse(std::string_view text) {
@@ -141,10 +155,13 @@ std::string Address::shown() const {
 
 std::string Address::scrubbed(std::string message) const {
   if (!is_url()) return message;
-  for (const std::string_view secret : secrets_in(location)) {
-    message = replace_all(message, secret, hidden);
-  }
-  return replace_all(replace_all(message, encoded(password), hidden), password, hidden);
+  const std::string escaped = encoded(password);
+  std::vector<std::string_view> secrets = secrets_in(location);
+  secrets.insert(secrets.end(), {escaped, password});
+  // One may be part of another.
+  std::ranges::sort(secrets, std::greater(), &std::string_view::size);
+  for (const std::string_view secret : secrets) message = hiding(message, secret);
+  return message;
 }
 
 std::string Address::with_credentials() const {

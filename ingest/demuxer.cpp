@@ -102,6 +102,14 @@ std::shared_ptr<StreamFormat> format_of(AVFormatContext& input, AVStream& stream
   return format;
 }
 
+/// RTMP has no status for it, only words.
+bool is_denial(int status, std::string_view complaints) {
+  return status == AVERROR_HTTP_UNAUTHORIZED || status == AVERROR_HTTP_FORBIDDEN ||
+         complaints.starts_with("No credentials set") ||
+         complaints.starts_with("Incorrect username") ||
+         complaints.starts_with("Authentication failed");
+}
+
 }  // namespace
 
 Demuxer::Demuxer(SourceSettings settings, std::stop_token stop)
@@ -225,10 +233,14 @@ void Demuxer::fail(int status) const {
   const Address& address = settings_.address;
   if (stop_.stop_requested()) throw Error("interrupted");
   if (standard_input_ && standard_input_->io()->bytes_read == 0) throw Error("it is empty");
-  if (status == AVERROR_HTTP_UNAUTHORIZED || status == AVERROR_HTTP_FORBIDDEN) {
-    throw AccessDenied(address);
+  const std::string complaints = ffmpeg::take_complaints(ffmpeg::Speaker::container);
+  if (is_denial(status, complaints)) throw AccessDenied(address);
+  if (!input_ && status == AVERROR(EIO) && address.location.starts_with("srt:") &&
+      complaints.starts_with("Connection to")) {
+    throw Error(
+        "the SRT peer is away, or turned the call down; check the passphrase and the stream ID");
   }
-  const std::string details = address.scrubbed(ffmpeg::take_complaints(ffmpeg::Speaker::container));
+  const std::string details = address.scrubbed(complaints);
   std::string message = ffmpeg::describe(status);
   if (!input_ &&
       (status == AVERROR_INVALIDDATA || (!address.is_url() && address.kind != Kind::device))) {

@@ -13,14 +13,6 @@ extern "C" {
 namespace cutwater::ingest {
 namespace {
 
-std::optional<DisplayMatrix> display_matrix(const AVFrame& frame, const StreamFormat& format) {
-  const AVFrameSideData* own = av_frame_get_side_data(&frame, AV_FRAME_DATA_DISPLAYMATRIX);
-  if (!own || own->size != sizeof(DisplayMatrix)) return format.display;
-  DisplayMatrix matrix;
-  std::memcpy(matrix.data(), own->data, own->size);
-  return matrix;
-}
-
 /// The matrix shows the pixel (x, y) at (ax + cy, bx + dy). Angles round to quarter turns.
 std::string turning_filters(const DisplayMatrix& matrix) {
   const std::int64_t a = matrix[0], b = matrix[1], c = matrix[3], d = matrix[4];
@@ -32,9 +24,15 @@ std::string turning_filters(const DisplayMatrix& matrix) {
 
 }  // namespace
 
-std::string display_filters(const AVFrame& frame, const StreamFormat& format, bool interlaced) {
-  std::string filters = interlaced && frame.height > 4 ? "yadif=deint=interlaced," : "";
-  if (const auto matrix = display_matrix(frame, format)) filters += turning_filters(*matrix);
+std::string DisplayHints::filters_for(const AVFrame& frame, const StreamFormat& format) {
+  interlaced_ = interlaced_ || frame.interlaced_frame != 0;
+  if (frame.key_frame != 0) matrix_.reset();
+  const AVFrameSideData* own = av_frame_get_side_data(&frame, AV_FRAME_DATA_DISPLAYMATRIX);
+  if (own && own->size == sizeof(DisplayMatrix)) {
+    std::memcpy(matrix_.emplace().data(), own->data, own->size);
+  }
+  std::string filters = interlaced_ && frame.height > 4 ? "yadif=deint=interlaced," : "";
+  if (const auto& matrix = matrix_ ? matrix_ : format.display) filters += turning_filters(*matrix);
   return filters;
 }
 

@@ -10,9 +10,17 @@ extern "C" {
 
 namespace cutwater::ingest {
 
-/// The filters that make a frame look as a player shows it: whole where it is interlaced, and
-/// upright. It is empty for a frame that needs none.
-std::string display_filters(const AVFrame& frame, const StreamFormat& format, bool interlaced);
+/// Remembers what a stream's frames say about their display. It belongs to one thread.
+class DisplayHints {
+ public:
+  /// The filters that make the next frame look as a player shows it: whole where it is interlaced,
+  /// and upright. It is empty for a frame that needs none.
+  std::string filters_for(const AVFrame& frame, const StreamFormat& format);
+
+ private:
+  bool interlaced_ = false;              ///< It stays set: a stream may mix both kinds of frame.
+  std::optional<DisplayMatrix> matrix_;  ///< H.264 sends it once for all frames up to a keyframe.
+};
 
 /// Runs such filters on host frames of one size and format. Each frame in gives one frame out, but
 /// deinterlacing holds one back. It belongs to one thread.

@@ -5,7 +5,9 @@
 #include <mutex>
 #include <utility>
 
+#include <dlfcn.h>
 #include <fmt/core.h>
+#include <syslog.h>
 
 #include "core/error.hpp"
 
@@ -55,7 +57,13 @@ std::optional<Duration> to_duration(std::int64_t timestamp, AVRational time_base
 
 void capture_log() {
   static std::once_flag once;
-  std::call_once(once, av_log_set_callback, keep_errors);
+  std::call_once(once, [] {
+    av_log_set_callback(keep_errors);
+    // libsrt, if FFmpeg has it, prints a line of its own for every call that fails.
+    if (void* set_level = dlsym(RTLD_DEFAULT, "srt_setloglevel")) {
+      reinterpret_cast<void (*)(int)>(set_level)(LOG_CRIT);
+    }
+  });
 }
 
 std::string take_complaints(Speaker speaker) { return std::exchange(complaints(speaker), {}); }

@@ -1,5 +1,7 @@
 #include "ingest/live_source.hpp"
 
+#include <algorithm>
+
 #include <pthread.h>
 
 #include "core/backoff.hpp"
@@ -17,6 +19,7 @@ void supervise(const std::stop_token& stop, SourceSettings settings, Destination
   Reception reception(std::move(settings), std::move(destination), observer);
   Backoff backoff;
   while (!stop.stop_requested()) {
+    const Clock::time_point began = Clock::now();
     try {
       reception.run(stop);
       if (!stop.stop_requested()) observer.on_ended();
@@ -30,7 +33,8 @@ void supervise(const std::stop_token& stop, SourceSettings settings, Destination
       const Duration outage = Clock::now() - reception.last_frame();
       const bool denied = dynamic_cast<const AccessDenied*>(&error) != nullptr;
       const Duration wait = denied ? backoff.after_denial(outage) : backoff.after_failure(outage);
-      sleep_until(Clock::now() + wait, stop);
+      // An attempt that ended in silence has done its waiting.
+      sleep_until((denied ? Clock::now() : std::max(began, reception.last_frame())) + wait, stop);
     }
   }
 }

@@ -12,6 +12,7 @@ void PacketQueue::push(Packet packet) {
   {
     const std::lock_guard lock(mutex_);
     if (closed_) return;
+    answered_ = true;
     last_life_ = Clock::now();
     if (needs_key_ && !packet.is_key()) {
       // Joining a stream between keyframes is no loss.
@@ -30,6 +31,7 @@ void PacketQueue::push(Packet packet) {
 void PacketQueue::note_life(Clock::time_point time) {
   const std::lock_guard lock(mutex_);
   last_life_ = time;
+  if (!std::exchange(answered_, true)) changed_.notify_one();
 }
 
 void PacketQueue::close(std::exception_ptr error) {
@@ -39,6 +41,15 @@ void PacketQueue::close(std::exception_ptr error) {
     error_ = std::move(error);
   }
   changed_.notify_one();
+}
+
+bool PacketQueue::await_answer(const std::stop_token& stop, Duration timeout) {
+  std::unique_lock lock(mutex_);
+  if (changed_.wait_for(lock, stop, timeout, [this] { return answered_ || closed_; }) ||
+      stop.stop_requested()) {
+    return answered_;
+  }
+  throw Error("the source does not answer");
 }
 
 PacketQueue::Delivery PacketQueue::pop(const std::stop_token& stop, Duration stall_timeout) {

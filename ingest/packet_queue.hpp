@@ -34,6 +34,9 @@ class PacketQueue {
   /// Ends the stream after the packets that are waiting. Only the first call counts.
   void close(std::exception_ptr error = nullptr);
 
+  /// Waits for the source's first sign of life, and says whether that came before `stop` and the
+  /// stream's end. Throws if none of them comes in time.
+  bool await_answer(const std::stop_token& stop, Duration timeout);
   /// Waits for something to deliver, for `stop` or for `stall_timeout`. Throws the error it closed
   /// with, or one of its own if the source has been silent all that time.
   Delivery pop(const std::stop_token& stop, Duration stall_timeout);
@@ -49,6 +52,7 @@ class PacketQueue {
   std::deque<Packet> packets_;
   std::size_t bytes_ = 0;
   int skipped_ = 0;
+  bool answered_ = false;
   bool started_ = false;
   bool needs_key_ = true;
   bool closed_ = false;

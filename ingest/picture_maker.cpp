@@ -14,11 +14,11 @@ void append(Decoded decoded, Picture picture, const AVFrame& frame, std::vector<
 
 void PictureMaker::add(ffmpeg::Frame frame, Nvdec* nvdec, Decoded decoded,
                        std::vector<Decoded>& out) {
+  check_size({frame->width, frame->height});  // Some decoders allocate without asking us.
   if (const auto aspect = format_->sample_aspect) {
     frame->sample_aspect_ratio = {aspect->numerator, aspect->denominator};
   }
-  interlaced_ = interlaced_ || frame->interlaced_frame != 0;
-  const std::string filters = display_filters(*frame, *format_, interlaced_);
+  const std::string filters = hints_.filters_for(*frame, *format_);
   if (filters.empty()) {
     finish(out);
     Picture picture = decoded.by_nvdec ? nvdec->planes_of(*frame) : host_.planes_of(*frame);

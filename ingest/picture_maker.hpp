@@ -40,7 +40,7 @@ class PictureMaker {
 
   std::shared_ptr<const StreamFormat> format_;
   HostPictures& host_;
-  bool interlaced_ = false;  ///< It stays set: a stream may mix both kinds of frame.
+  DisplayHints hints_;
   std::optional<DisplayFilter> filter_;
   std::deque<Decoded> in_filter_;
 };

@@ -14,6 +14,10 @@ using namespace std::chrono_literals;
 
 /// Longer than the keyframe interval of any camera that is fit for live use.
 constexpr Duration undecodable_timeout = 30s;
+/// More packets than a decoder holds back to put frames in order.
+constexpr int reordered_packets = 20;
+constexpr Duration short_outage = 30s;
+constexpr Duration shortest_answer_timeout = 1500ms;
 
 /// A file is slow only while its disk or this machine is, and reopening it would start it again.
 Duration stall_timeout_of(const SourceSettings& settings) {
@@ -43,6 +47,7 @@ void Reception::receive(const std::stop_token& stop, std::optional<Decoder>& dec
   const auto queue = std::make_shared<PacketQueue>(PacketQueue::Limits{});
   const std::unique_ptr<Connection> connection = connect(settings_, queue);
   const Clock::time_point connected = Clock::now();
+  if (queue->await_answer(stop, answer_timeout())) answer_time_ = Clock::now() - connected;
   const Duration stall_timeout = stall_timeout_of(settings_);
   while (!stop.stop_requested()) {
     const PacketQueue::Delivery delivery = queue->pop(stop, stall_timeout);
@@ -57,6 +62,17 @@ void Reception::receive(const std::stop_token& stop, std::optional<Decoder>& dec
   }
 }
 
+/// A camera that hangs or restarts may never answer the calls that it took meanwhile. Early in an
+/// outage, one that is known to answer quickly is called again before `stall_timeout` is over.
+Duration Reception::answer_timeout() const {
+  const Duration stall_timeout = stall_timeout_of(settings_);
+  if (settings_.address.kind != Address::Kind::rtsp || !answer_time_ ||
+      Clock::now() - last_frame_ > short_outage) {
+    return stall_timeout;
+  }
+  return std::min(stall_timeout, std::max(shortest_answer_timeout, 4 * *answer_time_));
+}
+
 void Reception::decode(const Packet& packet, std::optional<Decoder>& decoder) {
   if (!decoder || decoder->format() != packet.format) {
     if (decoder) report(decoder->finish(), *decoder);
@@ -67,7 +83,18 @@ void Reception::decode(const Packet& packet, std::optional<Decoder>& decoder) {
   const Duration took = Clock::now() - start;
   const bool decoded = !yield.frames.empty();
   report(std::move(yield), *decoder);
-  if (decoded) observer_.on_decode_time(took);
+  if (!decoded) return note_fruitless(packet);
+  fruitless_packets_ = 0;
+  observer_.on_decode_time(took);
+}
+
+/// A source that changes its codec in mid-stream says so only to a new connection.
+void Reception::note_fruitless(const Packet& packet) {
+  if (fruitless_packets_++ == 0) fruitless_since_ = packet.arrived;
+  if (announced_ && fruitless_packets_ > reordered_packets &&
+      packet.arrived - fruitless_since_ > stall_timeout_of(settings_)) {
+    throw Error("video comes, but it can no longer be decoded");
+  }
 }
 
 void Reception::report(Decoder::Yield yield, const Decoder& decoder) {

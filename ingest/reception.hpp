@@ -22,7 +22,9 @@ class Reception {
 
  private:
   void receive(const std::stop_token& stop, std::optional<Decoder>& decoder);
+  Duration answer_timeout() const;
   void decode(const Packet& packet, std::optional<Decoder>& decoder);
+  void note_fruitless(const Packet& packet);
   void report(Decoder::Yield yield, const Decoder& decoder);
   void report(Decoded decoded, const Decoder& decoder);
   void drop(int frames, DropReason reason);
@@ -33,7 +35,10 @@ class Reception {
   Timeline timeline_{Timeline::Pace::live};
   RateLimit rate_limit_;
   std::optional<StreamInfo> announced_;
-  bool after_reconnect_ = false;  ///< Waits for a frame that is not dropped.
+  bool after_reconnect_ = false;         ///< Waits for a frame that is not dropped.
+  std::optional<Duration> answer_time_;  ///< How long the source last took to answer.
+  int fruitless_packets_ = 0;            ///< Since the last that gave a frame.
+  Clock::time_point fruitless_since_;
   Clock::time_point last_frame_ = Clock::now();
 };
 

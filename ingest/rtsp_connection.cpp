@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <map>
 #include <mutex>
 #include <utility>
 
@@ -129,8 +130,22 @@ class RtspConnection final : public Connection {
     // Each of these follows an answer.
     if (method & (GST_RTSP_DESCRIBE | GST_RTSP_SETUP | GST_RTSP_PLAY))
       queue_->note_life(Clock::now());
+    if (repeats_a_refused_login(*request)) {
+      queue_->close(std::make_exception_ptr(AccessDenied(address_)));
+      return FALSE;
+    }
     // rtspsrc would pause before it hangs up, and wait for a camera that may be dead.
     return method != GST_RTSP_PAUSE;
+  }
+
+  /// rtspsrc would send a wrong password eight times in a row, which is enough to lock an account.
+  /// A request may come twice: the camera first has to say how to log in.
+  bool repeats_a_refused_login(const GstRTSPMessage& message) {
+    const auto& request = message.type_data.request;
+    if (address_.user.empty() || !(request.method & (GST_RTSP_OPTIONS | GST_RTSP_DESCRIBE))) {
+      return false;
+    }
+    return ++requests_[{request.method, request.uri}] > 2;
   }
 
   gboolean on_certificate(GTlsConnection*, GTlsCertificate*, GTlsCertificateFlags faults) {
@@ -221,6 +236,7 @@ class RtspConnection final : public Connection {
   std::once_flag explained_;
   GstElement* sink_ = nullptr;  ///< Owned by the pipeline.
   // Set in the order of a session's steps, each before the thread that uses it has started.
+  std::map<std::pair<GstRTSPMethod, std::string>, int> requests_;
   bool offered_tracks_ = false;
   const Payload* payload_ = nullptr;
   std::optional<RtpFrames> frames_;
@@ -233,9 +249,7 @@ class RtspConnection final : public Connection {
 std::unique_ptr<Connection> connect_rtsp(const SourceSettings& settings,
                                          const std::shared_ptr<PacketQueue>& queue) {
   gst_init(nullptr, nullptr);
-  auto connection = std::make_unique<RtspConnection>(settings, queue);
-  queue->note_life(Clock::now());  // Loading GStreamer's plugins is not the camera's silence.
-  return connection;
+  return std::make_unique<RtspConnection>(settings, queue);
 }
 
 }  // namespace cutwater::ingest

@@ -40,7 +40,8 @@ if(CUTWATER_WITH_CUDA)
   optional_peer(cudnn cudnn.h cudnn)
 endif()
 
-# It is built on the tests' RTSP camera.
+# These are built on the tests' RTSP camera.
 if(BUILD_TESTING)
   add_subdirectory(load)
+  add_subdirectory(soak)
 endif()

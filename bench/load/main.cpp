@@ -4,7 +4,6 @@
 
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
-#include <sys/resource.h>
 
 #include "bench/load/figures.hpp"
 
@@ -40,13 +39,6 @@ void declare(CLI::App& app, Request& request) {
       ->check(CLI::PositiveNumber);
   app.add_flag("--log", request.log, "Show the daemon's log, on standard error");
   app.add_flag("--json", request.json, "Print JSON instead of a table");
-}
-
-void allow_many_sockets() {
-  rlimit limit{};
-  getrlimit(RLIMIT_NOFILE, &limit);
-  limit.rlim_cur = limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 void run(Request request) {

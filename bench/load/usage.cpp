@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include <fmt/core.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "tests/support/subprocess.hpp"
@@ -32,6 +33,13 @@ std::optional<double> gpu_mib_in_use() {
   if (query.status != 0) return std::nullopt;
   std::istringstream lines(query.output);
   return std::accumulate(std::istream_iterator<double>(lines), {}, 0.0);
+}
+
+void allow_many_sockets() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 }  // namespace cutwater::bench

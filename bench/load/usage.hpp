@@ -19,4 +19,7 @@ struct Usage {
 /// The memory in use on all GPUs, by anyone; nothing without nvidia-smi.
 std::optional<double> gpu_mib_in_use();
 
+/// Raises this process's limit on descriptors as far as it goes.
+void allow_many_sockets();
+
 }  // namespace cutwater::bench

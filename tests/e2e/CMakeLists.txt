@@ -12,3 +12,13 @@ target_compile_definitions(e2e-tests PRIVATE
   CUTWATER_BUILD_DIR="${PROJECT_BINARY_DIR}"
   CMAKE_PROGRAM="${CMAKE_COMMAND}"
   MOSQUITTO_PROGRAM="${MOSQUITTO_PROGRAM}")
+
+# These fill the GPU's memory, so nothing else may run meanwhile.
+if(CUTWATER_WITH_CUDA)
+  add_executable(gpu-memory-tests cuda/camera_memory_test.cpp camera_site.cpp running_daemon.cpp)
+  target_link_libraries(gpu-memory-tests PRIVATE
+    $<TARGET_PROPERTY:e2e-tests,LINK_LIBRARIES> cutwater_gpu_runtime)
+  target_compile_definitions(gpu-memory-tests PRIVATE $<TARGET_PROPERTY:e2e-tests,COMPILE_DEFINITIONS>)
+  add_dependencies(gpu-memory-tests cutwater)
+  gtest_discover_tests(gpu-memory-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600 RUN_SERIAL ON)
+endif()

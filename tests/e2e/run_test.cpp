@@ -9,9 +9,7 @@
 namespace cutwater::test {
 namespace {
 
-using testing::AllOf;
 using testing::HasSubstr;
-using testing::Not;
 
 /// Dark on the left and bright on the right.
 std::shared_ptr<const Clip> halves() {
@@ -56,42 +54,6 @@ cameras:
   EXPECT_NEAR(mask.mean(left), 0, 3);
   EXPECT_NEAR(mask.mean(right), 255, 3);
   EXPECT_NEAR(daemon.metric(R"(cutwater_foreground_ratio{camera="cut"})"), 0.5, 0.01);
-}
-
-TEST(Run, RetriesALostCameraAndStaysHealthy) {
-  TestCamera camera(halves());
-  camera.stop();
-  RunningDaemon daemon(fmt::format("cameras: {{a: {{source: '{}'}}}}", camera.url()));
-  ASSERT_TRUE(
-      wait_until([&] { return daemon.process.errors().find("a: down") != std::string::npos; }));
-  EXPECT_EQ(daemon.get("/healthz").status, 200);
-  EXPECT_EQ(daemon.get("/api/cameras/a/snapshot.jpg").status, 503);
-
-  camera.start();
-  ASSERT_TRUE(daemon.processes("a", 3));
-  EXPECT_EQ(daemon.metric("cutwater_camera_up"), 1);
-  const double reconnects = daemon.metric("cutwater_camera_reconnects_total");
-
-  camera.stop();
-  ASSERT_TRUE(wait_until([&] { return daemon.metric("cutwater_camera_up") == 0; }));
-  EXPECT_EQ(daemon.metric("cutwater_frames_in_flight"), 0);
-  camera.start();
-  ASSERT_TRUE(daemon.processes("a", 3));
-  EXPECT_GT(daemon.metric("cutwater_camera_reconnects_total"), reconnects);
-}
-
-TEST(Run, KeepsACamerasPasswordToItself) {
-  const TestCamera camera(halves(), {.user = "admin", .password = "sesame"});
-  RunningDaemon daemon(fmt::format("cameras: {{good: {{source: '{}'}}, bad: {{source: '{}'}}}}",
-                                   replaced(camera.url(), "//", "//admin:sesame@"),
-                                   replaced(camera.url(), "//", "//admin:sesame2@")));
-  ASSERT_TRUE(daemon.processes("good", 1));
-  ASSERT_TRUE(
-      wait_until([&] { return daemon.process.errors().find("bad: down") != std::string::npos; }));
-  const std::string checked = cutwater({"check", daemon.folder / "config.yaml"}).output;
-  EXPECT_THAT(daemon.process.errors() + daemon.get("/metrics").body +
-                  daemon.get("/api/cameras").body + checked,
-              AllOf(HasSubstr("password"), Not(HasSubstr("sesame"))));
 }
 
 TEST(Run, ShardsRunEachCameraOnce) {

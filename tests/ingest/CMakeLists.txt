@@ -1,4 +1,4 @@
-pkg_check_modules(INGEST_TESTS REQUIRED IMPORTED_TARGET cpp-httplib libavcodec)
+pkg_check_modules(INGEST_TESTS REQUIRED IMPORTED_TARGET libavcodec)
 
 cutwater_tests(ingest cutwater_ingest cutwater_test_support PkgConfig::INGEST_TESTS)
 

@@ -1,5 +1,6 @@
 #include "ingest/address.hpp"
 
+#include <array>
 #include <random>
 
 #include <gmock/gmock.h>
@@ -76,19 +77,54 @@ TEST(Address, ScrubsALibrarysMessage) {
             "cannot open http://admin:***@127.0.0.1/a?*** with ***");
 }
 
+TEST(Address, LeavesNoGapsThatSpellAShortSecret) {
+  EXPECT_EQ(Address::parse("rtmp://127.0.0.1/live/a").scrubbed("cannot play /live/a"),
+            "cannot play /live/***");
+}
+
+/// Up to ten of the characters that mean something in a URL, or that are often mishandled.
+std::string odd_text(std::mt19937& random) {
+  constexpr std::string_view alphabet = "@@//::#?%%[]&=+*\\ a14.\xc3\xa9";
+  std::string text;
+  for (auto length = random() % 11; length > 0; --length)
+    text += alphabet[random() % alphabet.size()];
+  return text;
+}
+
+TEST(Address, NeverShowsAPasswordEvenIfTheHostIsMistyped) {
+  constexpr std::array schemes{"rtsp", "https", "rtmp", "rtps"};
+  constexpr std::array ends{"127.0.0.1", "[::1]:554/a?b=c", "127.0.0.1:port/a", "127.0.0.1 /a",
+                            "",          "127.0.0.1/a@b"};
+  std::mt19937 random(2);
+  int accepted = 0;
+  for (int round = 0; round < 3000; ++round) {
+    const std::string before = odd_text(random);
+    const std::string url = std::string(schemes.at(round % schemes.size())) + "://admin:" + before +
+                            "hunter" + odd_text(random) + "@" +
+                            ends.at(round / schemes.size() % ends.size());
+    std::string said;
+    try {
+      const Address address = Address::parse(url);
+      said = address.location + address.scrubbed("cannot open " + address.with_credentials());
+      ++accepted;
+    } catch (const UsageError& error) {
+      said = error.what();
+    }
+    ASSERT_THAT(said, Not(HasSubstr("hunter"))) << url;
+  }
+  EXPECT_GT(accepted, 500);
+}
+
 TEST(Address, NeverMistakesPartOfAPasswordForTheHost) {
-  constexpr std::string_view alphabet = "@@//::#?%[] a1.";
   std::mt19937 random(1);
   int accepted = 0;
   for (int round = 0; round < 3000; ++round) {
-    Address meant{Kind::rtsp, "rtsp://127.0.0.1:554/main", "admin"};
-    for (auto length = 1 + random() % 8; length > 0; --length) {
-      meant.password += alphabet[random() % alphabet.size()];
-    }
+    Address meant{Kind::rtsp, "rtsp://127.0.0.1:554/main", "admin", odd_text(random)};
     ASSERT_EQ(Address::parse(meant.with_credentials()), meant) << meant.password;
     try {
       const Address raw = Address::parse("rtsp://admin:" + meant.password + "@127.0.0.1:554/main");
       ASSERT_EQ(raw.location, meant.location) << meant.password;
+      ASSERT_TRUE(raw.password == meant.password || raw.password_was_decoded) << meant.password;
       ++accepted;
     } catch (const UsageError& error) {
       ASSERT_THAT(error.what(), HasSubstr("where the URL's password ends"));

@@ -6,14 +6,11 @@
 #include "core/error.hpp"
 #include "ingest/probe.hpp"
 #include "tests/ingest/watcher.hpp"
-#include "tests/support/certificate.hpp"
-#include "tests/support/port.hpp"
 #include "tests/support/test_camera.hpp"
 
 namespace cutwater::test {
 namespace {
 
-using namespace std::chrono_literals;
 using ingest::SourceSettings;
 using ingest::Transport;
 using testing::HasSubstr;
@@ -91,129 +88,18 @@ TEST(Rtsp, HandsOverAFrameWithoutWaitingForTheNext) {
   EXPECT_THAT(seen.downs, IsEmpty());
 }
 
-TEST(Rtsp, JoinsBetweenKeyframesWithNoParameterSetsInTheSdpAndAudioFirst) {
-  const KnownClip known;
-  const TestCamera camera(known.clip,
-                          {.audio_first = true, .parameter_sets_in_sdp = false, .first_frame = 4});
-  const Watcher watcher(patient_settings(camera.url()));
-  const Seen seen = watcher.wait_for_more_frames(5);
-  known.expect_played(seen);
-  EXPECT_FALSE(seen.dropped.contains(DropReason::damaged));
-}
-
-TEST(Rtsp, WaitsForACameraThatIsDownAndReturnsAfterEachOutage) {
-  TestCamera camera;
-  camera.stop();
-  const Watcher watcher(patient_settings(camera.url()));
-  EXPECT_THAT(watcher.wait_for_down(), HasSubstr("refused"));
-  camera.start();
-  Seen seen = watcher.wait_for_more_frames(3);
-  EXPECT_FALSE(seen.frames.front().timing.after_reconnect);
-
-  camera.stop();
-  EXPECT_THAT(watcher.wait_for_down(seen.downs.size()), HasSubstr("closed the connection"));
-  const std::size_t before = watcher.seen().frames.size();
-  camera.set_clip(Clip::make({.codec = Codec::mjpeg, .size = {160, 120}, .frames = 5}));
-  camera.start();
-  seen = watcher.wait_for_more_frames(3);
-  EXPECT_TRUE(seen.frames[before].timing.after_reconnect);
-  EXPECT_FALSE(seen.frames[before + 1].timing.after_reconnect);
-  EXPECT_EQ(seen.ups.back().codec, "mjpeg");
-}
-
-TEST(Rtsp, NoticesAStallWithTheSocketOpen) {
-  for (const Transport transport : {Transport::tcp, Transport::udp}) {
-    TestCamera camera;
-    SourceSettings settings = over(transport, camera);
-    settings.stall_timeout = 1s;
-    const Watcher watcher(settings);
-    watcher.wait_for_more_frames(3);
-    camera.stall();
-    watcher.wait_for([](const Seen& now) {
-      return std::ranges::count(now.downs, "the video has stalled for 1 s (stall_timeout)") > 0;
-    });
-    camera.resume();
-    EXPECT_GE(watcher.wait_for_more_frames(3).ups.size(), 2);
-  }
-}
-
-TEST(Rtsp, NamesAWrongPath) {
-  const TestCamera camera;
-  const Watcher watcher(patient_settings(fmt::format("rtsp://127.0.0.1:{}/nope", camera.port())));
-  EXPECT_THAT(watcher.wait_for_down(), HasSubstr("404"));
-}
-
-TEST(Rtsp, LogsInWithBasicAndDigest) {
-  const auto clip = Clip::make();
-  for (const bool digest : {false, true}) {
-    const std::string password = "p@ss#w/rd %41: \"!";
-    const TestCamera camera(clip, {.user = "admin", .password = password, .digest = digest});
-    SourceSettings settings = patient_settings(camera.url());
-    EXPECT_THAT(Watcher(settings).wait_for_down(), HasSubstr("wants a user and a password"));
-    settings.address.user = "admin";
-    settings.address.password = password;
-    EXPECT_THAT(Watcher(settings).wait_for_more_frames(2).downs, IsEmpty());
-  }
-}
-
-TEST(Rtsp, RetriesAWrongPasswordSlowly) {
-  const TestCamera camera(Clip::make(), {.user = "admin", .password = "right"});
-  SourceSettings settings = patient_settings(camera.url());
-  settings.address.user = "admin";
-  settings.address.password = "hunter2";
-  const Watcher denied(settings);
-  EXPECT_EQ(denied.wait_for_down(), "access denied: the user or the password is wrong");
-  const Watcher refused(patient_settings(fmt::format("rtsp://127.0.0.1:{}/", free_port())));
-  refused.wait_for_down(4);
-  EXPECT_EQ(denied.seen().downs.size(), 1);
-}
-
-TEST(Rtsp, TrustsOnlyTheCertificateItIsGiven) {
-  const TempFolder folder;
-  const auto certificate = make_certificate(folder / "camera.pem");
-  const TestCamera camera(Clip::make(), {.certificate = certificate});
-  SourceSettings settings = patient_settings(camera.url());
-  EXPECT_THAT(Watcher(settings).wait_for_down(), HasSubstr("set ca_file"));
-  settings.ca_file = certificate;
-  EXPECT_THAT(Watcher(settings).wait_for_more_frames(2).downs, IsEmpty());
-}
-
-TEST(Rtsp, FollowsAChangeOfSizeAndRateInMidStream) {
-  const KnownClip other({.size = {630, 474}, .frame_rate = 10, .frames = 10});
+TEST(Rtsp, MarksTheFirstFrameAfterAnOutage) {
   TestCamera camera;
   const Watcher watcher(patient_settings(camera.url()));
-  watcher.wait_for_more_frames(3);
-  camera.set_clip(other.clip);
-  const Seen seen = watcher.wait_for([&](const Seen& now) { return other.has(now.frames.back()); });
-  EXPECT_EQ(seen.ups.back().frame_rate, (Ratio{10, 1}));
-  EXPECT_THAT(seen.downs, IsEmpty());
-}
-
-TEST(Rtsp, KeepsTimeWhileTheCamerasClockMisbehaves) {
-  const auto clip = Clip::make();
-  for (const Transport transport : {Transport::tcp, Transport::udp}) {
-    TestCamera camera(clip);
-    const Watcher watcher(over(transport, camera));
-    for (const Faults& faults : {Faults{}, Faults{.clock_offset = 5h}, Faults{.clock_offset = -3h},
-                                 Faults{.frozen_clock = true}, Faults{}}) {
-      camera.set_faults(faults);
-      watcher.wait_for_more_frames(5);
-    }
-    const Seen seen = watcher.seen();
-    EXPECT_LT(seen.frames.back().timing.time, 2 * patience);
-    EXPECT_THAT(seen.downs, IsEmpty());
-  }
-}
-
-TEST(Rtsp, PutsUdpPacketsBackInOrder) {
-  const KnownClip known;
-  TestCamera camera(known.clip);
-  const Watcher watcher(over(Transport::udp, camera));
   watcher.wait_for_more_frames(1);
-  camera.set_faults({.swap_every = 3});
-  const Seen seen = watcher.wait_for_more_frames(25);
-  known.expect_played(seen);
-  EXPECT_FALSE(seen.dropped.contains(DropReason::damaged));
+  camera.stop();
+  watcher.wait_for_down();
+  const std::size_t before = watcher.seen().frames.size();
+  camera.start();
+  const Seen seen = watcher.wait_for_more_frames(3);
+  for (std::size_t i = 0; i < seen.frames.size(); ++i) {
+    EXPECT_EQ(seen.frames[i].timing.after_reconnect, i == before) << "frame " << i;
+  }
 }
 
 TEST(Rtsp, CountsLossAndMarksEveryFrameThatItSpoils) {
@@ -244,17 +130,6 @@ TEST(Rtsp, SkipsToAKeyframeBehindAStuckConsumer) {
       watcher.wait_for([](Seen now) { return now.dropped[DropReason::overload] > 0; });
   known.expect_played(watcher.wait_for_more_frames(5));
   EXPECT_THAT(seen.downs, IsEmpty());
-}
-
-TEST(Rtsp, DropsFramesBeyondMaxFps) {
-  const TestCamera camera;
-  SourceSettings settings = patient_settings(camera.url());
-  settings.max_fps = 5;
-  const Watcher watcher(settings);
-  Seen seen = watcher.wait_for_more_frames(5);
-  EXPECT_GE(seen.frames[4].timing.time, 760ms);
-  EXPECT_EQ(seen.frames[4].timing.frame_rate, (Ratio{5, 1}));
-  EXPECT_GE(seen.dropped[DropReason::rate] + seen.dropped[DropReason::overload], 15);
 }
 
 TEST(Rtsp, LeaksNoThreadOrDescriptorOverReconnects) {

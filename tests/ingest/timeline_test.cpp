@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include "core/backoff.hpp"
+#include "ingest/rtp_frames.hpp"
 
 namespace cutwater::ingest {
 namespace {
@@ -79,6 +80,26 @@ TEST(Timeline, RisesAndKeepsUpWhateverTheTimestampsDo) {
       last = time;
     }
     EXPECT_NEAR(to_seconds(last), 60, 1) << "seed " << seed;
+  }
+}
+
+TEST(Timeline, KeepsTheSpacingOfAnyRtpClockThroughItsWraps) {
+  constexpr std::array<std::uint8_t, 1> image{};
+  for (int seed = 0; seed < 50; ++seed) {
+    std::mt19937 random(seed);
+    RtpFrames frames(AV_CODEC_ID_MJPEG);
+    Timeline timeline(Pace::live);
+    const std::uint32_t first = random();
+    // Steps of up to 100 s pass the 13 hours of a 32-bit clock more than once.
+    for (std::int64_t ticks = 0; ticks < std::int64_t{1} << 33;
+         ticks += 90 * (1 + random() % 100'000)) {
+      const Packet packet = frames.assemble(image, first + ticks).value();
+      const Duration now = 1ms * (ticks / 90);
+      const Duration timestamp =
+          ffmpeg::to_duration(packet.data->pts, packet.format->time_base).value();
+      const Duration time = timeline.place(stamp(timestamp, now + 1ms * (random() % 500))).time;
+      ASSERT_LT(std::chrono::abs(time - now), 1us) << "seed " << seed;
+    }
   }
 }
 

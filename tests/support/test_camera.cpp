@@ -33,7 +33,7 @@ GstRTSPStatusCode on_options(GstRTSPClient* client, GstRTSPContext*, Camera* cam
   if (!(*camera)->now().faults.deaf) return GST_RTSP_STS_OK;
   GSocket* socket = gst_rtsp_connection_get_read_socket(gst_rtsp_client_get_connection(client));
   g_socket_condition_wait(socket, G_IO_IN, nullptr, nullptr);
-  return GST_RTSP_STS_SERVICE_UNAVAILABLE;
+  return GST_RTSP_STS_OK;
 }
 
 void on_reply(GstRTSPClient*, GstRTSPContext* context, GstRTSPMessage* reply, Camera* camera) {

@@ -33,21 +33,33 @@ struct CropSpan {
   }
 };
 
+/// What a crop keeps of a picture.
+struct CropWindow {
+  int left, top;
+  Viewport viewport;
+};
+
+inline CropWindow crop_window(const Viewport& viewport, const Box& box) {
+  const Point from = viewport.to_pixels({box.x0, box.y0});
+  const Point to = viewport.to_pixels({box.x1, box.y1});
+  const CropSpan columns(from.x, to.x, viewport.size.width);
+  const CropSpan rows(from.y, to.y, viewport.size.height);
+  return {columns.begin,
+          rows.begin,
+          {{columns.end - columns.begin, rows.end - rows.begin},
+           viewport.to_source(columns.begin, rows.begin, columns.end, rows.end)}};
+}
+
 template <class Context>
 class CropStep final : public BasicStep<Context> {
  public:
   explicit CropStep(const Crop& crop) : box_(crop.box) {}
 
   void run(Frame& frame, Context& context) override {
-    const Viewport viewport = frame.viewport();
-    const Point from = viewport.to_pixels({box_.x0, box_.y0});
-    const Point to = viewport.to_pixels({box_.x1, box_.y1});
-    const CropSpan columns(from.x, to.x, viewport.size.width);
-    const CropSpan rows(from.y, to.y, viewport.size.height);
-    const Size size{columns.end - columns.begin, rows.end - rows.begin};
-
-    const int left = columns.begin;
-    const int top = rows.begin;
+    const CropWindow window = crop_window(frame.viewport(), box_);
+    const Size size = window.viewport.size;
+    const int left = window.left;
+    const int top = window.top;
     const auto cropped = [&](const Picture& source) {
       Picture target = context.new_picture(source, size);
       for_each_plane(context, CopyWindow{source.y, target.y, left, top},
@@ -64,7 +76,7 @@ class CropStep final : public BasicStep<Context> {
                        CopyWindow{frame.mask->plane, mask, left, top});
       frame.mask->plane = mask;
     }
-    frame.box = viewport.to_source(columns.begin, rows.begin, columns.end, rows.end);
+    frame.box = window.viewport.box;
   }
 
  private:

@@ -10,5 +10,11 @@ cutwater_library(daemon
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::HTTPLIB PkgConfig::SYSTEMD)
 target_compile_definitions(cutwater_daemon PRIVATE CUTWATER_VERSION="${PROJECT_VERSION}")
 
+file(GLOB page_files CONFIGURE_DEPENDS http/page/*.html http/page/*.css http/page/*.js http/page/*.svg)
+set(embed_page ${PROJECT_SOURCE_DIR}/cmake/EmbedPage.cmake)
+add_custom_command(OUTPUT page_files.cpp DEPENDS ${page_files} ${embed_page} VERBATIM
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${page_files}" -DOUTPUT=page_files.cpp -P ${embed_page})
+target_sources(cutwater_daemon PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp)
+
 add_executable(cutwater main.cpp)
 target_link_libraries(cutwater PRIVATE cutwater_daemon)

@@ -13,6 +13,8 @@ struct ListenAddress {
 
   static ListenAddress read(const Setting& setting);
   bool is_loopback() const;
+  /// Whether it stands for every address of this machine.
+  bool is_any() const { return host == "0.0.0.0" || host == "::"; }
   std::string to_string() const;
   bool operator==(const ListenAddress&) const = default;
 };

@@ -4,6 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/endpoint.hpp"
+#include "core/stages/viewport.hpp"
 #include "daemon/run/daemon.hpp"
 
 namespace cutwater::daemon {
@@ -13,11 +15,22 @@ using Json = nlohmann::ordered_json;
 
 Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
-Json describe_outputs(const Camera& camera) {
+double seconds_of(Duration duration) {
+  return static_cast<double>(std::chrono::round<std::chrono::microseconds>(duration).count()) / 1e6;
+}
+
+/// `url` has a port, and no colon in its path.
+std::string with_host(std::string url, const std::string& host) {
+  if (url.empty() || host.empty()) return url;
+  const std::size_t begin = url.find("//") + 2;
+  return url.replace(begin, url.rfind(':') - begin, is_ipv6(host) ? '[' + host + ']' : host);
+}
+
+Json describe_outputs(const Camera& camera, const std::string& rtsp_host) {
   Json list = Json::array();
   for (const output::OutputStatus& status : camera.output_status()) {
     list.push_back({{"name", status.name},
-                    {"url", or_null(status.url)},
+                    {"url", or_null(with_host(status.url, rtsp_host))},
                     {"encoder", or_null(status.encoder)},
                     {"viewers", status.viewers},
                     {"caps", or_null(status.caps)},
@@ -26,29 +39,61 @@ Json describe_outputs(const Camera& camera) {
   return list;
 }
 
-Json describe(const Camera& camera) {
+Json describe_stage_times(const Camera& camera) {
+  Json list = Json::array();
+  for (const auto& [stage, time] : camera.stage_times()) {
+    list.push_back({{"name", stage}, {"seconds", seconds_of(time)}});
+  }
+  return list;
+}
+
+Json describe_zones(const std::vector<Zone>& zones) {
+  Json list = Json::array();
+  for (const Zone& zone : zones) {
+    Json polygon = Json::array();
+    for (const auto& [x, y] : zone.polygon) polygon.push_back({x, y});
+    list.push_back({{"name", zone.name}, {"polygon", polygon}});
+  }
+  return list;
+}
+
+Json describe_box(const Stages& stages, Size source) {
+  const auto [x0, y0, x1, y1] = viewport_after(stages, source).box;
+  return {x0, y0, x1, y1};
+}
+
+Json describe(const Camera& camera, const std::string& rtsp_host) {
+  const auto settings = camera.settings();
   const Connection::Status status = camera.status();
   const auto stream = status.stream.value_or(ingest::StreamInfo{});
   const bool up = status.state == Connection::State::up;
   return {{"name", camera.name()},
           {"state", to_string(status.state)},
           {"fps", up ? std::round(camera.frame_rate() * 10) / 10 : 0},
+          {"latency", up ? Json(seconds_of(camera.latency())) : Json()},
           {"device", camera.processor().name()},
           {"decoder", or_null(stream.decoder)},
           {"codec", or_null(stream.codec)},
           {"width", status.stream ? Json(stream.size.width) : Json()},
           {"height", status.stream ? Json(stream.size.height) : Json()},
+          {"box", status.stream ? describe_box(settings->stages, stream.size) : Json()},
+          {"views", makes_mask(settings->stages) ? Json::array({"picture", "mask"})
+                                                 : Json::array({"picture"})},
           {"last_error", or_null(status.last_error)},
-          {"outputs", describe_outputs(camera)}};
+          {"stage_times", up ? describe_stage_times(camera) : Json::array()},
+          {"zones", describe_zones(settings->zones)},
+          {"outputs", describe_outputs(camera, rtsp_host)}};
 }
 
 }  // namespace
 
-std::string camera_list(const Daemon& daemon) {
+std::string camera_list(const Daemon& daemon, const std::string& host) {
+  const auto rtsp = daemon.config()->rtsp;
+  const std::string rtsp_host = rtsp && rtsp->is_any() ? host : "";
   Json list = Json::array();
-  for (const auto& camera : daemon.cameras()) list.push_back(describe(*camera));
+  for (const auto& camera : daemon.cameras()) list.push_back(describe(*camera, rtsp_host));
   // Errors can quote a file name or a camera's words, which need not be UTF-8.
-  return list.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+  return list.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 }  // namespace cutwater::daemon

@@ -1,6 +1,7 @@
 #include "daemon/http/exchange.hpp"
 
 #include <limits>
+#include <sstream>
 
 #include <httplib.h>
 
@@ -55,6 +56,17 @@ struct Codec final : httplib::Server {
   using Server::process_request;
 };
 
+/// Every answer is made afresh, so parts of two would not fit together. The library would also read
+/// the header with a regular expression, whose recursion can overflow the stack.
+std::string without_range(std::string_view head) {
+  std::string kept;
+  std::istringstream lines{std::string(head)};
+  for (std::string line; std::getline(lines, line);) {
+    if (!lower_case(line).starts_with("range")) kept += line + '\n';
+  }
+  return kept;
+}
+
 Request ours(const httplib::Request& theirs) {
   Request request{theirs.method, theirs.path, theirs.params};
   for (const auto& [name, value] : theirs.headers) request.headers.emplace(lower_case(name), value);
@@ -101,9 +113,7 @@ Exchange Exchange::of(std::string_view head, const std::function<Response(Reques
     exchange.keeps_alive = !response.stream && body_length(request) == 0 &&
                            theirs.version == "HTTP/1.1" &&
                            lower_case(request.header("connection")) != "close";
-    // The library would cut ranges out of answers that are made afresh each time, and compress
-    // for browsers at Brotli's slowest level.
-    theirs.ranges.clear();
+    // Without Accept-Encoding, for which the library picks Brotli's slowest level.
     theirs.headers = {{"Connection", exchange.keeps_alive ? "keep-alive" : "close"}};
   };
 
@@ -114,7 +124,8 @@ Exchange Exchange::of(std::string_view head, const std::function<Response(Reques
     fill(theirs, response);
     return Codec::HandlerResponse::Handled;
   });
-  Strings strings(head, exchange.reply);
+  const std::string input = without_range(head);
+  Strings strings(input, exchange.reply);
   bool closed = false;
   codec.process_request(strings, /*close_connection=*/false, closed, on_request);
   if (exchange.stream) exchange.reply += response.body;

@@ -37,6 +37,11 @@ void require_same(std::string_view key, const ListenAddress& running, const List
                                running.to_string(), next.to_string()));
 }
 
+/// Connections that are open would go on as they began.
+[[noreturn]] void refuse_switch(std::string_view key) {
+  throw UsageError(fmt::format("{}: turning it on or off takes a restart", key));
+}
+
 }  // namespace
 
 Daemon::Daemon(const Config& config, Reread reread, int rank, std::stop_token stop)
@@ -45,11 +50,11 @@ Daemon::Daemon(const Config& config, Reread reread, int rank, std::stop_token st
       config_(std::make_shared<const Config>(config)),
       rtsp_(open_rtsp(config)),
       placement_(rank),
-      events_({}),
-      http_(config.http.listen, config.http.tls, make_routes(*this, config)) {
+      events_({}, [this](const output::Event& event) { event_log_.add(event); }),
+      http_(config.http.listen, config.http.tls, make_routes(*this, event_log_)) {
   // Whatever can fail comes before the first camera or broker hears of us.
   const Fleet::Plan plan = fleet_.plan(config.cameras);
-  log::info("cutwater {}: metrics at {}/metrics", version(), http_.url());
+  log::info("cutwater {0}: live page at {1}/ and metrics at {1}/metrics", version(), http_.url());
   for (const CameraSettings& camera : config.cameras) {
     log::info("{0}: snapshot at {1}/api/cameras/{0}/snapshot.jpg", camera.name, http_.url());
   }
@@ -68,6 +73,8 @@ std::optional<std::string> Daemon::reload() {
     refuse_what_needs_a_restart(next);
     const Fleet::Plan plan = fleet_.plan(next.cameras);
     if (!rtsp_) rtsp_ = open_rtsp(next);
+    if (next.rtsp && next.rtsp_tls) rtsp_->set_certificate(*next.rtsp_tls);
+    http_.set_tls(next.http.tls);
     // All that can refuse the config is past, and no camera has been touched.
     if (!change_cameras([&] { apply(next, plan); })) return fatal_error();
   } catch (const std::exception& error) {
@@ -81,7 +88,10 @@ std::optional<std::string> Daemon::reload() {
 void Daemon::refuse_what_needs_a_restart(const Config& next) const {
   const auto running = config();
   require_same("http.listen", running->http.listen, next.http.listen);
-  if (running->rtsp && next.rtsp) require_same("rtsp.listen", *running->rtsp, *next.rtsp);
+  if (running->http.tls.has_value() != next.http.tls.has_value()) refuse_switch("http.tls");
+  if (!running->rtsp || !next.rtsp) return;
+  require_same("rtsp.listen", *running->rtsp, *next.rtsp);
+  if (running->rtsp_tls.has_value() != next.rtsp_tls.has_value()) refuse_switch("rtsp.tls");
 }
 
 void Daemon::apply(const Config& next, const Fleet::Plan& plan) {

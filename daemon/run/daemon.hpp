@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "daemon/config/config.hpp"
+#include "daemon/http/event_log.hpp"
 #include "daemon/http/server.hpp"
 #include "daemon/run/fleet.hpp"
 #include "daemon/run/reload_record.hpp"
@@ -77,6 +78,7 @@ class Daemon {
   // In the order that they start. Each may use those above it.
   Placement placement_;
   Processors processors_;
+  EventLog event_log_;
   output::EventHub events_;
   Fleet fleet_{placement_, processors_, events_};
   HttpServer http_;

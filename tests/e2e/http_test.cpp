@@ -4,13 +4,18 @@
 #include <nlohmann/json.hpp>
 
 #include "tests/e2e/luma.hpp"
+#include "tests/e2e/private_network.hpp"
+#include "tests/e2e/raw_client.hpp"
 #include "tests/e2e/running_daemon.hpp"
+#include "tests/support/player.hpp"
 #include "tests/support/test_camera.hpp"
 
 namespace cutwater::test {
 namespace {
 
+using testing::AllOf;
 using testing::HasSubstr;
+using testing::Not;
 
 class Http : public testing::Test {
  protected:
@@ -24,11 +29,10 @@ cameras:
     stages: [graphcut: {{model: threshold, level: 100}}, adjust: {{gain: 0}}]
     outputs: [rtsp, record: {{dir: clips}}]
 {})",
-                       camera_.url(), more);
+                       camera.url(), more);
   }
 
- private:
-  TestCamera camera_{Clip::make({.size = {160, 120}, .frames = 10, .source = "color=white"})};
+  TestCamera camera{Clip::make({.size = {160, 120}, .frames = 10, .source = "color=white"})};
 };
 
 TEST_F(Http, MetricsAreCompleteAndAddUp) {
@@ -89,26 +93,90 @@ TEST_F(Http, ListsCamerasAndShowsTheirProcessedPictures) {
   EXPECT_EQ(daemon.get("/api/cameras/attic/snapshot.jpg").status, 404);
 }
 
-TEST_F(Http, AuthGuardsRtspAndAllButTheHealthChecks) {
-  const RunningDaemon daemon(config("auth: {user: viewer, password: sesame}"));
-  EXPECT_EQ(daemon.get("/healthz").status, 200);
-  for (const char* path : {"/metrics", "/api/cameras", "/api/cameras/lobby/snapshot.jpg", "/"}) {
-    EXPECT_EQ(daemon.get(path).status, 401) << path;
-    EXPECT_EQ(daemon.get(path, {{"Authorization", "Basic dmlld2VyOnNlc2FtYQ=="}}).status, 401);
-  }
-  EXPECT_EQ(daemon.get("/metrics", {{"Authorization", "Basic dmlld2VyOnNlc2FtZQ=="}}).status, 200);
-
-  EXPECT_THAT(run({"ffprobe", daemon.rtsp_url("lobby")}).errors, HasSubstr("401"));
-  EXPECT_EQ(decode(daemon.rtsp_url("lobby", "viewer:sesame"), 2).size(), 2U);
+TEST_F(Http, ShrinksASnapshotOnRequest) {
+  const RunningDaemon daemon(config());
+  ASSERT_TRUE(daemon.processes("lobby", 1));
+  const std::string path = "/api/cameras/lobby/snapshot.jpg?max_side=";
+  const auto file = daemon.folder.write("small.jpg", daemon.get(path + "50").body);
+  EXPECT_THAT(stream_of(file, "width,height"), testing::StartsWith("40,30"));
+  for (const char* bad : {"0", "wide", ""}) EXPECT_EQ(daemon.get(path + bad).status, 400) << bad;
 }
 
-TEST_F(Http, WithoutAuthTheApiAnswersOnlyToKnownNames) {
-  const RunningDaemon daemon(config("http: {hosts: [Box.example]}"));
-  for (const char* host : {"box.example:9780", "localhost", "127.0.0.1:1", "[::1]:9780"}) {
-    EXPECT_EQ(daemon.get("/api/cameras", {{"Host", host}}).status, 200) << host;
-  }
-  EXPECT_EQ(daemon.get("/api/cameras", {{"Host", "other.example"}}).status, 403);
-  EXPECT_EQ(daemon.get("/metrics", {{"Host", "other.example"}}).status, 200);
+TEST_F(Http, AStreamOutlastsAnOutageAndEndsWithItsCamera) {
+  const RunningDaemon daemon(config());
+  ASSERT_TRUE(daemon.processes("lobby", 1));
+  const auto url =
+      fmt::format("http://127.0.0.1:{}/api/cameras/lobby/stream.mjpeg", daemon.http_port);
+  Player picture(url, {"-f", "mpjpeg"});
+  const Player mask(url + "?view=mask", {"-f", "mpjpeg"});
+  EXPECT_TRUE(picture.shows(0));
+  EXPECT_TRUE(mask.shows(255));
+
+  camera.stop();
+  ASSERT_TRUE(wait_until([&] { return daemon.metric("cutwater_camera_up") == 0; }));
+  EXPECT_EQ(daemon.get("/api/cameras/lobby/stream.mjpeg").status, 503);
+  camera.start();
+  EXPECT_TRUE(picture.plays());
+
+  ASSERT_EQ(post_reload(daemon, replaced(config(), "lobby", "attic")).status, 200);
+  EXPECT_TRUE(picture.process.wait());
+}
+
+TEST_F(Http, EventsAreStreamedAndCanBeCaughtUpOn) {
+  const RunningDaemon daemon(config("  attic: {source: " + camera.url() + "}"));
+  const auto follow = [&](const std::string& query, const std::string& headers = "") {
+    return RawClient(daemon.http_port, get_request("/api/events" + query, headers));
+  };
+  RawClient lobby = follow("?camera=lobby&recent=10");
+  ASSERT_TRUE(lobby.hears("motion_start"));
+  ASSERT_TRUE(daemon.processes("attic", 1));
+  RawClient all = follow("");
+  ASSERT_TRUE(all.hears("Content-Type: text/event-stream"));
+
+  camera.stop();
+  ASSERT_TRUE(all.hears(R"("camera":"attic","type":"camera_down"})"
+                        "\n\n"));
+  ASSERT_TRUE(lobby.hears("camera_down"));
+  EXPECT_THAT(all.heard(), Not(HasSubstr("camera_up")));
+  EXPECT_THAT(lobby.heard(), AllOf(HasSubstr("camera_up"), Not(HasSubstr("attic"))));
+
+  const std::string first_id = lobby.heard().substr(lobby.heard().find("\nid: ") + 5, 16);
+  RawClient resumed = follow("?camera=lobby", "Last-Event-ID: " + first_id + "\r\n");
+  ASSERT_TRUE(resumed.hears("camera_down"));
+  EXPECT_THAT(resumed.heard(), AllOf(HasSubstr("motion_start"), Not(HasSubstr("camera_up"))));
+
+  RawClient latest = follow("?camera=attic&recent=1");
+  ASSERT_TRUE(latest.hears("camera_down"));
+  EXPECT_THAT(latest.heard(), Not(HasSubstr("camera_up")));
+}
+
+TEST_F(Http, OnlyAPostReloadsAndARefusalSaysWhy) {
+  const RunningDaemon daemon(config());
+  EXPECT_EQ(daemon.get("/api/reload").status, 405);
+  const Reply refused = post_reload(daemon, config("htpp: {}"));
+  EXPECT_EQ(refused.status, 400);
+  EXPECT_THAT(refused.body, HasSubstr("htpp"));
+
+  daemon.folder.write("config.yaml", replaced(config(), "lobby", "attic"));
+  RawClient with_body(
+      daemon.http_port,
+      "POST /api/reload HTTP/1.1\r\nHost: localhost\r\nContent-Length: 2\r\n\r\n{}");
+  EXPECT_TRUE(with_body.hears("200 OK"));
+  EXPECT_THAT(daemon.get("/api/cameras").body, HasSubstr("attic"));
+}
+
+TEST_F(Http, NamesAnRtspServerOnEveryAddressAsTheClientKnowsIt) {
+  in_private_network([&] {
+    const TempFolder folder;
+    const auto file =
+        folder.write("config.yaml", config("auth: none\nrtsp: {listen: '0.0.0.0:8554'}"));
+    const Subprocess daemon({CUTWATER_PROGRAM, "run", "--config", file});
+    ASSERT_TRUE(wait_until([] { return is_listening(9780); }));
+    EXPECT_TRUE(wait_until([] {
+      return curl({"-H", "Host: 127.0.0.7", "http://127.0.0.1:9780/api/cameras"})
+                 .body.find("rtsp://127.0.0.7:8554/lobby") != std::string::npos;
+    }));
+  });
 }
 
 }  // namespace

@@ -48,6 +48,7 @@ function showView() {
   if (view === grid) gridScroll = scrollY;
   view = name ? new CameraView(name) : grid;
   document.title = name ? `${name} · cutwater` : 'cutwater';
+  reloaded.hidden = true;
   main.replaceChildren(view.element);
   scrollTo(0, name ? 0 : gridScroll);
   restartActivity();

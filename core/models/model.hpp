@@ -1,6 +1,9 @@
 #pragma once
 
+#include <optional>
+
 #include "core/models/ignore.hpp"
+#include "core/stages/graphcut.hpp"
 #include "core/step.hpp"
 
 namespace cutwater {
@@ -11,6 +14,8 @@ struct Segmentation {
   Context& context;
   Picture picture;  ///< Black inside the `ignore` polygons.
   Plane ignored;    ///< 255 inside them; its `data` is null if there are none.
+  /// The same for the last frame, if the settings have changed them since.
+  std::optional<Plane> ignored_before;
   std::int16_t smoothness;
   GraphWriter writer;
   Plane mask;
@@ -36,6 +41,8 @@ class MaskModel {
 
   /// Cuts at least once. `frame.mask` comes trusted; a model may give it a state of its own.
   virtual void segment(Segmentation<Context>& job, Frame& frame) = 0;
+  /// Takes on new settings, if it can do so and keep what it has learned.
+  virtual bool follow(const Graphcut& /*settings*/) { return false; }
 };
 
 }  // namespace cutwater

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/models/model.hpp"
+#include "core/models/motion_changes.hpp"
 #include "core/models/motion_pixels.hpp"
 #include "core/models/motion_scene.hpp"
 #include "core/stages/graphcut.hpp"
@@ -66,17 +67,25 @@ struct Memory {
 template <class Context>
 class MotionModel final : public MaskModel<Context> {
  public:
-  explicit MotionModel(const Graphcut& settings)
-      : absorb_ms_(static_cast<int>(std::min<std::int64_t>(
-            milliseconds(settings.absorb_after.value_or(motion::default_absorb_after)),
-            std::numeric_limits<int>::max()))),
-        keep_empty_scene_(settings.keep_empty_scene) {}
+  explicit MotionModel(const Graphcut& settings) { MotionModel::follow(settings); }
+
+  bool follow(const Graphcut& settings) override {
+    if (settings.model != Graphcut::Model::motion) return false;
+    absorb_ms_ = static_cast<int>(std::min<std::int64_t>(
+        milliseconds(settings.absorb_after.value_or(motion::default_absorb_after)),
+        std::numeric_limits<int>::max()));
+    keep_empty_scene_ = settings.keep_empty_scene;
+    return true;
+  }
 
   void segment(Segmentation<Context>& job, Frame& frame) override {
     const bool full_range = frame.picture.color.full_range;
     if (!memory_ || memory_->viewport != frame.viewport() || memory_->full_range != full_range) {
       memory_.emplace(frame.viewport(), full_range, job.context);
+    } else {
+      catch_up(job);
     }
+    backdrop_has_chroma_ = keep_empty_scene_;
     switch (memory_->shift) {
       case 0:
         return segment_with<0>(job, frame);
@@ -94,6 +103,21 @@ class MotionModel final : public MaskModel<Context> {
  private:
   static std::int64_t milliseconds(Duration time) {
     return std::chrono::floor<std::chrono::milliseconds>(time).count();
+  }
+
+  /// Brings what is learned in line with settings that have changed since the last frame.
+  void catch_up(Segmentation<Context>& job) {
+    using namespace motion;
+    const motion::Memory& memory = *memory_;
+    if (keep_empty_scene_ && !backdrop_has_chroma_) {
+      job.context.for_each(memory.backdrop.cb.size(),
+                           TintBackdrop{memory.mean, memory.shift, memory.backdrop.planes()});
+    }
+    if (!job.ignored_before) return;
+    job.context.for_each(memory.size,
+                         SpareUnchanged{*job.ignored_before, job.ignored, job.picture.size(),
+                                        memory.shift, memory.scene.data, memory.visitor});
+    job.context.for_each({1, 1}, RestartWarmup{memory.scene.data});
   }
 
   motion::Tick tick(const Timing& timing) {
@@ -146,8 +170,9 @@ class MotionModel final : public MaskModel<Context> {
                              paint, memory.mean, scene, dither_});
   }
 
-  int absorb_ms_;
-  bool keep_empty_scene_;
+  int absorb_ms_ = 0;
+  bool keep_empty_scene_ = false;
+  bool backdrop_has_chroma_ = false;
   std::optional<motion::Memory> memory_;
   std::int64_t last_ms_ = 0;
   int dither_ = 0;

@@ -57,6 +57,10 @@ struct Learn {
   /// Medians over the warm-up see through whatever passes by.
   CUTWATER_PORTABLE Paint warm_up(int x, int y) const {
     if (scene->new_samples == 0) return Paint::keep;
+    if (bool& spared = cells.visitor.at(x, y).spared; spared) {
+      spared = scene->samples < WarmupSamples::count;
+      return Paint::keep;
+    }
     const Color color = now.at(x, y);
     WarmupSamples& stored = warmup.at(x, y);
     for (int i = scene->samples - scene->new_samples; i < scene->samples; ++i) {

@@ -75,6 +75,7 @@ struct alignas(16) Visitor {
   std::uint8_t blink_luma;  ///< Of the last visitor who only blinked.
   bool present;             ///< The cell is foreground in the last mask.
   bool unpainted;           ///< The full-resolution background has yet to see this cell's.
+  bool spared;              ///< The warm-up that is under way leaves this cell as it is.
 };
 
 /// The colours that a cell showed during warm-up.

@@ -31,6 +31,10 @@ class StrokesModel final : public MaskModel<Context> {
         [](std::span<const strokes::Census> found, Frame&) { check_strokes(found[0]); });
   }
 
+  bool follow(const Graphcut& settings) override {
+    return settings.strokes == SharedStrokes{image_};
+  }
+
  private:
   static constexpr int refits = 2;
 

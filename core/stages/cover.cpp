@@ -5,6 +5,14 @@
 
 namespace cutwater {
 
+void Cover::inherit(const Cover& old) {
+  if (hold_ == Duration::zero()) return;
+  countdown_ = old.countdown_;
+  counted_in_ = old.counted_in_;
+  last_time_ = old.last_time_;
+  complete_from_ = std::min(old.complete_from_, last_time_ + hold_);
+}
+
 void Cover::start(const Frame& frame, StepContext& context) {
   const Size size = frame.picture.size();
   // The small allowance keeps 0.07 of 100 lines at 7.
@@ -14,9 +22,10 @@ void Cover::start(const Frame& frame, StepContext& context) {
     half_widths[y] = static_cast<int>(std::sqrt(radius_ * radius_ - y * y));
   half_widths_ = context.upload(half_widths);
 
-  if (hold_ > Duration::zero()) {
+  if (hold_ > Duration::zero() && frame.viewport() != counted_in_) {
     if (countdown_.data != nullptr) complete_from_ = frame.timing.time + hold_;
     countdown_ = context.new_state<std::uint8_t>(size);
+    counted_in_ = frame.viewport();
   }
   viewport_ = frame.viewport();
 }

@@ -203,6 +203,9 @@ class Cover {
   /// `grow` is a share of the picture's height.
   Cover(double grow, Duration hold) : grow_(grow), hold_(hold) {}
 
+  /// Goes on holding what `old` holds, for the same share of this `hold` as was left of that.
+  void inherit(const Cover& old);
+
   template <class Context>
   BitGrid update(const Frame& frame, Context& context) {
     if (frame.viewport() != viewport_) start(frame, context);
@@ -240,6 +243,7 @@ class Cover {
   int radius_ = 0;
   std::shared_ptr<const int> half_widths_;
   OwnedPlane countdown_;
+  Viewport counted_in_;
   Duration last_time_{};
   Duration complete_from_ = Duration::min();
 };

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <utility>
 
+#include "core/heir.hpp"
 #include "core/models/motion.hpp"
 #include "core/models/strokes.hpp"
 #include "core/models/threshold.hpp"
@@ -11,17 +14,28 @@
 namespace cutwater {
 
 template <class Context>
-class GraphcutStep final : public BasicStep<Context> {
+class GraphcutStep final : public Heir<Context> {
  public:
   explicit GraphcutStep(const Graphcut& settings)
-      : smoothness_(static_cast<std::int16_t>(settings.smoothness)),
-        contrast_(settings.contrast),
+      : settings_(settings),
+        smoothness_(static_cast<std::int16_t>(settings.smoothness)),
         ignored_(settings.ignore, settings.ignore_margin),
         model_(make_model(settings)) {}
 
+  bool inherit(BasicStep<Context>& old, bool same_scene) override {
+    auto* graphcut = dynamic_cast<GraphcutStep*>(&old);
+    if (graphcut == nullptr || !same_scene || !graphcut->model_->follow(settings_)) return false;
+    model_ = std::move(graphcut->model_);
+    const Graphcut& before = graphcut->settings_;
+    if (before.ignore != settings_.ignore || before.ignore_margin != settings_.ignore_margin) {
+      ignored_before_ = graphcut->ignored_;
+    }
+    return true;
+  }
+
   void run(Frame& frame, Context& context) override {
     if (!pair_costs_) {
-      pair_costs_ = context.upload(pair_cost_table(smoothness_, contrast_));
+      pair_costs_ = context.upload(pair_cost_table(smoothness_, settings_.contrast));
       trusted_ = context.upload(std::vector{MaskState{.trusted = 1}});
     }
     const Size size = frame.picture.size();
@@ -36,6 +50,9 @@ class GraphcutStep final : public BasicStep<Context> {
                               .smoothness = smoothness_,
                               .writer = {{costs(), costs(), costs()}, pair_costs_.get()},
                               .mask = frame.mask->plane};
+    // Its plane must last until the queued work has read it, so it goes a frame later.
+    if (std::exchange(has_run_, true)) ignored_before_.reset();
+    if (ignored_before_) job.ignored_before = ignored_before_->at(frame.viewport(), context);
     model_->segment(job, frame);
   }
 
@@ -58,9 +75,12 @@ class GraphcutStep final : public BasicStep<Context> {
     return copy;
   }
 
+  Graphcut settings_;
   std::int16_t smoothness_;
-  bool contrast_;
   PolygonPlane ignored_;
+  /// The polygons of the step that the model came from, if they were others.
+  std::optional<PolygonPlane> ignored_before_;
+  bool has_run_ = false;
   std::unique_ptr<MaskModel<Context>> model_;
   std::shared_ptr<const std::int16_t> pair_costs_;
   std::shared_ptr<const MaskState> trusted_;

@@ -1,5 +1,8 @@
 #include "core/stages/placement.hpp"
 
+#include <algorithm>
+#include <ranges>
+
 #include <fmt/core.h>
 
 #include "core/settings/setting.hpp"
@@ -21,6 +24,14 @@ int reach_of(std::span<const Stage> stages) {
   };
   for (const Stage& stage : stages) std::visit(add, stage);
   return reach;
+}
+
+bool show_same_scene(std::span<const Stage> a, std::span<const Stage> b) {
+  const auto visible = std::views::filter([](const Stage& stage) {
+    const auto* redact = std::get_if<Redact>(&stage);
+    return redact == nullptr || redact->foreground;
+  });
+  return std::ranges::equal(a | visible, b | visible);
 }
 
 }  // namespace cutwater

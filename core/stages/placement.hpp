@@ -45,4 +45,7 @@ std::vector<Kind*> stages_of_kind(std::span<Stage> stages) {
 /// `reach()` of those that have one.
 int reach_of(std::span<const Stage> stages);
 
+/// Whether a `graphcut` would see the same after either list, outside the polygons that it ignores.
+bool show_same_scene(std::span<const Stage> a, std::span<const Stage> b);
+
 }  // namespace cutwater

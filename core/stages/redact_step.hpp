@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/heir.hpp"
 #include "core/polygon.hpp"
 #include "core/stages/coarse.hpp"
 #include "core/stages/cover.hpp"
@@ -44,12 +45,19 @@ struct ClearInside {
 };
 
 template <class Context>
-class RedactStep final : public BasicStep<Context> {
+class RedactStep final : public Heir<Context> {
  public:
   explicit RedactStep(const Redact& redact)
       : redact_(redact),
         polygons_(redact.polygons, redact.margin),
         cover_(redact.grow, redact.hold) {}
+
+  bool inherit(BasicStep<Context>& old, bool /*same_scene*/) override {
+    const auto* redact = dynamic_cast<const RedactStep*>(&old);
+    if (redact == nullptr || !redact->redact_.foreground || !redact_.foreground) return false;
+    cover_.inherit(redact->cover_);
+    return true;
+  }
 
   void run(Frame& frame, Context& context) override {
     Hidden hidden{.polygons = polygons_.at(frame.viewport(), context)};

@@ -83,7 +83,9 @@ void EventHub::configure(const EventSettings& settings) {
     if (settings.mqtt) mqtt = std::make_unique<MqttPublisher>(*settings.mqtt);
     {
       const std::lock_guard lock(parts_->mutex);
-      if (!same_broker(settings.mqtt, old.mqtt)) {
+      if (same_broker(settings.mqtt, old.mqtt)) {
+        mqtt->take_over(*parts_->mqtt);
+      } else {
         for (const auto& [topic, zone] : parts_->zones) parts_->forget(topic);
       }
       std::swap(mqtt, parts_->mqtt);

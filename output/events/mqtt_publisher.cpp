@@ -41,6 +41,12 @@ class MqttPublisher::Client {
       known->second.released = true;
   }
 
+  void take_over(Client& old) {
+    for (Message& message : old.waiting_.take_all()) waiting_.put(std::move(message));
+    const std::scoped_lock lock(mutex_, old.mutex_);
+    retained_ = old.retained_;
+  }
+
   void stop() {
     waiting_.close();
     wake();
@@ -134,6 +140,8 @@ MqttPublisher::~MqttPublisher() {
   client_->stop();
   if (thread_) thread_->wait_until(Clock::now() + 500ms);
 }
+
+void MqttPublisher::take_over(MqttPublisher& old) { client_->take_over(*old.client_); }
 
 void MqttPublisher::start() {
   thread_.emplace([client = client_] { client->run(); });

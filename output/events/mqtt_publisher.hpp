@@ -18,6 +18,8 @@ class MqttPublisher {
   explicit MqttPublisher(const MqttSettings& settings);
   ~MqttPublisher();
 
+  /// Takes the messages that wait in `old`, which may never have got its login accepted.
+  void take_over(MqttPublisher& old);
   /// Begins to connect. Call it once.
   void start();
 

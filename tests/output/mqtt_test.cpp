@@ -124,9 +124,9 @@ TEST_F(Mqtt, ANewConfigurationLogsInOverTls) {
   ASSERT_TRUE(broker_logs("not authorised")) << broker->errors();
   EXPECT_THAT(broker->errors(), testing::Not(HasSubstr("PUBLISH")));
 
+  hub.publish({.camera = "lobby"});  // It waits for the login to be mended.
   settings.password = "p@ss w/rd";
   hub.configure({.mqtt = settings});
-  hub.publish({.camera = "lobby"});
   EXPECT_TRUE(broker_logs("'cutwater/lobby/events'"));
 }
 

@@ -116,7 +116,9 @@ void Fleet::move_misplaced(output::RtspServer* rtsp) {
     const auto settings = camera->settings();
     auto seat = camera->close(settings.get());
     try {
-      log::info("{}: moving to {}, which has less to do", camera->name(),
+      // A reload may have named a device while the camera had yet to open.
+      if (!placement_.allows(settings->device, seat->device())) seat = seat_for(*settings);
+      log::info("{}: restarting on {}, to share the load", camera->name(),
                 processors_.on(seat->device()).processor->name());
     } catch (const Error& error) {
       log::warning("{}: staying on {}: {}", camera->name(), camera->processor().name(),

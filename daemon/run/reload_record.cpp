@@ -14,18 +14,20 @@ constexpr Metric last_success{"cutwater_config_last_reload_success_timestamp_sec
 }  // namespace
 
 void ReloadRecord::on_applied() {
-  log::info("reloaded");
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   ++applied_;
   last_applied_ = WallClock::now();
   refusal_.reset();
+  lock.unlock();
+  log::info("reloaded");
 }
 
 void ReloadRecord::on_refused(const std::string& reason) {
-  log::error("reload refused, so the old config runs on: {}", reason);
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   ++refused_;
   refusal_ = reason;
+  lock.unlock();
+  log::error("reload refused, so the old config runs on: {}", reason);
 }
 
 std::optional<std::string> ReloadRecord::refusal() const {

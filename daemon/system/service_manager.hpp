@@ -7,7 +7,8 @@
 
 namespace cutwater::daemon {
 
-/// Tells systemd how the service is doing; outside systemd it does nothing. For one thread.
+/// Tells systemd how the service is doing; outside systemd it does nothing. Any thread may
+/// call the `const` members, and one thread the others.
 class ServiceManager {
  public:
   ServiceManager();

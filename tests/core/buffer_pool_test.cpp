@@ -7,6 +7,8 @@
 
 #include <gtest/gtest.h>
 
+#include "core/idle_buffers.hpp"
+
 namespace cutwater {
 namespace {
 
@@ -40,6 +42,16 @@ TEST_F(BufferPoolTest, ABufferMayOutliveItsPool) {
   EXPECT_TRUE(allocations[1].expired());
   held.reset();
   EXPECT_TRUE(allocations[0].expired());
+}
+
+TEST_F(BufferPoolTest, OnlyBuffersThatHaveLainIdleAreFreedOnRequest) {
+  const Buffer held = pool->acquire(100);
+  pool->acquire(100);
+  free_idle_buffers(std::chrono::hours(1));
+  EXPECT_FALSE(allocations[1].expired());
+  free_idle_buffers({});
+  EXPECT_FALSE(allocations[0].expired());
+  EXPECT_TRUE(allocations[1].expired());
 }
 
 TEST(BufferPool, IdleBuffersMakeWayWhenMemoryIsShort) {

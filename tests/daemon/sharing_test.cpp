@@ -27,6 +27,36 @@ TEST(Placement, FillsTheLeastLoadedGpuFromItsRankOn) {
   EXPECT_THROW(placement.place({Kind::cuda, 3}), Error);
 }
 
+TEST(Placement, SpreadsByPixelRateAndMovesACameraAtMostOnce) {
+  Placement placement(0, three_gpus);
+  // Counting alone would put every 4K camera on the first GPU.
+  std::vector<std::shared_ptr<Placement::Seat>> seats(30);
+  for (auto& seat : seats) seat = placement.seat({});
+  std::array<double, 3> loads{};
+  for (std::size_t i = 0; i < seats.size(); ++i) {
+    const double rate = i % 3 == 0 ? 4 : 1;
+    seats[i]->weigh(rate);
+    loads.at(seats[i]->device().value()) += rate;
+  }
+  EXPECT_LE(std::ranges::max(loads) - std::ranges::min(loads), 4);
+
+  const Device settled = seats[0]->device();
+  seats[0]->weigh(1000);
+  EXPECT_EQ(seats[0]->device(), settled);
+  EXPECT_EQ(placement.seat({Kind::cuda, settled})->device(), settled);
+}
+
+TEST(Placement, LeavesRoomForACameraThatNamesItsGpuAndHasYetToOpen) {
+  Placement placement(0, three_gpus);
+  const auto free = placement.seat({});
+  const auto named = placement.seat({Kind::cuda, 0});
+  ASSERT_EQ(free->device(), 0);
+  free->weigh(1);
+  named->weigh(1);
+  EXPECT_EQ(free->device(), 1);
+  EXPECT_EQ(named->device(), 0);
+}
+
 TEST(Placement, WithoutAGpuAutoWarnsOnceAndCudaFails) {
   Placement placement(0, [] { return gpu::Inventory{.why_none = "the driver is too old"}; });
   testing::internal::CaptureStderr();

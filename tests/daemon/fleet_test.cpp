@@ -1,0 +1,100 @@
+// Real cameras on several CPU processors, which stand in for GPUs.
+
+#include "daemon/run/fleet.hpp"
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "core/error.hpp"
+#include "cpu/processor.hpp"
+#include "tests/support/clip.hpp"
+
+namespace cutwater::daemon {
+namespace {
+
+using testing::ElementsAre;
+
+class TwoGpus : public testing::Test {
+ protected:
+  TwoGpus() {
+    test::write_footage(folder / "big.mp4", {.size = {320, 240}, .frame_rate = 10, .frames = 10});
+    test::write_footage(folder / "small.mp4", {.size = {64, 48}, .frame_rate = 10, .frames = 10});
+  }
+
+  /// Runs these cameras, and waits until each is up on the device where it stays.
+  void run(const std::string& cameras) {
+    const auto file = folder.write(
+        "config.yaml", fmt::format("defaults: {{loop: true}}\ncameras: {{{}}}", cameras));
+    const Config config = read_config(Setting::load(file));
+    const Fleet::Plan plan = fleet.plan(config.cameras);
+    fleet.make_way(plan);
+    fleet.carry_out(plan, nullptr);
+    ASSERT_TRUE(test::wait_until([&] {
+      fleet.move_misplaced(nullptr);
+      return std::ranges::all_of(fleet.cameras(),
+                                 [](const auto& camera) { return camera->frame_rate() > 0; });
+    }));
+  }
+
+  std::vector<Device> devices() const {
+    std::vector<Device> all;
+    for (const auto& camera : fleet.cameras()) all.push_back(camera->device());
+    return all;
+  }
+
+  test::TempFolder folder;
+  Placement placement{0, [] { return gpu::Inventory{.devices = {{.index = 0}, {.index = 1}}}; }};
+  bool second_is_broken = false;
+  Processors processors{[this](Device device) {
+    if (device == 1 && second_is_broken) throw Error("out of memory");
+    return cpu::make_processor();
+  }};
+  output::EventHub events{{}};
+  Fleet fleet{placement, processors, events};
+};
+
+const std::string big = "{source: big.mp4}";
+const std::string small = "{source: small.mp4}";
+
+TEST_F(TwoGpus, TheBigCamerasEndUpApartThoughCountingPutsThemTogether) {
+  run(fmt::format("a: {0}, b: {1}, c: {0}, d: {1}", big, small));
+  EXPECT_NE(&fleet.find("a")->processor(), &fleet.find("c")->processor());
+}
+
+TEST_F(TwoGpus, NewCamerasGoWhereThereAreFewestPixelsAndRunningOnesStay) {
+  run("a: " + big);
+  const auto first = fleet.find("a");
+  const std::string smalls = fmt::format("b: {0}, c: {0}, d: {0}", small);
+  run(fmt::format("a: {}, {}", big, smalls));
+  EXPECT_THAT(devices(), ElementsAre(0, 1, 1, 1));
+  EXPECT_EQ(fleet.find("a"), first);
+
+  run(smalls);
+  EXPECT_THAT(devices(), ElementsAre(1, 1, 1));
+  run(fmt::format("{}, e: {}", smalls, small));
+  EXPECT_THAT(devices(), ElementsAre(1, 1, 1, 0));
+}
+
+TEST_F(TwoGpus, ACameraRestartsOnlyIfItIsNotOnTheDeviceThatItNames) {
+  run("a: " + small);
+  const auto first = fleet.find("a");
+  run("a: {source: small.mp4, device: 'cuda:0'}");
+  EXPECT_EQ(fleet.find("a"), first);
+
+  run("a: {source: small.mp4, device: 'cuda:1'}, b: {source: big.mp4, device: 'cuda:1'}");
+  EXPECT_THAT(devices(), ElementsAre(1, 1));
+  EXPECT_TRUE(first->tap().closed());
+}
+
+TEST_F(TwoGpus, ADeviceThatCannotBeHadChangesNothing) {
+  run("a: " + small);
+  second_is_broken = true;
+  EXPECT_THROW(run("b: {source: small.mp4, device: 'cuda:1'}"), Error);
+  EXPECT_THROW(run("b: {source: small.mp4, device: 'cuda:2'}"), Error);
+  ASSERT_THAT(devices(), ElementsAre(0));
+  EXPECT_FALSE(fleet.find("a")->tap().closed());
+}
+
+}  // namespace
+}  // namespace cutwater::daemon

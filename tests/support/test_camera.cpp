@@ -45,10 +45,22 @@ void on_reply(GstRTSPClient*, GstRTSPContext* context, GstRTSPMessage* reply, Ca
   }
 }
 
+/// Ends what goes over UDP too. From any thread but the client's own, this would race with its end.
+void on_closed(GstRTSPClient* client, Camera*) {
+  GstRTSPSessionPool* pool = gst_rtsp_client_get_session_pool(client);
+  GList* sessions = gst_rtsp_client_session_filter(client, nullptr, nullptr);
+  for (GList* session = sessions; session != nullptr; session = session->next) {
+    gst_rtsp_session_pool_remove(pool, GST_RTSP_SESSION(session->data));
+  }
+  g_list_free_full(sessions, g_object_unref);
+  g_object_unref(pool);
+}
+
 void on_client(GstRTSPServer*, GstRTSPClient* client, Camera* camera) {
   ++(*camera)->connections;
   connect(client, "pre-options-request", on_options, *camera);
   connect(client, "send-message", on_reply, *camera);
+  connect(client, "closed", on_closed, *camera);
   GSocket* socket = gst_rtsp_connection_get_write_socket(gst_rtsp_client_get_connection(client));
   g_socket_set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1, nullptr);
 }
@@ -138,12 +150,6 @@ class TestCamera::Server {
       return GST_RTSP_FILTER_KEEP;
     };
     gst_rtsp_server_client_filter(server_, cut, nullptr);
-    GstRTSPSessionPool* sessions = gst_rtsp_server_get_session_pool(server_);
-    const auto remove = [](GstRTSPSessionPool*, GstRTSPSession*, gpointer) {
-      return GST_RTSP_FILTER_REMOVE;
-    };
-    gst_rtsp_session_pool_filter(sessions, remove, nullptr);
-    g_object_unref(sessions);
   }
 
  private:

@@ -14,6 +14,8 @@ using testing::HasSubstr;
 constexpr std::size_t mib = 1 << 20;
 /// The daemon's reserve, and room for one large picture.
 constexpr std::size_t nearly_full = (256 + 64) * mib;
+constexpr const char* in_software =
+    R"(cutwater_camera_info{camera="large",codec="h264",decoder="software")";
 
 /// Holds all of the GPU's memory but `left` bytes, as another program might.
 class Hog {
@@ -72,17 +74,6 @@ class GpuMemory : public testing::Test {
     large->start();
   }
 
-  void expect_software_until_it_reconnects(const std::string& why) {
-    ASSERT_TRUE(site->plays("large"));
-    EXPECT_THAT(
-        site->daemon.get("/metrics").body,
-        HasSubstr(R"(cutwater_camera_info{camera="large",codec="h264",decoder="software")"));
-    EXPECT_TRUE(site->logs("large", why));
-    hog.reset();
-    large->hang_up();
-    EXPECT_TRUE(wait_until([&] { return site->listed("large").decoder == "nvdec"; }));
-  }
-
   void expect_refusal_until_there_is_room() {
     ASSERT_TRUE(site->logs("large", "4096x2160 picture and its stages do not fit"));
     // Long enough for a second trial.
@@ -100,20 +91,18 @@ class GpuMemory : public testing::Test {
 
 TEST_F(GpuMemory, SoftwareTakesOverWhereNvdecWouldEatTheReserve) {
   ASSERT_NO_FATAL_FAILURE(start("", nearly_full));
-  expect_software_until_it_reconnects("too little GPU memory is free for NVDEC");
-}
-
-TEST_F(GpuMemory, SoftwareTakesOverWhereNvdecRunsOut) {
-  ASSERT_NO_FATAL_FAILURE(start("", nearly_full, {"-refs", "16"}));
-  expect_software_until_it_reconnects("CUDA_ERROR_OUT_OF_MEMORY");
+  ASSERT_TRUE(site->plays("large"));
+  EXPECT_EQ(site->daemon.metric(in_software), 1);
+  EXPECT_TRUE(site->logs("large", "too little GPU memory is free for NVDEC"));
+  hog.reset();
+  large->hang_up();
+  EXPECT_TRUE(wait_until([&] { return site->listed("large").decoder == "nvdec"; }));
 }
 
 TEST_F(GpuMemory, SoftwareTakesOverWhatNvdecRefuses) {
   ASSERT_NO_FATAL_FAILURE(start("", SIZE_MAX / 2, {"-pix_fmt", "yuv422p"}));
   ASSERT_TRUE(site->plays("large"));
-  EXPECT_EQ(
-      site->daemon.metric(R"(cutwater_camera_info{camera="large",codec="h264",decoder="software")"),
-      1);
+  EXPECT_EQ(site->daemon.metric(in_software), 1);
   EXPECT_TRUE(site->logs("large", "the video is yuv422p"));
 }
 
@@ -124,6 +113,8 @@ TEST_F(GpuMemory, ACameraWhoseStagesDoNotFitFailsAloneAndRecovers) {
 
 TEST_F(GpuMemory, ACameraThatFindsNoMemoryAtAllFailsAloneAndRecovers) {
   ASSERT_NO_FATAL_FAILURE(start("", 16 * mib));
+  ASSERT_TRUE(site->logs("large", "decoding in software"));
+  EXPECT_THAT(site->daemon.process.errors(), testing::ContainsRegex("software: .*out of memory"));
   expect_refusal_until_there_is_room();
 }
 

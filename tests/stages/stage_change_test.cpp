@@ -70,7 +70,7 @@ TEST_P(StageChangeTest, SomeoneWhoKeepsStillStaysHidden) {
       {polygons_last(corner), polygons_last(other_corner)},
       {polygons_first(corner), polygons_first(other_corner)}};
   for (const auto& [before, after] : changes) {
-    SCOPED_TRACE(before + " to " + after);
+    SCOPED_TRACE(fmt::format("{} to {}", before, after));
     const auto outcomes = after_change(GetParam(), someone_standing(), 7 * fps, before, after);
     ASSERT_EQ(outcomes.size(), 5U * fps);
     for (const Outcome& outcome : outcomes) ASSERT_EQ(outcome.picture.y.at(48, 36), black);

@@ -71,9 +71,8 @@ void Camera::expose(Exposition& exposition) const {
                    stream && !stream->why_software.empty() ? 1 : 0);
 }
 
-void Camera::begin_change(const CameraSettings& next) {
-  consumers_->outputs.stop_all_but(next.outputs);
-  if (next.source != settings_->source) source_->request_stop();
+void Camera::begin_change(const std::vector<output::OutputSettings>& outputs) {
+  consumers_->outputs.stop_all_but(outputs);
 }
 
 void Camera::wait_for_stopped() { consumers_->outputs.wait_for_stopped(); }
@@ -124,6 +123,7 @@ void Camera::request_stop() {
 void Camera::finish() { replace(consumers_, {}); }
 
 std::shared_ptr<Placement::Seat> Camera::close(const CameraSettings* successor) {
+  tap_.close();
   source_.reset();
   replace(channel_, {});
   consumers_->events.set_zones(successor != nullptr ? successor->zones : std::vector<Zone>{});

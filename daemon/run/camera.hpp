@@ -50,8 +50,8 @@ class Camera final : ingest::SourceObserver, ResultSink {
   void expose(Exposition& exposition) const;
 
   /// A change has three steps, which all cameras take together, since one may want the RTSP path
-  /// or the folder that another gives up. The first begins to stop what `next` has no use for.
-  void begin_change(const CameraSettings& next);
+  /// or the folder that another gives up. The first begins to stop all outputs but these.
+  void begin_change(const std::vector<output::OutputSettings>& outputs);
   void wait_for_stopped();
   void complete_change(const CameraSettings& next, output::RtspServer* rtsp);
 

@@ -95,7 +95,7 @@ void Daemon::refuse_what_needs_a_restart(const Config& next) const {
 }
 
 void Daemon::apply(const Config& next, const Fleet::Plan& plan) {
-  fleet_.make_way(plan);
+  fleet_.make_way(plan, stop_);
   if (!next.rtsp) rtsp_.reset();
   events_.configure(next.events);
   // A login may take the place of a redaction, or the other way round. So it comes early, or goes

@@ -5,9 +5,36 @@
 
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "core/sleep.hpp"
 
 namespace cutwater::daemon {
 namespace {
+
+using namespace std::chrono_literals;
+
+/// The driver holds a GPU's other work up while it opens or closes a decoder. Many at once would
+/// overflow the rings of the cameras that run on, so with any such camera they are spaced out.
+class Pace {
+ public:
+  Pace(const Fleet::Plan& plan, std::stop_token stop)
+      : needed_(std::ranges::any_of(plan, runs_on_a_gpu)), stop_(std::move(stop)) {}
+
+  void after_opening() const { pause(200ms); }
+  void after_closing() const { pause(30ms); }
+
+ private:
+  static bool runs_on_a_gpu(const Fleet::Entry& entry) {
+    return entry.running && entry.running->processor().cuda_device() &&
+           entry.running->settings()->source == entry.settings.source;
+  }
+
+  void pause(Duration time) const {
+    if (needed_) sleep_until(Clock::now() + time, stop_);
+  }
+
+  bool needed_;
+  std::stop_token stop_;
+};
 
 /// Whether it can be opened a second time, as a move needs.
 bool can_reopen(const ingest::Address& source) {
@@ -61,33 +88,42 @@ std::shared_ptr<Placement::Seat> Fleet::seat_for(const CameraSettings& camera) {
   return seat;
 }
 
-void Fleet::make_way(const Plan& plan) {
+void Fleet::make_way(const Plan& plan, const std::stop_token& stop) {
+  const Pace pace(plan, stop);
   std::vector<std::pair<std::shared_ptr<Camera>, const CameraSettings*>> leaving;
   for (const auto& camera : cameras()) {
     const auto entry = entry_of(*camera, plan);
     if (entry != plan.end() && entry->running) {
-      camera->begin_change(entry->settings);
+      camera->begin_change(entry->settings.outputs);
       continue;
     }
     if (entry == plan.end()) log::info("{}: removed", camera->name());
     leaving.emplace_back(camera, entry == plan.end() ? nullptr : &entry->settings);
-    camera->request_stop();
+    camera->begin_change({});
     const std::lock_guard lock(mutex_);
     std::erase(cameras_, camera);
   }
-  for (const auto& [camera, successor] : leaving) camera->close(successor);
+  for (const auto& [camera, successor] : leaving) {
+    camera->close(successor);
+    pace.after_closing();
+  }
   for (const auto& camera : cameras()) camera->wait_for_stopped();
 }
 
 void Fleet::carry_out(const Plan& plan, output::RtspServer* rtsp, const std::stop_token& stop) {
+  const Pace pace(plan, stop);
   for (const auto& [settings, running, seat] : plan) {
     if (!running || *running->settings() == settings) continue;
     log::info("{}: changed", settings.name);
+    const bool reconnects = running->settings()->source != settings.source;
     running->complete_change(settings, rtsp);
     log_streams(*running);
+    if (reconnects) pace.after_opening();
   }
   for (const auto& [settings, running, seat] : plan) {
-    if (!running && !stop.stop_requested()) start(settings, seat, rtsp);
+    if (running || stop.stop_requested()) continue;
+    start(settings, seat, rtsp);
+    pace.after_opening();
   }
   std::vector<std::shared_ptr<Camera>> as_written;
   for (const Entry& entry : plan) {

@@ -34,8 +34,8 @@ class Fleet {
 
   /// Finds and starts the devices, or throws an Error. It touches no camera.
   Plan plan(const std::vector<CameraSettings>& cameras);
-  /// Stops the cameras, outputs and sources that the plan has no use for, and waits for them.
-  void make_way(const Plan& plan);
+  /// Stops the cameras and outputs that the plan has no use for, and waits for them.
+  void make_way(const Plan& plan, const std::stop_token& stop = {});
   /// Does the rest, after `make_way`. Once `stop` is requested, it starts no more cameras.
   void carry_out(const Plan& plan, output::RtspServer* rtsp, const std::stop_token& stop = {});
 

@@ -69,8 +69,10 @@ TEST_F(Crowd, StreamsAreBoundedAndFreeTheirPlaces) {
 
 TEST_F(Crowd, SnapshotsThatWaitForAFrameAreBounded) {
   camera.stall();
-  add(100, daemon.http_port, get_request("/api/cameras/lobby/snapshot.jpg"));
+  // A frame that was on its way may still answer the first of them.
   EXPECT_TRUE(wait_until([&] {
+    if (crowd.size() < 240)
+      add(10, daemon.http_port, get_request("/api/cameras/lobby/snapshot.jpg"));
     return std::ranges::any_of(crowd, [](RawClient& client) {
       return client.heard().find("too many snapshots") != std::string::npos;
     });

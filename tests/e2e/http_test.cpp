@@ -26,6 +26,7 @@ cameras:
   lobby:
     source: {}
     max_fps: 10
+    stall_timeout: 60s
     stages: [graphcut: {{model: threshold, level: 100}}, adjust: {{gain: 0}}]
     outputs: [rtsp, record: {{dir: clips}}]
 {})",
@@ -123,7 +124,7 @@ TEST_F(Http, AStreamOutlastsAnOutageAndEndsWithItsCamera) {
 }
 
 TEST_F(Http, EventsAreStreamedAndCanBeCaughtUpOn) {
-  const RunningDaemon daemon(config("  attic: {source: " + camera.url() + "}"));
+  const RunningDaemon daemon(config("  attic: {stall_timeout: 60s, source: " + camera.url() + "}"));
   const auto follow = [&](const std::string& query, const std::string& headers = "") {
     return RawClient(daemon.http_port, get_request("/api/events" + query, headers));
   };

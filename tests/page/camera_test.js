@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { createServer, get } from 'node:http';
 import { after, afterEach, before, describe, it } from 'node:test';
 
 import { Browser, DESKTOP, PHONE } from './browser.js';
@@ -100,6 +102,26 @@ describe("a camera's view", () => {
 
     await browser.click('[value=mask]');
     await waitUntil(async () => (await browser.run(survey, '.frame canvas')).darkest < 5);
+  });
+
+  it('works under a path of a reverse proxy', async (test) => {
+    const proxy = createServer(({ url, headers }, response) => {
+      if (!url.startsWith('/video/')) return void response.writeHead(404).end();
+      const request = get(daemon.url + url.slice('/video'.length), { headers }, (answer) => {
+        answer.pipe(response.writeHead(answer.statusCode, answer.headers));
+      });
+      request.on('error', () => response.destroy());
+      response.on('close', () => request.destroy());
+    });
+    test.after(() => {
+      proxy.close();
+      proxy.closeAllConnections();
+    });
+    await once(proxy.listen(0, '127.0.0.1'), 'listening');
+
+    await browser.open(`http://127.0.0.1:${proxy.address().port}/video/#/cameras/lobby`);
+    await browser.waitFor(survey, '.frame canvas');
+    await browser.shows('.events', /camera up/);
   });
 
   it('keeps errors and names as text', async () => {

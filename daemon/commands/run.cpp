@@ -1,5 +1,6 @@
 #include <filesystem>
 
+#include <malloc.h>
 #include <sys/resource.h>
 
 #include "core/error.hpp"
@@ -56,13 +57,16 @@ void raise_descriptor_limit() {
 /// All that may wait for a disk or a GPU, on a thread of its own so that the watchdog is still fed.
 void keep_house(const std::stop_token& stop, Daemon& daemon, StopSignals& signals,
                 const ServiceManager& service) {
-  while (sleep_until(Clock::now() + 200ms, stop)) {
+  for (std::uint64_t round = 1; sleep_until(Clock::now() + 200ms, stop); ++round) {
     if (signals.take_reload()) {
       service.reloading();
       daemon.reload();
       if (!stop.stop_requested()) service.ready();
     }
     daemon.tend();
+    // Threads come and go with cameras and viewers, and each of malloc's arenas would stay at the
+    // largest size that it ever had.
+    if (round % 10 == 0) malloc_trim(0);
   }
 }
 

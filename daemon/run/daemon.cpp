@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <malloc.h>
-
 #include "core/error.hpp"
 #include "core/idle_buffers.hpp"
 #include "core/log.hpp"
@@ -134,7 +132,6 @@ void Daemon::tend() {
   changed_at_.reset();
   lock.unlock();
   free_idle_buffers(settled_after - std::chrono::seconds(1));
-  malloc_trim(0);
 }
 
 bool Daemon::makes_progress() const { return processors_.make_progress(stuck_after); }

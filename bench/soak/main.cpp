@@ -16,7 +16,7 @@ int main(int argc, char** argv) try {
   app.add_option("--program", plan.program, "The cutwater to try");
   app.add_option("--device", plan.device, "As in a config");
   app.add_option("--cameras", plan.cameras, "How many")->check(CLI::Range(1, 256));
-  app.add_option("--reconnects", plan.reconnects, "Of all cameras together")
+  app.add_option("--reconnects", plan.reconnects, "Of all cameras, after a warm-up")
       ->check(CLI::PositiveNumber);
   app.add_flag("--recovery", recovery, "Instead, time the first frame after short outages");
   try {

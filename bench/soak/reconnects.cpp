@@ -15,7 +15,9 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr double mib = 1 << 20;
-constexpr int readings = 5;
+/// Reconnects before the first reading, in which pools and caches fill.
+constexpr int warm_up = 200;
+constexpr int parts = 4;
 
 struct Resource {
   const char* heading;
@@ -39,12 +41,12 @@ constexpr std::array resources{
 
 using Reading = std::array<double, resources.size()>;
 
-/// The least of each over a second, in which what was closing has gone.
+/// The least of each while what was closing goes, and the daemon hands free memory back.
 Reading read_at_rest(Rig& rig) {
   Reading least;
   least.fill(INFINITY);
   for (int sample = 0; sample < 10; ++sample) {
-    std::this_thread::sleep_for(100ms);
+    std::this_thread::sleep_for(250ms);
     const Scrape scrape = rig.scrape();
     for (std::size_t i = 0; i < least.size(); ++i)
       least[i] = std::min(least[i], resources[i].in(scrape));
@@ -97,16 +99,15 @@ void print_row(const std::string& label, const Reading& reading) {
 }  // namespace
 
 bool try_reconnects(const SoakPlan& plan) {
-  Rig rig(plan, "stages: [median, graphcut, overlay]");
+  Rig rig(plan, "stages: [median, scale: {width: 160}, graphcut, overlay]");
   fmt::print("{:<24}", "reconnects, viewers");
   for (const Resource& resource : resources) fmt::print("{:>13}", resource.heading);
   fmt::print("\n");
 
-  // The first reading also comes after its share of reconnects, in which pools and caches fill.
   std::atomic<long> visits = 0;
   std::vector<Reading> taken;
-  for (int part = 1; part <= readings; ++part) {
-    churn_until(plan.reconnects * part / readings, rig, visits);
+  for (int part = 0; part <= parts; ++part) {
+    churn_until(warm_up + plan.reconnects * part / parts, rig, visits);
     print_row(fmt::format("{}, {}", reconnects_of(rig), visits.load()),
               taken.emplace_back(read_at_rest(rig)));
   }

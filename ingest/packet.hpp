@@ -26,6 +26,7 @@ struct Packet {
   ffmpeg::Packet data = ffmpeg::make_packet();
   std::shared_ptr<const StreamFormat> format;
   Clock::time_point arrived;
+  bool follows_loss = false;  ///< A frame before it is missing, and it does not depend on that.
 
   bool is_key() const { return (data->flags & AV_PKT_FLAG_KEY) != 0; }
   /// Part of it, or something just before it, is missing.

@@ -78,6 +78,7 @@ void Reception::decode(const Packet& packet, std::optional<Decoder>& decoder) {
     if (decoder) report(decoder->finish(), *decoder);
     decoder.emplace(packet.format, destination_, settings_.decoder, Timeline::Pace::live);
   }
+  if (packet.follows_loss) drop(1, DropReason::damaged);
   const Clock::time_point start = Clock::now();
   Decoder::Yield yield = decoder->decode(packet);
   const Duration took = Clock::now() - start;

@@ -74,7 +74,11 @@ std::optional<Packet> RtpFrames::assemble(Bytes unit, std::uint32_t timestamp) {
   if (opening.random_access || (opening.has_sequence_parameters && format_)) {
     data.flags |= AV_PKT_FLAG_KEY;
   }
-  if (std::exchange(lost_, false)) data.flags |= AV_PKT_FLAG_CORRUPT;
+  if (std::exchange(lost_, false)) {
+    // JPEG's depayloader puts out only whole images.
+    packet.follows_loss = codec_ == AV_CODEC_ID_MJPEG;
+    if (!packet.follows_loss) data.flags |= AV_PKT_FLAG_CORRUPT;
+  }
   if (!format_) format_ = make_format(codec_, whole.first(opening.picture_at.value_or(0)));
   packet.format = format_;
 

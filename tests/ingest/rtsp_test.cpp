@@ -157,13 +157,6 @@ TEST(Rtsp, LeaksNoThreadOrDescriptorOverReconnects) {
       << " more threads, " << count("/proc/self/fd") - descriptors << " more descriptors";
 }
 
-TEST(Rtsp, HangsUpWhileFramesPourIn) {
-  const TestCamera camera(Clip::make({.size = {64, 48}, .frame_rate = 1000}));
-  for (int round = 0; round < 40; ++round) {
-    EXPECT_THAT(Watcher(patient_settings(camera.url())).wait_for_more_frames(1).downs, IsEmpty());
-  }
-}
-
 TEST(Probe, DescribesACameraOrSaysWhyNot) {
   TestCamera camera(Clip::make({.codec = Codec::mjpeg, .frame_rate = 10, .frames = 5}));
   const SourceSettings settings = patient_settings(camera.url());

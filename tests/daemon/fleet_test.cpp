@@ -1,5 +1,3 @@
-// Real cameras on several CPU processors, which stand in for GPUs.
-
 #include "daemon/run/fleet.hpp"
 
 #include <fmt/core.h>
@@ -7,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include "core/error.hpp"
+#include "core/idle_buffers.hpp"
 #include "cpu/processor.hpp"
 #include "tests/support/clip.hpp"
 
@@ -15,6 +14,7 @@ namespace {
 
 using testing::ElementsAre;
 
+/// Real cameras on CPU processors, which stand in for GPUs.
 class TwoGpus : public testing::Test {
  protected:
   TwoGpus() {
@@ -94,6 +94,34 @@ TEST_F(TwoGpus, ADeviceThatCannotBeHadChangesNothing) {
   EXPECT_THROW(run("b: {source: small.mp4, device: 'cuda:2'}"), Error);
   ASSERT_THAT(devices(), ElementsAre(0));
   EXPECT_FALSE(fleet.find("a")->tap().closed());
+}
+
+TEST(FleetOnAGpu, ARemovedCameraGivesItsMemoryBack) {
+  Placement placement;
+  const Device device = placement.place({});
+  if (!device) GTEST_SKIP() << "there is no GPU";
+  const test::TempFolder folder;
+  test::write_footage(folder / "a.mp4", {.size = {1280, 720}, .frames = 10});
+  const Config config = read_config(Setting::load(folder.write(
+      "config.yaml", "cameras: {a: {source: a.mp4, loop: true, stages: [graphcut, redact]}}")));
+  Processors processors;
+  output::EventHub events({});
+  Fleet fleet(placement, processors, events);
+  const Fleet::Plan plan = fleet.plan(config.cameras);
+  const auto held = [&] { return static_cast<double>(gpu::memory_use(*device).device_buffers); };
+  const double before = held();
+
+  fleet.carry_out(plan, nullptr);
+  const auto camera = fleet.find("a");
+  ASSERT_TRUE(test::wait_until([&] { return camera->frame_rate() > 0; }));
+  const double taken = held() - before;
+  EXPECT_GT(taken, 1280 * 720);
+
+  fleet.make_way({});
+  EXPECT_TRUE(test::wait_until([&] {
+    free_idle_buffers({});
+    return held() - before < taken / 10;
+  }));
 }
 
 }  // namespace

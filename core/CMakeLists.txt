@@ -4,6 +4,6 @@ find_package(yaml-cpp REQUIRED)
 find_library(STB stb REQUIRED)
 
 cutwater_library(core
-  SOURCES *.cpp settings/*.cpp stages/*.cpp models/*.cpp
+  SOURCES *.cpp settings/*.cpp solver/*.cpp stages/*.cpp models/*.cpp
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE spdlog::spdlog yaml-cpp ${STB})

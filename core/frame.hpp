@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "core/picture.hpp"
@@ -44,6 +45,13 @@ struct Findings {
   std::vector<Zone> zones;  ///< In the order of the camera's zones.
 };
 
+/// How a stage's iterative solver fared on one frame.
+struct Solve {
+  std::string_view stage;  ///< Its name, which lasts for ever.
+  int iterations = 0;      ///< Of the plane that took the most, over all time steps.
+  bool converged = true;   ///< If not, the picture holds the best that it reached.
+};
+
 /// A picture on its way through the stages. A decoder sets `picture` and `timing`.
 struct Frame {
   Picture picture;
@@ -52,6 +60,7 @@ struct Frame {
   std::optional<Mask> mask;
   std::optional<Picture> empty_scene;  ///< The learned background, if a later stage needs it.
   std::optional<Findings> findings;
+  std::vector<Solve> solves;
 
   Viewport viewport() const { return {picture.size(), box}; }
 };

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <optional>
+#include <vector>
 
 #include "core/frame.hpp"
 
@@ -33,6 +34,7 @@ struct Result {
   Timing timing;
   PerView<std::optional<Picture>> pictures;  ///< Those that were wanted when the frame set out.
   std::optional<Findings> findings;
+  std::vector<Solve> solves;
 };
 
 }  // namespace cutwater

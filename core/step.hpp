@@ -17,6 +17,10 @@ namespace cutwater {
 ///
 /// `cpu::Context` and `gpu::Context` each add `for_each(Size, op)`, which calls `op(x, y)` once for
 /// every position, in no particular order. `op` is a trivially copyable struct.
+///
+/// They also add `solve(jobs)`, which calls `job(team)` for each of some independent jobs, with a
+/// team as core/solver/team.hpp describes. A job is a trivially copyable struct too. For a GPU it
+/// names its `block_threads`, and the `widest_pass()` that its team should have threads for.
 class StepContext {
  public:
   virtual ~StepContext() = default;

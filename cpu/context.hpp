@@ -20,6 +20,10 @@ class Context : public StepContext {
     }
   }
 
+  /// Defined in cpu/solve.hpp.
+  template <class Job>
+  void solve(const std::vector<Job>& jobs);
+
   void cut(const CutGraph& graph, Plane mask) override;
 
  private:

@@ -24,7 +24,12 @@ struct Shape {
   dim3 grid;
   dim3 block;
   unsigned shared_bytes = 0;  ///< Dynamic; up to 48 KiB.
+  /// Whether its blocks wait for each other. They then all start together, so they must fit.
+  bool cooperative = false;
 };
+
+/// Those of the current device.
+int multiprocessor_count();
 
 enum class Order {
   after,      ///< Sees the results of every earlier launch for this frame.

@@ -33,6 +33,10 @@ class Context final : public StepContext {
   template <class Op>
   void for_each(Size size, const Op& op);
 
+  /// Defined in gpu/team.cuh.
+  template <class Job>
+  void solve(const std::vector<Job>& jobs);
+
   void cut(const CutGraph& graph, Plane mask) override;
 
  private:

@@ -16,8 +16,22 @@ namespace {
 
 /// Launches with the same key differ only in their parameters.
 auto merge_key(const Program::Launch* launch) {
-  const auto& [grid, block, shared_bytes] = launch->shape;
-  return std::tuple(launch->kernel, grid.x, grid.y, block.x, block.y, block.z, shared_bytes);
+  const auto& [grid, block, shared_bytes, cooperative] = launch->shape;
+  return std::tuple(launch->kernel, grid.x, grid.y, block.x, block.y, block.z, shared_bytes,
+                    cooperative);
+}
+
+/// How many launches like this one can be merged.
+std::ptrdiff_t room_for(const Program::Launch& launch) {
+  const auto by_params = static_cast<std::ptrdiff_t>(batch_bytes / launch.params.size());
+  const auto& [grid, block, shared_bytes, cooperative] = launch.shape;
+  if (!cooperative) return by_params;
+  int blocks_each = 0;
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks_each, launch.kernel,
+                                                      block.x * block.y * block.z, shared_bytes),
+        "find how many blocks fit the GPU");
+  return std::clamp<std::ptrdiff_t>(blocks_each * multiprocessor_count() / (grid.x * grid.y), 1,
+                                    by_params);
 }
 
 template <class Test>
@@ -85,7 +99,7 @@ void Executor::launch_next_passes(std::span<Program* const> programs) {
   std::ranges::sort(launches, {}, merge_key);
 
   for (auto first = launches.begin(); first != launches.end();) {
-    const auto room = static_cast<std::ptrdiff_t>(batch_bytes / (*first)->params.size());
+    const auto room = room_for(**first);
     const auto last = std::find_if(
         first, first + std::min(room, launches.end() - first),
         [&](const Program::Launch* launch) { return merge_key(launch) != merge_key(*first); });
@@ -102,8 +116,10 @@ void Executor::launch_merged(std::span<const Program::Launch* const> launches) {
   const auto& [kernel, shape, params] = *launches.front();
   const dim3 grid(shape.grid.x, shape.grid.y, launches.size());
   void* argument = batch.data();
-  check(cudaLaunchKernel(kernel, grid, shape.block, &argument, shape.shared_bytes, stream_),
-        "launch a kernel");
+  cudaLaunchAttribute together{cudaLaunchAttributeCooperative, {}, {.cooperative = 1}};
+  const cudaLaunchConfig_t config{grid,    shape.block, shape.shared_bytes,
+                                  stream_, &together,   shape.cooperative ? 1U : 0U};
+  check(cudaLaunchKernelExC(&config, kernel, &argument), "launch a kernel");
 }
 
 }  // namespace cutwater::gpu

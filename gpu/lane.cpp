@@ -218,6 +218,7 @@ void Lane::deliver(Flight& flight) {
   flight.program = {};
   flight.result.timing = frame.timing;
   flight.result.findings = std::move(frame.findings);
+  flight.result.solves = std::move(frame.solves);
   device_.scheduler.finish(std::move(flight.job), flight.result);
 }
 

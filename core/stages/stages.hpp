@@ -7,8 +7,11 @@
 #include "core/stages/convolve.hpp"
 #include "core/stages/crop.hpp"
 #include "core/stages/cutout.hpp"
+#include "core/stages/deblur.hpp"
+#include "core/stages/diffuse.hpp"
 #include "core/stages/gaussian.hpp"
 #include "core/stages/graphcut.hpp"
+#include "core/stages/inpaint.hpp"
 #include "core/stages/median.hpp"
 #include "core/stages/overlay.hpp"
 #include "core/stages/redact.hpp"
@@ -29,8 +32,11 @@ using Stage = std::variant<  //
     Convolve,                //
     Crop,                    //
     Cutout,                  //
+    Deblur,                  //
+    Diffuse,                 //
     Gaussian,                //
     Graphcut,                //
+    Inpaint,                 //
     Median,                  //
     Overlay,                 //
     Redact,                  //

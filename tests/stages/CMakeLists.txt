@@ -1,1 +1,4 @@
-cutwater_tests(stages cutwater_cpu cutwater_gpu cutwater_test_cuts cutwater_test_support opencv ${STB})
+find_package(Eigen3 REQUIRED NO_MODULE)
+
+cutwater_tests(stages cutwater_cpu cutwater_gpu cutwater_test_cuts cutwater_test_support
+  Eigen3::Eigen opencv ${STB})

@@ -1,5 +1,7 @@
 #include "tests/stages/harness.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "core/settings/setting.hpp"
@@ -47,6 +49,11 @@ std::vector<Picture> trial_pictures(Size largest) {
   return pictures;
 }
 
+bool uses_floats(const Stage& stage) {
+  return std::holds_alternative<Diffuse>(stage) || std::holds_alternative<Inpaint>(stage) ||
+         std::holds_alternative<Deblur>(stage);
+}
+
 }  // namespace
 
 void expect_same(const Outcome& actual, const Outcome& expected, int tolerance) {
@@ -67,6 +74,7 @@ void Collector::on_result(const Result& result) {
   Outcome& outcome = outcomes.emplace_back(*result.pictures(View::picture, Memory::host));
   if (const auto& mask = result.pictures(View::mask, Memory::host)) outcome.mask = mask->y;
   outcome.findings = result.findings;
+  outcome.solves = result.solves;
 }
 
 Stages stages_from(const std::string& yaml) {
@@ -115,7 +123,7 @@ void StageTest::check(const std::string& yaml, const Reference& reference, int t
     expect_same(outcomes[i], reference(picture), tolerance);
     if (GetParam() == Backend::cpu) continue;
     SCOPED_TRACE("against the CPU");
-    expect_same(outcomes[i], on_cpu[i], 0);
+    expect_same(outcomes[i], on_cpu[i], std::ranges::any_of(stages, uses_floats) ? 1 : 0);
   }
 }
 

@@ -20,6 +20,7 @@ struct Outcome {
   Picture picture;
   std::optional<OwnedPlane> mask;
   std::optional<Findings> findings;
+  std::vector<Solve> solves;
 };
 
 /// Samples may be `tolerance` off; masks may not.
@@ -60,7 +61,8 @@ class StageTest : public testing::TestWithParam<Backend> {
   /// Checks the stages against `reference` on random and extreme pictures from 1x1 up to
   /// `largest`, with odd sizes and padded strides. Samples may be `tolerance` off; masks may not.
   /// They come as one stream, so steps meet changes of size.
-  /// On the GPU, the result must also equal the CPU's byte for byte.
+  /// On the GPU, the result must also equal the CPU's byte for byte, or within 1 after a stage
+  /// that works in floating point.
   static void check(const std::string& yaml, const Reference& reference, int tolerance = 0,
                     Size largest = {331, 203});
 };

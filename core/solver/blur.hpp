@@ -1,0 +1,107 @@
+#pragma once
+
+#include <vector>
+
+#include "core/solver/team.hpp"
+#include "core/stages/kernel.hpp"
+
+namespace cutwater::solver {
+
+/// A correlation whose borders repeat the edge, as a matrix K, and its exact transpose.
+///
+/// K' is the flipped kernel with zeros beyond the border, except at the edge pixels. K read those
+/// in place of all that lies outside, so they collect those weights too. Each combination of edges
+/// therefore has a kernel of its own.
+class Blur {
+ public:
+  /// The weights as a `Blur` takes them, to be put in the back end's memory.
+  static std::vector<Quad> table_of(const Kernel<double>& kernel);
+
+  Blur(Size window, const Quad* table)
+      : table_(table),
+        lead_(divide_up(window.width / 2, 4)),
+        row_quads_(lead_ + window.width / 2 / 4 + 1),
+        rows_(window.height) {}
+
+  /// A quad of K v, with zeros past the end of the row.
+  CUTWATER_PORTABLE Quad times(Vector v, int column, int y) const {
+    return trimmed(correlate<repeating>(forward, v, column, y), column, v.width);
+  }
+
+  /// The same of K' v, for a `v` that has such zeros.
+  CUTWATER_PORTABLE Quad transpose_times(Vector v, int column, int y) const {
+    const int last = v.width - 1;
+    const int row_edges = (y == 0 ? top : 0) | (y == v.height - 1 ? bottom : 0);
+    Quad result = correlate<zero>(row_edges, v, column, y);
+    const auto redo_edge = [&](int x) {
+      const int edges = row_edges | (x == 0 ? left : 0) | (x == last ? right : 0);
+      const Quad at_edge = correlate<zero>(edges, v, column, y);
+      result = lanes([&](int i) { return i == x % 4 ? at_edge.at[i] : result.at[i]; });
+    };
+    if (column == 0) redo_edge(0);
+    if (column == last / 4) redo_edge(last);
+    return trimmed(result, column, v.width);
+  }
+
+ private:
+  /// Indices into the table: the transpose's kernel for each set of edges, then K's own.
+  static constexpr int left = 1, right = 2, top = 4, bottom = 8, forward = 16;
+
+  enum Border { repeating, zero };
+
+  template <Border border>
+  CUTWATER_PORTABLE static Quad read(Vector v, int column, int y) {
+    if (column >= 0 && column < v.width / 4) return quad(v, column, y);
+    if (border == zero) return column >= 0 && 4 * column < v.width ? quad(v, column, y) : Quad{};
+    return lanes([&](int i) { return v.at(clamp(4 * column + i, 0, v.width - 1), y); });
+  }
+
+  template <Border border>
+  CUTWATER_PORTABLE Quad correlate(int kernel, Vector v, int column, int y) const {
+    Quad sum{};
+    for (int j = 0; j < rows_; ++j) {
+      const int wanted = y + j - rows_ / 2;
+      const int row = clamp(wanted, 0, v.height - 1);
+      if (border == zero && row != wanted) continue;
+      const Quad* weights = table_ + (kernel * rows_ + j) * row_quads_;
+      Quad first = read<border>(v, column - lead_, row);
+      CUTWATER_NO_UNROLL
+      for (int i = 0; i < row_quads_; ++i) {
+        const Quad second = read<border>(v, column - lead_ + i + 1, row);
+        const auto [weight] = weights[i];
+        sum = sum + weight[0] * first + weight[1] * straddle<1>(first, second) +
+              weight[2] * straddle<2>(first, second) + weight[3] * straddle<3>(first, second);
+        first = second;
+      }
+    }
+    return sum;
+  }
+
+  const Quad* table_;
+  int lead_;       ///< How many quads of a kernel's row lie before its middle weight.
+  int row_quads_;  ///< How many it has in all, padded with zeros.
+  int rows_;
+};
+
+/// K'K + damping I.
+struct DampedNormal {
+  Blur blur;
+  float damping;
+  Vector blurred;  ///< Scratch for K p.
+
+  template <class Team>
+  CUTWATER_PORTABLE float curvature(Team& team, Vector p) const {
+    const auto term = [&](int column, int y) {
+      const Quad sharp = quad(p, column, y);
+      const Quad soft = quad(blurred, column, y) = blur.times(p, column, y);
+      return Tally{dot(soft, soft) + damping * dot(sharp, sharp)};
+    };
+    return team.tally(quads(p.size()), term).sum;
+  }
+
+  CUTWATER_PORTABLE Quad times(Vector p, int column, int y) const {
+    return blur.transpose_times(blurred, column, y) + damping * quad(p, column, y);
+  }
+};
+
+}  // namespace cutwater::solver

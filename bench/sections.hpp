@@ -35,6 +35,7 @@ std::span<const Section> sections();
 void run_filters(const Options& options, Report& report);
 void run_sizes(const Options& options, Report& report);
 void run_rgb(const Options& options, Report& report);
+void run_restoration(const Options& options, Report& report);
 void run_lanes(const Options& options, Report& report);
 void run_process(const Options& options, Report& report);
 void run_cut(const Options& options, Report& report);

@@ -2,10 +2,12 @@
 
 #include <exception>
 #include <mutex>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include "core/error.hpp"
+#include "core/log.hpp"
 #include "daemon/process/progress.hpp"
 #include "ingest/file_reader.hpp"
 #include "output/file_writer.hpp"
@@ -24,6 +26,7 @@ class WritingSink final : public ResultSink {
   void on_result(const Result& result) override {
     try {
       throw_if_failed();
+      warn_if_unconverged(result);
       writer_.write(result);
     } catch (...) {
       fail(std::current_exception());
@@ -44,6 +47,14 @@ class WritingSink final : public ResultSink {
   }
 
  private:
+  void warn_if_unconverged(const Result& result) {
+    for (const Solve& solve : result.solves) {
+      if (solve.converged || std::exchange(warned_, true)) continue;
+      log::warning("{}: `{}` ended short of its `tolerance`; raise that or `max_iterations`",
+                   input_, solve.stage);
+    }
+  }
+
   void fail(std::exception_ptr failure) {
     const std::lock_guard lock(mutex_);
     if (!failure_) failure_ = std::move(failure);
@@ -52,6 +63,7 @@ class WritingSink final : public ResultSink {
   output::FileWriter& writer_;
   Wanted wanted_;
   std::string input_;
+  bool warned_ = false;
   mutable std::mutex mutex_;
   std::exception_ptr failure_;
 };

@@ -34,6 +34,9 @@ constexpr Metric frame_latency{"cutwater_frame_latency_seconds",
                                "From a frame's last packet coming in to its stages being done."};
 constexpr Metric foreground_ratio{"cutwater_foreground_ratio",
                                   "Share of the latest mask that is foreground."};
+constexpr Metric solves_unconverged{
+    "cutwater_solves_unconverged_total",
+    "Frames on which a stage's solve ended short of its tolerance."};
 constexpr Metric output_latency{
     "cutwater_output_latency_seconds",
     "From a frame's last packet coming in to its being written or sent."};
@@ -109,6 +112,7 @@ void CameraMetrics::on_processed(const Result& result) {
   recent_latency_.add(now - result.timing.arrived);
   done_[frames_.processed++ % done_.size()] = now;
   if (result.findings) frames_.foreground_ratio = result.findings->foreground_ratio;
+  for (const Solve& solve : result.solves) unconverged_[solve.stage] += solve.converged ? 0 : 1;
 }
 
 void CameraMetrics::on_dropped(DropReason reason) {
@@ -183,6 +187,9 @@ void CameraMetrics::expose(Exposition& exposition) const {
   exposition.gauge(frames_in_flight, labels, in_flight);
   exposition.histogram(frame_latency, labels, latency_);
   if (frames.foreground_ratio) exposition.gauge(foreground_ratio, labels, *frames.foreground_ratio);
+  for (const auto& [stage, count] : unconverged_) {
+    exposition.counter(solves_unconverged, {labels[0], {"stage", std::string(stage)}}, count);
+  }
 
   for (const auto& [name, output] : outputs_) {
     const Exposition::Labels of_output{labels[0], {"output", name}};

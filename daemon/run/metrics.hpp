@@ -96,6 +96,7 @@ class CameraMetrics final : public output::OutputObserver {
   std::vector<std::pair<std::string, Recent>> recent_stages_;
   Recent recent_latency_;
   Frames frames_;
+  std::map<std::string_view, std::int64_t> unconverged_;  ///< For each stage that has solved.
   /// When the latest frames were done, by their number modulo the size.
   std::array<Clock::time_point, 32> done_{};
 };

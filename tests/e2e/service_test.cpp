@@ -124,7 +124,8 @@ TEST(Service, ThePackageHasAProgramThatRunsAndNeedsNothingOfCuda) {
 
 TEST(Service, InstallsAUnitThatSystemdAcceptsAndAProgramThatRuns) {
   const TempFolder prefix;
-  output_of({CMAKE_PROGRAM, "--install", CUTWATER_BUILD_DIR, "--prefix", prefix.path()});
+  output_of({CMAKE_PROGRAM, "--install", CUTWATER_BUILD_DIR, "--component", "Unspecified",
+             "--prefix", prefix.path()});
 
   const auto unit = prefix / "lib/systemd/system/cutwater.service";
   const Finished verified = run({"systemd-analyze", "verify", "--recursive-errors=no", unit});

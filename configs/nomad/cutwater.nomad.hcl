@@ -60,6 +60,7 @@ job "cutwater" {
       name     = "cutwater"
       port     = "http"
 
+      # With `http.tls`, add protocol = "https".
       check {
         type     = "http"
         path     = "/healthz"

@@ -27,6 +27,7 @@ std::string why_not_nvdec(const AVCodecContext& context, const AVPixelFormat* of
   if (offers_cuda(offered)) return {};
   // When NVDEC fails to open, FFmpeg logs why and asks again without it.
   const std::string complaints = ffmpeg::take_complaints(ffmpeg::Speaker::codec);
+  if (complaints.find("OUT_OF_MEMORY") != std::string::npos) return "NVDEC ran out of GPU memory";
   return fmt::format("NVDEC does not take this {} stream{}{}", avcodec_get_name(context.codec_id),
                      complaints.empty() ? "" : ": ", complaints.substr(0, complaints.find(';')));
 }

@@ -58,7 +58,7 @@ class GpuMemory : public testing::Test {
 
   void start(const std::string& settings, std::size_t left, const Command& options = {}) {
     large.emplace(Clip::make({.size = {4096, 2160},
-                              .frame_rate = 5,
+                              .frame_rate = 10,
                               .frames = 2,
                               .source = "color=gray",
                               .options = options}));
@@ -77,7 +77,7 @@ class GpuMemory : public testing::Test {
   void expect_refusal_until_there_is_room() {
     ASSERT_TRUE(site->logs("large", "4096x2160 picture and its stages do not fit"));
     // Long enough for a second trial.
-    ASSERT_TRUE(wait_until([&] { return site->dropped("large", "error") >= 12; }));
+    ASSERT_TRUE(wait_until([&] { return site->dropped("large", "error") >= 22; }));
     EXPECT_THAT(site->listed("large").last_error, HasSubstr("GPU's free memory"));
     EXPECT_EQ(site->daemon.metric(R"(cutwater_frames_processed_total{camera="large"})"), 0);
     hog.reset();
@@ -114,7 +114,7 @@ TEST_F(GpuMemory, ACameraWhoseStagesDoNotFitFailsAloneAndRecovers) {
 TEST_F(GpuMemory, ACameraThatFindsNoMemoryAtAllFailsAloneAndRecovers) {
   ASSERT_NO_FATAL_FAILURE(start("", 16 * mib));
   ASSERT_TRUE(site->logs("large", "decoding in software"));
-  EXPECT_THAT(site->daemon.process.errors(), testing::ContainsRegex("software: .*out of memory"));
+  EXPECT_THAT(site->daemon.process.errors(), HasSubstr("NVDEC ran out of GPU memory"));
   expect_refusal_until_there_is_room();
 }
 

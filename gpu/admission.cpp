@@ -1,5 +1,8 @@
 #include "gpu/admission.hpp"
 
+#include <algorithm>
+#include <ranges>
+
 #include <fmt/core.h>
 
 #include "core/error.hpp"
@@ -14,15 +17,25 @@ constexpr std::size_t plenty = std::size_t{8} << 30;
 /// Freeing a trial's memory holds the whole GPU up for a moment.
 constexpr std::chrono::seconds trial_interval{2};
 
+/// A new zone, polygon or weight does not, and a trial could not use the shared buffers that the
+/// camera has been running on.
+bool needs_other_buffers(const Stages& before, const Stages& after) {
+  const auto but_zones =
+      std::views::filter([](const Stage& stage) { return !std::holds_alternative<Zones>(stage); });
+  return !std::ranges::equal(
+      before | but_zones, after | but_zones, [](const Stage& a, const Stage& b) {
+        const bool resizes = std::holds_alternative<Scale>(a) || std::holds_alternative<Crop>(a);
+        return resizes ? a == b : a.index() == b.index();
+      });
+}
+
 }  // namespace
 
 std::unique_ptr<BufferPool> Admission::admit(Size size, const std::shared_ptr<const Stages>& stages,
                                              BufferPool& shared, int device) {
-  if (size != size_ || stages != stages_) {
-    *this = {};
-    size_ = size;
-    stages_ = stages;
-  }
+  if (size != size_ || (stages != stages_ && needs_other_buffers(*stages_, *stages))) *this = {};
+  size_ = size;
+  stages_ = stages;
   if (passed_) return nullptr;
   if (Clock::now() < next_trial_) refuse();
   if (spare_bytes() > plenty) return nullptr;

@@ -9,7 +9,7 @@
 namespace cutwater::gpu {
 
 /// Keeps a camera that does not fit in GPU memory from taking what the others need. Where memory is
-/// short, its first frame of each size and list of stages is a trial: that frame has a pool of its
+/// short, its first frame of each size and kinds of stages is a trial: that frame has a pool of its
 /// own, which leaves the reserve alone and is freed afterwards. The lane with the camera's turn
 /// uses it.
 class Admission {

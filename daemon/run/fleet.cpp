@@ -112,13 +112,16 @@ void Fleet::make_way(const Plan& plan, const std::stop_token& stop) {
 
 void Fleet::carry_out(const Plan& plan, output::RtspServer* rtsp, const std::stop_token& stop) {
   const Pace pace(plan, stop);
-  for (const auto& [settings, running, seat] : plan) {
-    if (!running || *running->settings() == settings) continue;
-    log::info("{}: changed", settings.name);
-    const bool reconnects = running->settings()->source != settings.source;
-    running->complete_change(settings, rtsp);
-    log_streams(*running);
-    if (reconnects) pace.after_opening();
+  // Changes that need no pause come first, since their outputs have been stopped.
+  for (const bool reconnects : {false, true}) {
+    for (const auto& [settings, running, seat] : plan) {
+      if (!running || *running->settings() == settings) continue;
+      if ((running->settings()->source != settings.source) != reconnects) continue;
+      log::info("{}: changed", settings.name);
+      running->complete_change(settings, rtsp);
+      log_streams(*running);
+      if (reconnects) pace.after_opening();
+    }
   }
   for (const auto& [settings, running, seat] : plan) {
     if (running || stop.stop_requested()) continue;
@@ -145,24 +148,24 @@ void Fleet::start(const CameraSettings& camera, std::shared_ptr<Placement::Seat>
 }
 
 void Fleet::move_misplaced(output::RtspServer* rtsp) {
-  auto misplaced = cameras();
-  std::erase_if(misplaced, [](const auto& camera) { return !camera->is_misplaced(); });
-  for (const auto& camera : misplaced) camera->request_stop();
-  for (const auto& camera : misplaced) {
-    const auto settings = camera->settings();
-    auto seat = camera->close(settings.get());
-    try {
-      // A reload may have named a device while the camera had yet to open.
-      if (!placement_.allows(settings->device, seat->device())) seat = seat_for(*settings);
-      log::info("{}: restarting on {}, to share the load", camera->name(),
-                processors_.on(seat->device()).processor->name());
-    } catch (const Error& error) {
-      log::warning("{}: staying on {}: {}", camera->name(), camera->processor().name(),
-                   error.what());
-      seat = placement_.seat({DeviceChoice::Kind::cuda, camera->device()});
-    }
-    start(*settings, std::move(seat), rtsp);
+  const auto all = cameras();
+  const auto misplaced = std::ranges::find_if(all, &Camera::is_misplaced);
+  if (misplaced == all.end()) return;
+
+  Camera& camera = **misplaced;
+  camera.request_stop();
+  const auto settings = camera.settings();
+  auto seat = camera.close(settings.get());
+  try {
+    // A reload may have named a device while the camera had yet to open.
+    if (!placement_.allows(settings->device, seat->device())) seat = seat_for(*settings);
+    log::info("{}: restarting on {}, to share the load", camera.name(),
+              processors_.on(seat->device()).processor->name());
+  } catch (const Error& error) {
+    log::warning("{}: staying on {}: {}", camera.name(), camera.processor().name(), error.what());
+    seat = placement_.seat({DeviceChoice::Kind::cuda, camera.device()});
   }
+  start(*settings, std::move(seat), rtsp);
 }
 
 void Fleet::finish() {

@@ -39,7 +39,8 @@ class Fleet {
   /// Does the rest, after `make_way`. Once `stop` is requested, it starts no more cameras.
   void carry_out(const Plan& plan, output::RtspServer* rtsp, const std::stop_token& stop = {});
 
-  /// Restarts the cameras whose pixel rate has turned out to suit another GPU better.
+  /// Restarts one camera whose pixel rate has turned out to suit another GPU better. Many at once
+  /// would hold up the others.
   void move_misplaced(output::RtspServer* rtsp);
 
   /// Stops the cameras for good, and waits until their recordings are written.

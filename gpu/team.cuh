@@ -154,23 +154,24 @@ __global__ void __launch_bounds__(Job::block_threads, 1)
   job(team);
 }
 
-/// A team's size depends on its job and the GPU alone, so a frame's result does not depend on the
+/// A team's size depends on the jobs and the GPU alone, so a frame's result does not depend on the
 /// batch that it is in.
 template <class Job>
 void Context::solve(const std::vector<Job>& jobs) {
-  const int most = std::min(multiprocessor_count(), TeamBoard::max_blocks);
-  const auto blocks_for = [&](const Job& job) {
-    return std::min(divide_up(job.widest_pass().area(), Job::block_threads), most);
+  const auto wanted_by = [](const Job& job) {
+    return divide_up(job.widest_pass().area(), Job::block_threads);
   };
-  // Teams of one size share a launch, and so run side by side if the GPU has room for all.
-  const int largest = blocks_for(std::ranges::max(jobs, {}, blocks_for));
-  const bool side_by_side = largest * std::ssize(jobs) <= most;
+  const int largest = wanted_by(std::ranges::max(jobs, {}, wanted_by));
+  const int most = std::min(multiprocessor_count(), TeamBoard::max_blocks);
+  const int share = most / static_cast<int>(jobs.size());
+  // Teams of one size share a launch. Side by side they wait out their barriers together, which
+  // is worth it until a thread has several turns in each pass.
+  const bool side_by_side = largest <= 4 * share;
 
   Order order = Order::after;
   for (const Job& job : jobs) {
-    const Shape shape{.grid = dim3(side_by_side ? largest : blocks_for(job)),
-                      .block = dim3(Job::block_threads),
-                      .cooperative = true};
+    const int blocks = side_by_side ? std::min(largest, share) : std::min(wanted_by(job), most);
+    const Shape shape{.grid = dim3(blocks), .block = dim3(Job::block_threads), .cooperative = true};
     launch(solve_kernel<Job>, shape, Assignment<Job>{job, scratch<TeamBoard>()},
            std::exchange(order, Order::alongside));
   }

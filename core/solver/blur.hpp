@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "core/solver/team.hpp"
@@ -50,25 +51,37 @@ class Blur {
   enum Border { repeating, zero };
 
   template <Border border>
-  CUTWATER_PORTABLE static Quad read(Vector v, int column, int y) {
-    if (column >= 0 && column < v.width / 4) return quad(v, column, y);
-    if (border == zero) return column >= 0 && 4 * column < v.width ? quad(v, column, y) : Quad{};
-    return lanes([&](int i) { return v.at(clamp(4 * column + i, 0, v.width - 1), y); });
+  CUTWATER_PORTABLE Quad correlate(int kernel, Vector v, int column, int y) const {
+    const int first = column - lead_;
+    if (first < 0 || first + row_quads_ >= v.width / 4) {
+      return sum_rows<border>(kernel, row_quads_, v.height, y, [&](int i, int row) {
+        if (border == zero) {
+          return first + i >= 0 && 4 * (first + i) < v.width ? quad(v, first + i, row) : Quad{};
+        }
+        return lanes([&](int k) { return v.at(clamp(4 * (first + i) + k, 0, v.width - 1), row); });
+      });
+    }
+    const auto inside = [&](int i, int row) { return (&quad(v, first, row))[i]; };
+    // With a constant, the loop over a row of 3 to 7 weights unrolls.
+    return row_quads_ == 2 ? sum_rows<border>(kernel, 2, v.height, y, inside)
+                           : sum_rows<border>(kernel, row_quads_, v.height, y, inside);
   }
 
-  template <Border border>
-  CUTWATER_PORTABLE Quad correlate(int kernel, Vector v, int column, int y) const {
+  /// `read(i, row)` gives the quad under the `i`th quad of a row of weights.
+  template <Border border, class Read>
+  CUTWATER_PORTABLE Quad sum_rows(int kernel, int row_quads, int height, int y, Read read) const {
+    const int top_row = y - rows_ / 2;
+    const int begin = border == zero ? std::max(-top_row, 0) : 0;
+    const int end = border == zero ? std::min(height - top_row, rows_) : rows_;
+    const Quad* weights = table_ + (kernel * rows_ + begin) * row_quads;
     Quad sum{};
-    for (int j = 0; j < rows_; ++j) {
-      const int wanted = y + j - rows_ / 2;
-      const int row = clamp(wanted, 0, v.height - 1);
-      if (border == zero && row != wanted) continue;
-      const Quad* weights = table_ + (kernel * rows_ + j) * row_quads_;
-      Quad first = read<border>(v, column - lead_, row);
-      CUTWATER_NO_UNROLL
-      for (int i = 0; i < row_quads_; ++i) {
-        const Quad second = read<border>(v, column - lead_ + i + 1, row);
-        const auto [weight] = weights[i];
+    CUTWATER_NO_UNROLL
+    for (int j = begin; j < end; ++j) {
+      const int row = border == zero ? top_row + j : clamp(top_row + j, 0, height - 1);
+      Quad first = read(0, row);
+      for (int i = 1; i <= row_quads; ++i) {
+        const Quad second = read(i, row);
+        const auto [weight] = *weights++;
         sum = sum + weight[0] * first + weight[1] * straddle<1>(first, second) +
               weight[2] * straddle<2>(first, second) + weight[3] * straddle<3>(first, second);
         first = second;

@@ -45,7 +45,7 @@ struct DiffuseImplicitly {
   solver::Stopping stopping;
   solver::Outcome* outcome;
 
-  Size widest_pass() const { return solver::patches(u.size()); }
+  Size widest_pass() const { return solver::quads(u.size()); }
 
   template <class Team>
   CUTWATER_PORTABLE void operator()(Team& team) const {
@@ -62,22 +62,20 @@ class DiffuseStep final : public BasicStep<Context> {
       : diffuse_(diffuse), law_{static_cast<float>(1 / (diffuse.edge * diffuse.edge))} {}
 
   void run(Frame& frame, Context& context) override {
-    Picture& picture = frame.picture;
-    std::vector<OwnedPlane*> planes{&picture.y};
-    if (diffuse_.planes == PlaneChoice::all) planes = {&picture.y, &picture.cb, &picture.cr};
-
-    const Picture source = picture;  // Keeps the old planes until the jobs have them.
+    Picture result = frame.picture;
     std::vector<Change> changes;
-    for (OwnedPlane* plane : planes) {
+    for (OwnedPlane* plane : {&result.y, &result.cb, &result.cr}) {
       const Plane from = *plane;
       *plane = context.new_plane(from.size());
       changes.push_back({from, *plane});
+      if (diffuse_.planes == PlaneChoice::luma) break;
     }
     if (diffuse_.integrator == Diffuse::Integrator::explicit_steps) {
       run_explicit(changes, context);
     } else {
       run_implicit(changes, context);
     }
+    frame.picture = result;
   }
 
  private:

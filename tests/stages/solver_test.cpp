@@ -52,14 +52,16 @@ TEST_P(SolverTest, AToleranceOutOfReachDoesNoHarm) {
 }
 
 TEST_P(SolverTest, CamerasThatShareLaunchesGetWhatEachWouldAlone) {
-  std::string yaml = "[diffuse";
+  std::string yaml = "[graphcut: {model: threshold, level: 128}, diffuse";
   for (const std::string& stage : iterative_stages) yaml += ", " + stage + "}";
   const Stages stages = stages_from(yaml + "]");
 
-  // More of one size than a launch has room for.
+  // On a GPU: more of one size than a launch has room for, and teams that fill it, on both lanes
+  // and beside the cut.
+  const int unit = GetParam() == Backend::cuda ? 40 : 4;
   std::vector<std::vector<Frame>> streams;
   for (unsigned camera = 0; camera < 12; ++camera) {
-    const Size size = camera < 9 ? Size{320, 200} : Size{50, 33};
+    const Size size = camera < 9 ? Size{8 * unit, 5 * unit} : Size{32 * unit, 18 * unit};
     streams.push_back(as_frames({random_picture(size, camera), random_picture(size, camera + 1)}));
   }
   std::deque<Collector> collectors(streams.size());

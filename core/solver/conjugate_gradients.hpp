@@ -45,7 +45,8 @@ CUTWATER_PORTABLE Outcome conjugate_gradients(Team& team, const Matrix& matrix,
   for (; progress.peak > tolerance && iterations < stopping.max_iterations; ++iterations) {
     const float curvature = matrix.curvature(team, p);
     // Chasing a tolerance beyond single precision ends here, before it can divide 0 by 0.
-    if (!(curvature >= std::numeric_limits<float>::min() && progress.sum > 0)) break;
+    const bool can_go_on = curvature >= std::numeric_limits<float>::min() && progress.sum > 0;
+    if (!can_go_on) break;
     const float alpha = progress.sum / curvature;
 
     const Tally next = preconditioner.update(team, [&](int column, int y) {

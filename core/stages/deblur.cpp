@@ -35,12 +35,13 @@ int Deblur::reach() const {
   // A pixel rings on at the frequencies that K wipes out. That fades by a factor of e within
   // slope / sqrt(damping) pixels, and the weights' mean offset bounds the slope of K's spectrum.
   const auto [width, height] = kernel.size;
+  const Size radius{width / 2, height / 2};
   double across = 0;
   double down = 0;
   for (int y = 0; y < height; ++y) {
     for (int x = 0; x < width; ++x) {
-      across += std::abs(kernel.at(x, y) * (x - width / 2));
-      down += std::abs(kernel.at(x, y) * (y - height / 2));
+      across += std::abs(kernel.at(x, y) * (x - radius.width));
+      down += std::abs(kernel.at(x, y) * (y - radius.height));
     }
   }
   const double ringing = std::log(2 * 255) * std::max(across, down) / std::sqrt(damping);

@@ -66,6 +66,7 @@ TEST_P(SolverTest, CamerasThatShareLaunchesGetWhatEachWouldAlone) {
   }
   std::deque<Collector> collectors(streams.size());
   std::vector<std::unique_ptr<Channel>> channels;
+  channels.reserve(streams.size());
   for (Collector& collector : collectors) {
     channels.push_back(processor_of(GetParam()).open(stages, WhenFull::wait, collector));
   }

@@ -64,8 +64,7 @@ void keep_house(const std::stop_token& stop, Daemon& daemon, StopSignals& signal
       if (!stop.stop_requested()) service.ready();
     }
     daemon.tend();
-    // Threads come and go with cameras and viewers, and each of malloc's arenas would stay at the
-    // largest size that it ever had.
+    // Else each of malloc's arenas would stay at the largest size that it ever had.
     if (round % 10 == 0) malloc_trim(0);
   }
 }
@@ -92,6 +91,8 @@ int supervise(const Daemon& daemon, ServiceManager& service, const std::stop_tok
 }  // namespace
 
 int run_command(const RunArguments& arguments) {
+  // By default each core has eight arenas, and threads that come and go slowly fill them all.
+  mallopt(M_ARENA_MAX, 16);
   const Shard shard = arguments.shard ? Shard::read(*arguments.shard) : Shard{};
   std::signal(SIGHUP, SIG_IGN);
   const Config config = load_config(arguments, shard);

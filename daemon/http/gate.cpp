@@ -21,24 +21,24 @@ bool is_from_another_site(const Request& request) {
   return !site.empty() && site != "none" && !is_link;
 }
 
-/// A web site can point its own name at this address, and so pass for the same origin.
+/// A web site can point its own name at this address, and so pass for the same origin. A client
+/// that gives no name is not a browser.
 bool knows_host(const Request& request, const HttpSettings& http) {
   const std::string host = lower_case(request.host());
-  return is_ip_address(host) || host == "localhost" ||
+  return host.empty() || is_ip_address(host) || host == "localhost" ||
          std::ranges::find(http.hosts, host) != http.hosts.end();
 }
 
 enum class Verdict { pass, unknown_host, no_login, wrong_login };
 
 Verdict judge(const Request& request, const Config& config) {
-  const bool for_metrics = request.path == "/metrics";
   if (!config.login) {
-    return for_metrics || knows_host(request, config.http) ? Verdict::pass : Verdict::unknown_host;
+    return knows_host(request, config.http) ? Verdict::pass : Verdict::unknown_host;
   }
   const std::string offered = request.header("authorization");
   if (offered.empty()) return Verdict::no_login;
-  const bool is_scraper =
-      for_metrics && config.metrics_login && config.metrics_login->is_offered_by(offered);
+  const bool is_scraper = request.path == "/metrics" && config.metrics_login &&
+                          config.metrics_login->is_offered_by(offered);
   return is_scraper || config.login->is_offered_by(offered) ? Verdict::pass : Verdict::wrong_login;
 }
 
@@ -60,7 +60,12 @@ std::optional<Response> Gate::refusal(const Request& request, const Config& conf
   }
   if (verdict == Verdict::pass) return std::nullopt;
   if (verdict == Verdict::unknown_host) {
-    return Response{403, "unknown host name: use an IP address, or add the name to http.hosts\n"};
+    constexpr std::string_view why =
+        "unknown host name: use an IP address, or add the name to http.hosts";
+    // Prometheus shows only the status.
+    refused_.write(log::Level::warning,
+                   fmt::format("HTTP: refused {}: {}", request.client_address, why));
+    return Response{403, fmt::format("{}\n", why)};
   }
   return Response{.status = 401,
                   .body = "a user and password are required\n",

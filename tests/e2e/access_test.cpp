@@ -113,7 +113,10 @@ TEST_F(Access, WithoutALoginOnlyKnownNamesAreAnswered) {
   for (const char* host : {"other.example", "127.0.0.1.example", "localhost.example:9780"}) {
     EXPECT_EQ(daemon.get("/api/cameras", {{"Host", host}}).status, 403) << host;
   }
-  EXPECT_EQ(daemon.get("/metrics", {{"Host", "other.example"}}).status, 200);
+  EXPECT_EQ(daemon.get("/metrics", {{"Host", "other.example"}}).status, 403);
+  EXPECT_EQ(daemon.get("/healthz", {{"Host", "other.example"}}).status, 200);
+  EXPECT_EQ(RawClient(daemon.http_port, "GET /metrics HTTP/1.0\r\n\r\n").status(), 200);
+  EXPECT_THAT(daemon.process.errors(), HasSubstr("add the name to http.hosts"));
   EXPECT_THAT(post_reload(daemon, config("http: {hosts: ['box.example:9780']}")).body,
               HasSubstr("no scheme, port or wildcard"));
 }

@@ -3,6 +3,7 @@
 #include <limits>
 #include <sstream>
 
+#include <fmt/core.h>
 #include <httplib.h>
 
 #include "core/settings/text.hpp"
@@ -89,10 +90,28 @@ Response answer(const Request& request, const std::function<Response(Request)>& 
   }
 }
 
+std::string as_chunk(const std::string& part) {
+  return part.empty() ? part : fmt::format("{:x}\r\n{}\r\n", part.size(), part);
+}
+
+/// Python's `requests`, for one, would otherwise sit on an event until its buffer is full. Pictures
+/// are left as they are, since simple MJPEG readers know nothing of chunks.
+void send_events_in_chunks(Response& response) {
+  if (response.content_type != "text/event-stream") return;
+  response.headers.emplace("Transfer-Encoding", "chunked");
+  response.body = as_chunk(response.body);
+  response.stream = [stream = std::move(response.stream)] {
+    auto part = stream();
+    if (part) part = as_chunk(*part);
+    return part;
+  };
+}
+
 void fill(httplib::Response& theirs, Response& response) {
   theirs.status = response.status;
   for (const auto& [name, value] : response.headers) theirs.set_header(name, value);
   if (response.stream) {
+    theirs.set_header("X-Accel-Buffering", "no");  // For nginx, which would hold the parts back.
     // This only keeps Content-Length out of the head.
     theirs.set_content_provider(response.content_type, [](auto, auto&) { return false; });
   } else {
@@ -109,9 +128,10 @@ Exchange Exchange::of(std::string_view head, const std::function<Response(Reques
   const auto on_request = [&](httplib::Request& theirs) {
     const Request request = ours(theirs);
     response = answer(request, route);
+    const bool is_modern = theirs.version == "HTTP/1.1";
+    if (is_modern) send_events_in_chunks(response);
     if (request.method != "HEAD") exchange.stream = response.stream;
-    exchange.keeps_alive = !response.stream && body_length(request) == 0 &&
-                           theirs.version == "HTTP/1.1" &&
+    exchange.keeps_alive = !response.stream && body_length(request) == 0 && is_modern &&
                            lower_case(request.header("connection")) != "close";
     // Without Accept-Encoding, for which the library picks Brotli's slowest level.
     theirs.headers = {{"Connection", exchange.keeps_alive ? "keep-alive" : "close"}};

@@ -151,6 +151,18 @@ TEST_F(Http, EventsAreStreamedAndCanBeCaughtUpOn) {
   EXPECT_THAT(latest.heard(), Not(HasSubstr("camera_up")));
 }
 
+TEST_F(Http, EventsComeInChunksToClientsThatKnowThem) {
+  const RunningDaemon daemon(config());
+  const auto url = fmt::format("http://127.0.0.1:{}/api/events?recent=10", daemon.http_port);
+  for (const std::string version : {"1.0", "1.1"}) {
+    const Subprocess client({"curl", "-siN", "--noproxy", "*", "--http" + version, url});
+    ASSERT_TRUE(
+        wait_until([&] { return client.output().find("motion_start") != std::string::npos; }));
+    EXPECT_THAT(client.output(), HasSubstr("\r\n\r\n:\n\nid: "));
+    EXPECT_EQ(client.output().find("chunked") != std::string::npos, version == "1.1");
+  }
+}
+
 TEST_F(Http, OnlyAPostReloadsAndARefusalSaysWhy) {
   const RunningDaemon daemon(config());
   EXPECT_EQ(daemon.get("/api/reload").status, 405);

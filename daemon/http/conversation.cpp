@@ -7,6 +7,8 @@ namespace cutwater::daemon {
 namespace {
 
 constexpr std::size_t max_head_bytes = 32 << 10;
+/// How `https://` begins, on a port without TLS. No blank line would ever follow.
+constexpr std::string_view tls_greeting = "\x16\x03";
 constexpr std::chrono::seconds time_to_ask{10};
 constexpr std::chrono::seconds time_to_read{30};
 
@@ -41,6 +43,10 @@ std::optional<std::string> Conversation::next_head() {
   while ((end = received_.find(blank_line)) > max_head_bytes) {
     if (received_.size() > max_head_bytes) {
       refuse("431 Request Header Fields Too Large");
+      return std::nullopt;
+    }
+    if (received_.starts_with(tls_greeting)) {
+      refuse("400 Bad Request");
       return std::nullopt;
     }
     if (!wire_.receive(received_, deadline)) {

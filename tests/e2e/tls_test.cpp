@@ -90,6 +90,11 @@ TEST_F(Tls, BothListenersServeAChainAndTakeARenewalOnReload) {
   EXPECT_TRUE(player.plays());
 }
 
+TEST_F(Tls, APortWithoutItRefusesAGreetingWithoutWaitingForMore) {
+  const RunningDaemon daemon("cameras: {a: {source: a.mp4}}");
+  EXPECT_EQ(RawClient(daemon.http_port, "\x16\x03\x01\x02").status(), 400);
+}
+
 TEST_F(Tls, CheckNamesWhatIsWrongWithTheFiles) {
   issue("server");
   make_certificate(folder / "other.pem");

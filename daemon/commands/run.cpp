@@ -60,8 +60,8 @@ void keep_house(const std::stop_token& stop, Daemon& daemon, StopSignals& signal
   for (std::uint64_t round = 1; sleep_until(Clock::now() + 200ms, stop); ++round) {
     if (signals.take_reload()) {
       service.reloading();
-      daemon.reload();
-      if (!stop.stop_requested()) service.ready();
+      const auto refusal = daemon.reload();
+      if (!stop.stop_requested()) service.reloaded(/*applied=*/!refusal);
     }
     daemon.tend();
     // Else each of malloc's arenas would stay at the largest size that it ever had.

@@ -1,6 +1,11 @@
 #include "daemon/system/service_manager.hpp"
 
+#include <cstdlib>
+#include <fstream>
+
 #include <systemd/sd-daemon.h>
+
+#include "core/log.hpp"
 
 namespace cutwater::daemon {
 
@@ -14,6 +19,15 @@ ServiceManager::ServiceManager() {
 void ServiceManager::ready() const { sd_notify(0, "READY=1"); }
 
 void ServiceManager::reloading() const { sd_notify(0, "RELOADING=1"); }
+
+void ServiceManager::reloaded(bool applied) const {
+  ready();
+  const char* file = std::getenv("CUTWATER_RELOAD_RESULT");
+  if (file == nullptr) return;
+  if (!(std::ofstream(file) << (applied ? "success" : "failure") << '\n' << std::flush)) {
+    log::error("cannot write {}, for which `systemctl reload` waits", file);
+  }
+}
 
 void ServiceManager::stopping() const { sd_notify(0, "STOPPING=1"); }
 

@@ -13,10 +13,10 @@ class ServiceManager {
  public:
   ServiceManager();
 
-  /// Call it once started, and at the end of each reload, whether or not the file was refused.
   void ready() const;
-  /// `systemctl reload` waits from here to the next `ready`.
   void reloading() const;
+  /// Ends the wait of `systemctl reload`, which fails unless the config was `applied`.
+  void reloaded(bool applied) const;
   void stopping() const;
   /// The line that `systemctl status` shows.
   void set_status(const std::string& status);

@@ -1,4 +1,5 @@
 #include <regex>
+#include <sstream>
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
@@ -61,6 +62,33 @@ TEST(Service, FeedsTheWatchdogWhetherOrNotCamerasAreUp) {
   daemon.process.signal(SIGTERM);
   EXPECT_TRUE(systemd.receives("STOPPING=1"));
   EXPECT_EQ(daemon.process.wait(), 0);
+}
+
+/// The unit's `ExecReload` lines, which a shell can run too.
+std::string reload_script() {
+  constexpr std::string_view key = "ExecReload=";
+  std::istringstream unit(read_file(project_file("systemd/cutwater.service")));
+  std::string script;
+  for (std::string line; std::getline(unit, line);) {
+    if (line.starts_with(key)) script += line.substr(key.size()) + '\n';
+  }
+  return script;
+}
+
+TEST(Service, TheUnitsReloadWaitsForTheDaemonAndFailsIfItRefuses) {
+  const TempFolder runtime;
+  const std::string result = "CUTWATER_RELOAD_RESULT=" + (runtime / "result").string();
+  RunningDaemon daemon("cameras: {a: {source: a.mp4}}", {}, {.environment = {result}});
+  const Launch launch{.environment = {result, fmt::format("MAINPID={}", daemon.process.pid())}};
+  const auto reload = [&](const std::string& config) {
+    daemon.folder.write("config.yaml", config);
+    return run({"sh", "-ec", reload_script()}, launch).status;
+  };
+  // Only the daemon can tell that this valid file will not run.
+  EXPECT_NE(reload("cameras: {b: {source: a.mp4, device: 'cuda:15'}}"), 0);
+  EXPECT_EQ(daemon.metric("cutwater_config_last_reload_successful"), 0);
+  EXPECT_EQ(reload("cameras: {b: {source: a.mp4}}"), 0);
+  EXPECT_EQ(daemon.metric(R"(cutwater_camera_up{camera="b"})"), 0);
 }
 
 TEST(Service, SigtermFinishesRecordingsAndWaitsForNoCamera) {

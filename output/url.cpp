@@ -6,6 +6,7 @@
 #include <glib.h>
 
 #include "core/owned.hpp"
+#include "core/settings/text.hpp"
 
 namespace cutwater::output {
 namespace {
@@ -30,10 +31,10 @@ bool is_ambiguous(std::string_view after_scheme) {
 
 ServerUrl read_server_url(const std::string& url, const std::vector<std::string_view>& schemes,
                           const Setting& where) {
-  const char* scheme = g_uri_peek_scheme(url.c_str());
+  const Owned<char, g_free> written(g_uri_parse_scheme(url.c_str()));
+  const std::string scheme = lower_case(optional_text(written.get()).value_or(""));
   const std::size_t separator = url.find("://");
-  if (scheme == nullptr || separator == std::string::npos ||
-      std::ranges::count(schemes, scheme) == 0) {
+  if (separator == std::string::npos || std::ranges::count(schemes, scheme) == 0) {
     where.fail(fmt::format("must start with {}://", fmt::join(schemes, ":// or ")));
   }
   if (is_ambiguous(std::string_view(url).substr(separator + 3))) {

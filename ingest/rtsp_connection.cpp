@@ -130,7 +130,8 @@ class RtspConnection final : public Connection {
     // Each of these follows an answer.
     if (method & (GST_RTSP_DESCRIBE | GST_RTSP_SETUP | GST_RTSP_PLAY))
       queue_->note_life(Clock::now());
-    if (repeats_a_refused_login(*request)) {
+    denied_ = denied_ || repeats_a_refused_login(*request);
+    if (denied_) {
       queue_->close(std::make_exception_ptr(AccessDenied(address_)));
       return FALSE;
     }
@@ -142,9 +143,8 @@ class RtspConnection final : public Connection {
   /// A request may come twice: the camera first has to say how to log in.
   bool repeats_a_refused_login(const GstRTSPMessage& message) {
     const auto& request = message.type_data.request;
-    if (address_.user.empty() || !(request.method & (GST_RTSP_OPTIONS | GST_RTSP_DESCRIBE))) {
-      return false;
-    }
+    constexpr int opening = GST_RTSP_OPTIONS | GST_RTSP_DESCRIBE | GST_RTSP_SETUP | GST_RTSP_PLAY;
+    if (address_.user.empty() || !(request.method & opening)) return false;
     return ++requests_[{request.method, request.uri}] > 2;
   }
 
@@ -237,6 +237,7 @@ class RtspConnection final : public Connection {
   GstElement* sink_ = nullptr;  ///< Owned by the pipeline.
   // Set in the order of a session's steps, each before the thread that uses it has started.
   std::map<std::pair<GstRTSPMethod, std::string>, int> requests_;
+  bool denied_ = false;
   bool offered_tracks_ = false;
   const Payload* payload_ = nullptr;
   std::optional<RtpFrames> frames_;

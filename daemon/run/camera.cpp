@@ -9,6 +9,9 @@ constexpr Metric ring_depth{"cutwater_ring_depth", "Decoded frames that wait for
 constexpr Metric cpu_fallback{"cutwater_cpu_fallback",
                               "1 if a part runs on the CPU though the config does not ask for it."};
 
+/// Viewers keep the last good picture this long while the frames after it fail.
+constexpr Duration longest_freeze = std::chrono::seconds(3);
+
 Stages stages_with_zones(const CameraSettings& camera) {
   Stages stages = camera.stages;
   if (!camera.zones.empty()) stages.emplace_back(Zones{camera.zones});
@@ -182,9 +185,19 @@ void Camera::on_result(const Result& result) {
   metrics_.on_processed(result);
   tap_.on_result(result);
   const std::lock_guard lock(mutex_);
+  failing_since_.reset();
   if (!consumers_) return;
   consumers_->outputs.set_motion(consumers_->events.on_result(result));
   consumers_->outputs.on_result(result);
+}
+
+void Camera::on_dropped(DropReason reason) {
+  metrics_.on_dropped(reason);
+  if (reason != DropReason::error && reason != DropReason::damaged) return;
+  const Clock::time_point now = Clock::now();
+  const std::lock_guard lock(mutex_);
+  if (!failing_since_) failing_since_ = now;
+  if (consumers_ && now - *failing_since_ >= longest_freeze) consumers_->outputs.on_camera_down();
 }
 
 }  // namespace cutwater::daemon

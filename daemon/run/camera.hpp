@@ -74,7 +74,7 @@ class Camera final : ingest::SourceObserver, ResultSink {
 
   Wanted wanted() const override;
   void on_result(const Result& result) override;
-  void on_dropped(DropReason reason) override { metrics_.on_dropped(reason); }
+  void on_dropped(DropReason reason) override;
   void on_error(std::string_view message) override { connection_.on_error(message); }
   void on_stage_time(std::string_view stage, Duration duration) override {
     metrics_.on_stage_time(stage, duration);
@@ -114,6 +114,8 @@ class Camera final : ingest::SourceObserver, ResultSink {
   std::shared_ptr<const CameraSettings> settings_;
   std::unique_ptr<Consumers> consumers_;
   std::optional<std::string> fatal_error_;
+  /// When the first frame since the last result failed.
+  std::optional<Clock::time_point> failing_since_;
 
   // Last, so that frames stop before anything that they reach is destroyed.
   std::unique_ptr<Channel> channel_;

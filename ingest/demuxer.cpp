@@ -242,6 +242,10 @@ void Demuxer::fail(int status) const {
   }
   const std::string details = address.scrubbed(complaints);
   std::string message = ffmpeg::describe(status);
+  // RTMP and SRT report every broken link so.
+  if (address.kind == Kind::network && status == AVERROR(EIO) && details.empty()) {
+    message = "the source closed the connection";
+  }
   if (!input_ &&
       (status == AVERROR_INVALIDDATA || (!address.is_url() && address.kind != Kind::device))) {
     message = details.empty() ? not_video : "truncated, corrupt or not a video";

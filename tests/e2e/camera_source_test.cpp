@@ -1,3 +1,5 @@
+#include <csignal>
+
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
@@ -23,7 +25,7 @@ TEST(CameraSource, EveryKindPlays) {
   write_playlist(web.folder);
   const auto file = write_footage(web.folder / "a.mp4", {.size = {160, 120}, .frames = 20});
   const auto srt = StreamServer::srt(file, "open-sesame");
-  const auto rtmp = StreamServer::rtmp(file);
+  auto rtmp = StreamServer::rtmp(file);
   Site site({{"mjpeg", from(local_url("http", web.port(), "/video"), recorded_in("mjpeg"))},
              {"hls", from(local_url("http", web.port(), "/a.m3u8"))},
              {"srt", from(local_url("srt", srt.port), "password: open-sesame")},
@@ -35,6 +37,9 @@ TEST(CameraSource, EveryKindPlays) {
   EXPECT_EQ(site.listed("hls").size, (Size{32, 32}));
   for (const char* name : {"srt", "rtmp", "file"})
     EXPECT_EQ(site.listed(name).size, (Size{160, 120}));
+
+  rtmp.process.signal(SIGKILL);
+  EXPECT_TRUE(site.is_down("rtmp", "the source closed the connection"));
 
   // FFmpeg would make up 25 fps for MJPEG, which has no clock.
   site.finish();

@@ -10,6 +10,8 @@ constexpr Metric camera_reconnects{"cutwater_camera_reconnects_total",
                                    "Times that frames arrived again after an outage."};
 constexpr Metric camera_info{"cutwater_camera_info", "Where and how a camera is decoded."};
 
+constexpr std::size_t remembered_causes = 16;
+
 }  // namespace
 
 Connection::Connection(const CameraSettings& camera, std::string device)
@@ -30,11 +32,10 @@ void Connection::on_up(const ingest::StreamInfo& stream) {
 
 void Connection::on_down(std::string_view error) {
   const std::lock_guard lock(mutex_);
-  if (status_.state != State::down || status_.last_error != error) {
-    failed_attempts_.emplace(std::chrono::minutes(5));
-  }
-  failed_attempts_->write(log::Level::warning,
-                          fmt::format("{}: down, will retry {}: {}", camera_, source_, error));
+  if (status_.state != State::down || causes_.size() > remembered_causes) causes_.clear();
+  auto& throttle = causes_.try_emplace(std::string(error), std::chrono::minutes(5)).first->second;
+  throttle.write(log::Level::warning,
+                 fmt::format("{}: down, will retry {}: {}", camera_, source_, error));
   status_.state = State::down;
   status_.last_error = error;
 }

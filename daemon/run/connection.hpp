@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -46,7 +47,7 @@ class Connection {
   mutable std::mutex mutex_;
   std::string source_;
   Status status_;
-  std::optional<log::Throttle> failed_attempts_;  ///< Starts afresh for each new cause.
+  std::map<std::string, log::Throttle> causes_;  ///< Of this outage's failed attempts.
 };
 
 std::string_view to_string(Connection::State state);

@@ -67,6 +67,24 @@ TEST(CameraOutage, EachKindIsNamedAndOutlivedWhileViewersStay) {
   }
 }
 
+TEST(CameraOutage, CausesThatTakeTurnsAreLoggedOnceEach) {
+  TestCamera camera(Clip::make(plain_footage()));
+  const Site site({{"astray", from(camera.url() + "-2")}});
+  const auto fails_with = [&](const char* cause) {
+    return wait_until(
+        [&] { return site.listed("astray").last_error.find(cause) != std::string::npos; });
+  };
+  ASSERT_TRUE(fails_with("404"));
+  camera.stop();
+  ASSERT_TRUE(fails_with("refused"));
+  camera.start();
+  ASSERT_TRUE(fails_with("404"));
+
+  const std::string log = site.daemon.process.errors();
+  EXPECT_THAT(log, HasSubstr("refused"));
+  EXPECT_EQ(log.find("answered 404"), log.rfind("answered 404"));
+}
+
 TEST(CameraOutage, AWrongPasswordIsSentOnceWhileAWrongPathIsTriedAgainAndAgain) {
   const auto clip = Clip::make(plain_footage());
   const TestCamera basic(clip, {.user = "admin", .password = "right"});
@@ -89,6 +107,65 @@ TEST(CameraOutage, AWrongPasswordIsSentOnceWhileAWrongPathIsTriedAgainAndAgain) 
     EXPECT_GE(failed, 1);
     EXPECT_LE(failed, 1 + (Clock::now() - start) / std::chrono::seconds(30));
   }
+}
+
+/// A camera that asks for a login only from the method in $1 on. It notes each login in the file
+/// $2.
+constexpr const char* late_guard = R"sh(
+sdp='v=0\r\nm=video 0 RTP/AVP 96\r\na=rtpmap:96 H264/90000\r\na=control:video\r\n'
+while read -r method _; do
+  while read -r name value && [ "$value" ]; do
+    case $name in
+      CSeq:) number=$value ;;
+      Authorization:) echo "$method" >>"$2" ;;
+    esac
+  done
+  [ "$method" = "$1" ] && guarded=yes
+  status='200 OK' body=
+  case $guarded$method in
+    yes*) status='401 Unauthorized' header='WWW-Authenticate: Basic realm="camera"' ;;
+    OPTIONS) header='Public: DESCRIBE, SETUP, PLAY, TEARDOWN' ;;
+    DESCRIBE) header="Content-Length: $(printf "$sdp" | wc -c)" body=$sdp ;;
+    SETUP) header='Session: 1\r\nTransport: RTP/AVP/TCP;unicast;interleaved=0-1' ;;
+  esac
+  printf "RTSP/1.0 $status\r\nCSeq: $number\n$header\r\n\r\n$body"
+done)sh";
+
+TEST(CameraOutage, AWrongPasswordIsSentOnceWhicheverRequestNeedsIt) {
+  const TempFolder folder;
+  const auto script = folder.write("camera", late_guard);
+  std::deque<Subprocess> servers;
+  Site::Cameras cameras;
+  for (const char* method : {"OPTIONS", "SETUP", "PLAY"}) {
+    const int port = free_port();
+    servers.emplace_back(Command{
+        "socat", fmt::format("TCP-LISTEN:{},bind=127.0.0.1", port),
+        fmt::format("EXEC:sh {} {} {}", script.string(), method, (folder / method).string())});
+    cameras[method] = from(fmt::format("rtsp://127.0.0.1:{}/", port), "user: a, password: stale");
+  }
+  Site site(cameras);
+  for (const auto& [method, settings] : cameras) EXPECT_TRUE(site.is_down(method, "access denied"));
+  site.finish();
+  for (const auto& [method, settings] : cameras)
+    EXPECT_EQ(read_file(folder / method), method + "\n");
+}
+
+TEST(CameraOutage, ViewersSeeNoSignalWhileEveryFrameFails) {
+  Footage footage = plain_footage();
+  footage.keyframe_interval = 1;
+  footage.options = {"-slices", "4"};
+  TestCamera lossy(Clip::make(footage));
+  const Site site({{"lossy", from(lossy, "outputs: [rtsp]")}});
+  const Player viewer(site.daemon.rtsp_url("lossy"), {"-rtsp_transport", "tcp"});
+  ASSERT_TRUE(viewer.shows(plain_level));
+
+  lossy.set_faults({.lose_every = 3});
+  ASSERT_TRUE(viewer.shows(no_signal_level));
+  EXPECT_EQ(site.listed("lossy").state, "up");
+
+  lossy.resume();
+  EXPECT_TRUE(viewer.shows(plain_level));
+  EXPECT_EQ(site.reconnects("lossy"), 0);
 }
 
 // Hanging up can deadlock with a frame that is on its way through GStreamer. The daemon hangs up on

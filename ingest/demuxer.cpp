@@ -117,6 +117,10 @@ Demuxer::Demuxer(SourceSettings settings, std::stop_token stop)
   ffmpeg::capture_log();
   ffmpeg::take_complaints(ffmpeg::Speaker::container);
   open();
+  // Each poll of it would be an outage, with its events and a recording of one frame.
+  if (settings_.address.kind == Kind::network && holds_images() && is_recording()) {
+    throw Error("the URL gives one image; use the camera's MJPEG or RTSP stream");
+  }
   // A live stream is not studied first: that takes seconds, and the decoder finds out the same.
   if (settings_.address.kind != Kind::network) {
     study(*input_);

@@ -92,12 +92,15 @@ TEST(CameraSource, TlsIsTrustedOnlyWithTheRightCertificate) {
 TEST(CameraSource, AMissingOrEndedSourceIsNamed) {
   const WebCamera web;
   const auto file = write_footage(web.folder / "a.ts", plain_footage());
+  write_footage(web.folder / "a.jpg", {.codec = Codec::mjpeg, .frames = 1});
   const Site site({{"device", from("/dev/video999")},
+                   {"snapshot", from(local_url("http", web.port(), "/a.jpg"))},
                    {"later", from(web.folder / "later.ts")},
                    {"finite", from(local_url("http", web.port(), "/a.ts"))},
                    {"astray", from(local_url("http", web.port(), "/b.ts"))}});
   EXPECT_TRUE(site.is_down("device", "No such file"));
   EXPECT_TRUE(site.is_down("astray", "404"));
+  EXPECT_TRUE(site.is_down("snapshot", "the URL gives one image"));
   EXPECT_TRUE(site.logs("finite", "the source ended its stream"));
   ASSERT_TRUE(site.is_down("later", "no such file"));
 

@@ -55,7 +55,8 @@ class StageParsing : public testing::TestWithParam<unsigned> {
     if (stage.settings.empty()) return stage.name;
     std::vector<std::string> pairs;
     pairs.reserve(stage.settings.size());
-    for (const auto& [key, value] : stage.settings) pairs.push_back(key + ": " + value);
+    for (const auto& [key, value] : stage.settings)
+      pairs.push_back(fmt::format("{}: {}", key, value));
     return fmt::format("{}: {{{}}}", stage.name, fmt::join(pairs, ", "));
   }
 

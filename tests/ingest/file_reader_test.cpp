@@ -16,9 +16,7 @@ namespace {
 
 using namespace std::chrono_literals;
 using std::filesystem::path;
-using testing::AllOf;
 using testing::HasSubstr;
-using testing::StartsWith;
 
 struct Reading {
   std::vector<Frame> frames;

@@ -94,9 +94,9 @@ TEST(RtpFrames, CountsOnPastTheWrapOfTimestampsAndSequenceNumbers) {
   frames.on_sequence_number(0);
   const auto after = frames.assemble(image, 0x10);
   EXPECT_EQ(after->data->pts - before, 0x20);
-  EXPECT_FALSE(after->is_corrupt());
+  EXPECT_FALSE(after->follows_loss);
   frames.on_sequence_number(2);
-  EXPECT_TRUE(frames.assemble(image, 0x30)->is_corrupt());
+  EXPECT_TRUE(frames.assemble(image, 0x30)->follows_loss);
 }
 
 TEST(RtpFrames, JoinsLoneParameterSetsToTheNextPicture) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <optional>
 
 namespace cutwater {
 namespace {
@@ -42,7 +43,7 @@ void fill_span(Plane plane, int y, double left, double right) {
   std::fill(plane.row(y) + column(std::floor(left)), plane.row(y) + column(std::ceil(right)), 255);
 }
 
-/// Fills what is inside along the middle of the row.
+/// Fills the pixels of the row whose centres are inside.
 void fill_inside(Plane plane, int y, const std::vector<Edge>& edges) {
   const double middle = y + 0.5;
   std::vector<std::pair<double, int>> crossings;
@@ -55,7 +56,9 @@ void fill_inside(Plane plane, int y, const std::vector<Edge>& edges) {
   int winding = 0;
   for (std::size_t i = 0; i + 1 < crossings.size(); ++i) {
     winding += crossings[i].second;
-    if (winding != 0) fill_span(plane, y, crossings[i].first, crossings[i + 1].first);
+    if (winding == 0) continue;
+    fill_span(plane, y, std::ceil(crossings[i].first - 0.5),
+              std::ceil(crossings[i + 1].first - 0.5));
   }
 }
 
@@ -71,21 +74,31 @@ void fill_outline(Plane plane, int y, const std::vector<Edge>& edges, int margin
   }
 }
 
-}  // namespace
-
-Polygon whole_picture() { return {{0, 0}, {1, 0}, {1, 1}, {0, 1}}; }
-
-OwnedPlane rasterize(std::span<const Polygon> polygons, const Viewport& viewport, int margin) {
+/// With a margin, even of 0, the outline's pixels count too.
+OwnedPlane draw(std::span<const Polygon> polygons, const Viewport& viewport,
+                std::optional<int> margin) {
   const auto zeros = std::make_shared<std::uint8_t[]>(grid_bytes<std::uint8_t>(viewport.size));
   OwnedPlane plane = grid_over<std::uint8_t>(zeros, viewport.size);
   for (const Polygon& polygon : polygons) {
     const std::vector<Edge> edges = edges_of(polygon, viewport);
     for (int y = 0; y < plane.height; ++y) {
       fill_inside(plane, y, edges);
-      fill_outline(plane, y, edges, margin);
+      if (margin) fill_outline(plane, y, edges, *margin);
     }
   }
   return plane;
+}
+
+}  // namespace
+
+Polygon whole_picture() { return {{0, 0}, {1, 0}, {1, 1}, {0, 1}}; }
+
+OwnedPlane rasterize(std::span<const Polygon> polygons, const Viewport& viewport, int margin) {
+  return draw(polygons, viewport, margin);
+}
+
+OwnedPlane rasterize_centres(std::span<const Polygon> polygons, const Viewport& viewport) {
+  return draw(polygons, viewport, std::nullopt);
 }
 
 Plane PolygonPlane::at(const Viewport& viewport, StepContext& context) {

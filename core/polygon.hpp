@@ -17,6 +17,9 @@ Polygon whole_picture();
 /// `margin` pixels of, and 0 elsewhere. Where an outline winds round a place twice, it is inside.
 OwnedPlane rasterize(std::span<const Polygon> polygons, const Viewport& viewport, int margin = 0);
 
+/// The same, but 255 only in the pixels whose centre is inside.
+OwnedPlane rasterize_centres(std::span<const Polygon> polygons, const Viewport& viewport);
+
 /// Rasterised polygons in a back end's memory. A step owns it.
 class PolygonPlane {
  public:

@@ -78,7 +78,7 @@ Holes holes_of(Plane inside, Plane hidden) {
 }  // namespace
 
 PictureHoles find_holes(const Inpaint& inpaint, const Viewport& viewport) {
-  const OwnedPlane inside = rasterize(inpaint.polygons, viewport);
+  const OwnedPlane inside = rasterize_centres(inpaint.polygons, viewport);
   const OwnedPlane hidden = rasterize(inpaint.hidden, viewport, inpaint.hidden_margin);
   return {holes_of(inside, hidden), holes_of(chroma_of(inside), chroma_of(hidden))};
 }

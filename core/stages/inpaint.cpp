@@ -21,7 +21,7 @@ Box kept_by(std::span<Stage> stages) {
 
 bool cover_all_of(const std::vector<Polygon>& polygons, const Box& box) {
   constexpr Size typical{1024, 1024};  // Its rows have no padding.
-  const OwnedPlane covered = rasterize(polygons, {typical, box});
+  const OwnedPlane covered = rasterize_centres(polygons, {typical, box});
   return std::count(covered.data, covered.data + typical.area(), 0) == 0;
 }
 

@@ -47,7 +47,8 @@ Field direct_fill(Plane plane, Plane holes) {
 }
 
 OwnedPlane holes_of(const std::string& polygons, const Viewport& viewport) {
-  return rasterize(std::get<Inpaint>(stages_from(listed(inpaint(polygons)))[0]).polygons, viewport);
+  return rasterize_centres(std::get<Inpaint>(stages_from(listed(inpaint(polygons)))[0]).polygons,
+                           viewport);
 }
 
 OwnedPlane chroma_of(Plane holes) {
@@ -84,6 +85,12 @@ TEST_P(InpaintTest, DrawsARampAcrossAGap) {
   const Picture picture = grey_picture(plane_of({{7, 10, 255, 0, 255, 0, 60, 9}}));
   EXPECT_TRUE(same_samples(run(listed(inpaint(rectangle(0.25, 0, 0.75, 1))), picture).picture.y,
                            plane_of({{7, 10, 20, 30, 40, 50, 60, 9}})));
+}
+
+TEST_P(InpaintTest, FillsThePixelsWhoseCentresAreInside) {
+  const Picture picture = grey_picture(plane_of({{0, 10, 255, 0, 40, 90, 255, 70}}));
+  EXPECT_TRUE(same_samples(run(listed(inpaint(rectangle(0.2, 0, 0.55, 1))), picture).picture.y,
+                           plane_of({{0, 10, 20, 30, 40, 90, 255, 70}})));
 }
 
 TEST_P(InpaintTest, MatchesADirectSolve) {

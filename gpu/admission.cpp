@@ -17,16 +17,20 @@ constexpr std::size_t plenty = std::size_t{8} << 30;
 /// Freeing a trial's memory holds the whole GPU up for a moment.
 constexpr std::chrono::seconds trial_interval{2};
 
-/// A new zone, polygon or weight does not, and a trial could not use the shared buffers that the
+bool sized_by_settings(const Stage& stage) {
+  return std::holds_alternative<Scale>(stage) || std::holds_alternative<Crop>(stage) ||
+         std::holds_alternative<Diffuse>(stage) || std::holds_alternative<Inpaint>(stage);
+}
+
+/// A new zone, redaction or weight does not, and a trial could not use the shared buffers that the
 /// camera has been running on.
 bool needs_other_buffers(const Stages& before, const Stages& after) {
   const auto but_zones =
       std::views::filter([](const Stage& stage) { return !std::holds_alternative<Zones>(stage); });
-  return !std::ranges::equal(
-      before | but_zones, after | but_zones, [](const Stage& a, const Stage& b) {
-        const bool resizes = std::holds_alternative<Scale>(a) || std::holds_alternative<Crop>(a);
-        return resizes ? a == b : a.index() == b.index();
-      });
+  return !std::ranges::equal(before | but_zones, after | but_zones,
+                             [](const Stage& a, const Stage& b) {
+                               return sized_by_settings(a) ? a == b : a.index() == b.index();
+                             });
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ class CutSolver {
   /// `stream` belongs to the current device.
   explicit CutSolver(cudaStream_t stream, Duration slice = default_slice);
 
-  /// Works on all the tasks together for one time slice at most, and waits to hear how that went.
+  /// Works on the tasks, 24 together, for one time slice, and waits to hear how that went.
   /// The masks of those `solved` are then queued; the others go on at the next call.
   void advance(std::span<CutTask* const> tasks);
 

@@ -10,7 +10,9 @@ namespace cutwater::cpu {
 /// Runs a step's work at once, on the calling thread. One lasts for one frame.
 class Context : public StepContext {
  public:
-  Context(BufferPool& pool, Frame& frame) : pool_(pool), frame_(frame) {}
+  /// Iterative solves give what they have at the deadline.
+  Context(BufferPool& pool, Frame& frame, Clock::time_point deadline = Clock::time_point::max())
+      : pool_(pool), frame_(frame), deadline_(deadline) {}
 
   /// `op` is a copy so that the compiler knows that writing pixels leaves it alone.
   template <class Op>
@@ -33,6 +35,7 @@ class Context : public StepContext {
 
   BufferPool& pool_;
   Frame& frame_;
+  Clock::time_point deadline_;
   std::vector<Buffer> borrowed_;
 };
 

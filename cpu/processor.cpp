@@ -13,7 +13,14 @@
 namespace cutwater::cpu {
 namespace {
 
+/// A live camera would otherwise stall for minutes on a large kernel, and its worker pass for
+/// stuck.
+constexpr std::chrono::seconds live_frame_limit{5};
+
 struct Camera final : CameraState {
+  explicit Camera(bool is_live) : live(is_live) {}
+
+  const bool live;
   StepChain<Context> steps;
   OwnedPlane neutral;
 };
@@ -46,7 +53,8 @@ class CpuProcessor final : public Processor {
 
   std::unique_ptr<Channel> open(const Stages& stages, WhenFull when_full,
                                 ResultSink& sink) override {
-    return scheduler_.open(std::make_unique<Camera>(), stages, when_full, sink);
+    return scheduler_.open(std::make_unique<Camera>(when_full == WhenFull::drop_oldest), stages,
+                           when_full, sink);
   }
 
  private:
@@ -69,7 +77,8 @@ class CpuProcessor final : public Processor {
     Picture& picture = job.frame.picture;
     for (OwnedPlane* plane : {&picture.y, &picture.cb, &picture.cr}) align_rows(*plane, pool_);
 
-    Context context(pool_, job.frame);
+    Context context(pool_, job.frame,
+                    camera.live ? Clock::now() + live_frame_limit : Clock::time_point::max());
     const auto make = [](const auto& settings) { return make_step(settings); };
     for (const auto& [name, step] : camera.steps.follow(job.stages, make)) {
       const auto start = Clock::now();

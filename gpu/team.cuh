@@ -55,6 +55,9 @@ class Team {
     return total_of(mine);
   }
 
+  /// The iteration limit is bound enough at a GPU's speed.
+  constexpr bool out_of_time() const { return false; }
+
  private:
   static constexpr int warp_size = 32;
 

@@ -43,6 +43,7 @@ CUTWATER_PORTABLE Outcome conjugate_gradients(Team& team, const Matrix& matrix,
 
   int iterations = 0;
   for (; progress.peak > tolerance && iterations < stopping.max_iterations; ++iterations) {
+    if (team.out_of_time()) break;
     const float curvature = matrix.curvature(team, p);
     // Chasing a tolerance beyond single precision ends here, before it can divide 0 by 0.
     const bool can_go_on = curvature >= std::numeric_limits<float>::min() && progress.sum > 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/solver/vector.hpp"
+#include "core/time.hpp"
 
 namespace cutwater::solver {
 
@@ -21,6 +22,10 @@ CUTWATER_PORTABLE Tally operator+(Tally a, Tally b) {
 /// calls `op(x, y)` once for every position, in no particular order, and sees all that earlier
 /// passes wrote. Nothing is written outside a pass.
 struct SerialTeam {
+  Clock::time_point deadline = Clock::time_point::max();
+
+  bool out_of_time() const { return Clock::now() > deadline; }
+
   template <class Op>
   void for_each(Size size, Op op) {
     for (int y = 0; y < size.height; ++y) {

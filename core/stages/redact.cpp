@@ -2,11 +2,16 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "core/settings/values.hpp"
 #include "core/stages/placement.hpp"
 
 namespace cutwater {
 namespace {
+
+/// In pixels. Nobody who draws a polygon means it to be wider by more.
+constexpr int max_margin = 256;
 
 /// Masks and events must not tell what happens in the polygons, whichever stage comes first.
 void blind_graphcuts(const std::vector<Polygon>& polygons, std::span<Stage> stages) {
@@ -67,6 +72,12 @@ void Redact::link(const Placement& placement) {
   if (foreground) prepare_mask(*this, placement);
   if (!polygons.empty()) {
     margin = reach_of(placement.before());
+    if (margin > max_margin) {
+      placement.setting().fail(fmt::format(
+          "the stages before it spread what is in its polygons by {} pixels, all of which it would "
+          "have to hide; put this `redact` before them",
+          margin));
+    }
     blind_graphcuts(polygons, placement.all());
   }
   passes_on_empty_scene =

@@ -1,8 +1,11 @@
 #include <deque>
 
 #include <fmt/core.h>
+#include <gmock/gmock.h>
 
 #include "core/polygon.hpp"
+#include "cpu/context.hpp"
+#include "tests/core/refusal.hpp"
 #include "tests/stages/color_reference.hpp"
 #include "tests/stages/restoration.hpp"
 
@@ -38,6 +41,25 @@ TEST_P(SolverTest, ASolveThatIsCutShortSaysSoAndGivesItsBest) {
       EXPECT_GT(closeness, before) << stage;
     }
   }
+}
+
+TEST(CpuSolver, GivesWhatItHasAtTheDeadline) {
+  const Picture picture = random_picture({90, 60}, 1);
+  const Stages stages = stages_from("[deblur: {kernel: [[1, 2, 1]]}]");
+  BufferPool pool;
+  Frame frame{.picture = picture};
+  cpu::Context context(pool, frame, Clock::time_point::min());
+  cpu::make_step(std::get<Deblur>(stages[0]))->run(frame, context);
+  EXPECT_FALSE(frame.solves.at(0).converged);
+  EXPECT_TRUE(same_picture(frame.picture, picture));
+}
+
+TEST(SolverSettings, ARedactionThatWouldHideFarMoreThanItsPolygonIsRefused) {
+  const std::string deblur = "deblur: {kernel: [[1, 1, 1, 1, 1]], damping: 1e-5}";
+  const std::string redact = "redact: {polygons: [[[0, 0], [1, 0], [0, 1]]], foreground: false}";
+  EXPECT_THAT(refusal([&] { stages_from(fmt::format("[{}, {}]", deblur, redact)); }),
+              testing::HasSubstr("put this `redact` before them"));
+  EXPECT_EQ(stages_from(fmt::format("[{}, {}]", redact, deblur)).size(), 2);
 }
 
 TEST_P(SolverTest, AToleranceOutOfReachDoesNoHarm) {

@@ -3,6 +3,8 @@ if(CUTWATER_WITH_CUDA)
     SOURCES runtime/*.cpp runtime/*.cu
     PUBLIC cutwater_core CUDA::cudart_static)
   cutwater_library(gpu SOURCES *.cpp *.cu cut/*.cu PUBLIC cutwater_gpu_runtime)
+  # This file takes longest by far, so its architectures compile side by side.
+  set_source_files_properties(median_network.cu PROPERTIES COMPILE_OPTIONS --threads=0)
 else()
   cutwater_library(gpu SOURCES absent/*.cpp PUBLIC cutwater_core)
 endif()

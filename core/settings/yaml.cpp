@@ -192,6 +192,15 @@ class TreeBuilder final : public YAML::EventHandler {
   Node::Ptr root_;
 };
 
+/// As in `rtsp://user:p@ss #1@host`, where part of the password would pass for the host.
+bool comment_cuts_url(std::string_view line) {
+  const std::size_t comment = line.find(" #");
+  const std::size_t url = line.find("://");
+  if (comment == std::string_view::npos || url > comment) return false;
+  const bool quoted = line.find_first_of("'\"") < url;
+  return !quoted && line.find('@', comment) < line.find(' ', comment + 1);
+}
+
 /// The parser takes these for text, and then complains of something else, or of nothing.
 void check_lines(std::string_view yaml, const Origin& origin) {
   std::istringstream lines{std::string(yaml)};
@@ -204,6 +213,7 @@ void check_lines(std::string_view yaml, const Origin& origin) {
     if (start == std::string::npos || line[start] == '#') continue;
     if (line.find('\t') < start) origin.fail(number, "indented with a tab; YAML takes only spaces");
     if (line.starts_with("```")) origin.fail(number, "``` is Markdown, not YAML; remove the line");
+    if (comment_cuts_url(line)) origin.fail(number, "a URL with \" #\" in it needs 'quotes'");
     const std::size_t odd = line.find("\u00a0");
     if (odd == start || (odd != std::string::npos &&
                          (odd == line.find(':') + 1 || line.substr(start, odd - start) == "-"))) {

@@ -61,6 +61,7 @@ TEST_F(ConfigFile, WhatIsAmbiguousIsRefusedWithItsLine) {
   expect_refusal(start + "    password: \u201csesame\u201d", 4, "curly quotes");
   expect_refusal(start + "    outputs: [record: {dir: ~/video}]", 4, "only a shell knows ~");
   expect_refusal("```yaml\n" + start + "```", 1, "Markdown");
+  expect_refusal("cameras:\n  a:\n    source: rtsp://u:p@ss #1@127.0.0.1/a", 3, "needs 'quotes'");
 }
 
 TEST_F(ConfigFile, ADefaultIsCheckedEvenIfEveryCameraReplacesIt) {

@@ -1,7 +1,7 @@
 #include "bench/pictures.hpp"
 #include "bench/sections.hpp"
-#include "cpu/context.hpp"
-#include "cpu/max_flow.hpp"
+#include "cpu/cut/max_flow.hpp"
+#include "cpu/engine/context.hpp"
 #include "tests/cuts/footage.hpp"
 #include "tests/cuts/libmaxflow.hpp"
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <random>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "core/settings/setting.hpp"
-#include "cpu/context.hpp"
+#include "cpu/engine/context.hpp"
 
 namespace cutwater::bench {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "core/frame.hpp"
-#include "core/stages/stages.hpp"
+#include "core/picture/frame.hpp"
+#include "stages/stages.hpp"
 
 /// Inputs to time stages on, and what the outputs are checked against.
 namespace cutwater::bench {

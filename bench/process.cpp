@@ -2,7 +2,7 @@
 #include <string>
 
 #include "bench/sections.hpp"
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "tests/cuts/footage.hpp"
 #include "tests/support/subprocess.hpp"
 

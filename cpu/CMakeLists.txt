@@ -6,7 +6,7 @@ add_library(opencv INTERFACE)
 target_include_directories(opencv SYSTEM INTERFACE ${OPENCV_INCLUDE_DIR})
 target_link_libraries(opencv INTERFACE ${OPENCV_IMGPROC} ${OPENCV_CORE})
 
-cutwater_library(cpu SOURCES *.cpp PUBLIC cutwater_core PRIVATE opencv)
+cutwater_library(cpu SOURCES *.cpp */*.cpp PUBLIC cutwater_pipeline PRIVATE opencv)
 if(CUTWATER_SANITIZE)
   # The tests spend most of their time in these loops.
   target_compile_options(cutwater_cpu PRIVATE -O1)

@@ -1,5 +1,5 @@
-#include "core/stages/crop_step.hpp"
-#include "cpu/context.hpp"
+#include "cpu/engine/context.hpp"
+#include "stages/resize/crop_step.hpp"
 
 namespace cutwater::cpu {
 

@@ -1,5 +1,5 @@
-#include "core/stages/cutout_step.hpp"
-#include "cpu/context.hpp"
+#include "cpu/engine/context.hpp"
+#include "stages/privacy/cutout_step.hpp"
 
 namespace cutwater::cpu {
 

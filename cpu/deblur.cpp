@@ -1,5 +1,5 @@
-#include "core/stages/deblur_step.hpp"
-#include "cpu/solve.hpp"
+#include "cpu/engine/solve.hpp"
+#include "stages/restore/deblur_step.hpp"
 
 namespace cutwater::cpu {
 

@@ -1,5 +1,5 @@
-#include "core/stages/diffuse_step.hpp"
-#include "cpu/solve.hpp"
+#include "cpu/engine/solve.hpp"
+#include "stages/restore/diffuse_step.hpp"
 
 namespace cutwater::cpu {
 

@@ -1,5 +1,5 @@
-#include "core/stages/graphcut_step.hpp"
-#include "cpu/context.hpp"
+#include "cpu/engine/context.hpp"
+#include "stages/segment/graphcut_step.hpp"
 
 namespace cutwater::cpu {
 

@@ -1,5 +1,5 @@
-#include "core/stages/inpaint_step.hpp"
-#include "cpu/solve.hpp"
+#include "cpu/engine/solve.hpp"
+#include "stages/restore/inpaint_step.hpp"
 
 namespace cutwater::cpu {
 

@@ -1,5 +1,5 @@
-#include "core/stages/overlay_step.hpp"
-#include "cpu/context.hpp"
+#include "cpu/engine/context.hpp"
+#include "stages/analyze/overlay_step.hpp"
 
 namespace cutwater::cpu {
 

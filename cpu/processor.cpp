@@ -4,11 +4,11 @@
 #include <cstring>
 #include <exception>
 
-#include "core/error.hpp"
-#include "core/mask_view.hpp"
-#include "core/step_chain.hpp"
-#include "core/workers.hpp"
-#include "cpu/context.hpp"
+#include "core/base/error.hpp"
+#include "core/picture/picture.hpp"
+#include "cpu/engine/context.hpp"
+#include "pipeline/step_chain.hpp"
+#include "pipeline/workers.hpp"
 
 namespace cutwater::cpu {
 namespace {

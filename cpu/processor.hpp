@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "core/processor.hpp"
+#include "pipeline/processor.hpp"
 
 namespace cutwater::cpu {
 

@@ -1,5 +1,5 @@
-#include "core/stages/redact_step.hpp"
-#include "cpu/context.hpp"
+#include "cpu/engine/context.hpp"
+#include "stages/privacy/redact_step.hpp"
 
 namespace cutwater::cpu {
 

@@ -1,5 +1,5 @@
-#include "core/stages/rgb_filter_step.hpp"
-#include "cpu/context.hpp"
+#include "cpu/engine/context.hpp"
+#include "stages/color/rgb_filter_step.hpp"
 
 namespace cutwater::cpu {
 

@@ -1,5 +1,5 @@
-#include "core/stages/scale_step.hpp"
-#include "cpu/context.hpp"
+#include "cpu/engine/context.hpp"
+#include "stages/resize/scale_step.hpp"
 
 namespace cutwater::cpu {
 

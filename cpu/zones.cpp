@@ -1,5 +1,5 @@
-#include "core/stages/zones_step.hpp"
-#include "cpu/context.hpp"
+#include "cpu/engine/context.hpp"
+#include "stages/analyze/zones_step.hpp"
 
 namespace cutwater::cpu {
 

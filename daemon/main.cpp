@@ -1,7 +1,7 @@
 #include <cstdio>
 #include <exception>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "daemon/commands/command_line.hpp"
 #include "daemon/system/signals.hpp"
 #include "ingest/ffmpeg.hpp"

@@ -2,9 +2,11 @@ if(CUTWATER_WITH_CUDA)
   cutwater_library(gpu_runtime
     SOURCES runtime/*.cpp runtime/*.cu
     PUBLIC cutwater_core CUDA::cudart_static)
-  cutwater_library(gpu SOURCES *.cpp *.cu cut/*.cu PUBLIC cutwater_gpu_runtime)
+  cutwater_library(gpu
+    SOURCES *.cpp *.cu cut/*.cu engine/*.cpp engine/*.cu filter/*.cpp filter/*.cu
+    PUBLIC cutwater_gpu_runtime cutwater_pipeline)
   # This file takes longest by far, so its architectures compile side by side.
-  set_source_files_properties(median_network.cu PROPERTIES COMPILE_OPTIONS --threads=0)
+  set_source_files_properties(filter/median_network.cu PROPERTIES COMPILE_OPTIONS --threads=0)
 else()
-  cutwater_library(gpu SOURCES absent/*.cpp PUBLIC cutwater_core)
+  cutwater_library(gpu SOURCES absent/*.cpp PUBLIC cutwater_pipeline)
 endif()

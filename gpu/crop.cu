@@ -1,5 +1,5 @@
-#include "core/stages/crop_step.hpp"
-#include "gpu/for_each.cuh"
+#include "gpu/engine/for_each.cuh"
+#include "stages/resize/crop_step.hpp"
 
 namespace cutwater::gpu {
 

@@ -1,5 +1,5 @@
-#include "core/stages/cutout_step.hpp"
-#include "gpu/for_each.cuh"
+#include "gpu/engine/for_each.cuh"
+#include "stages/privacy/cutout_step.hpp"
 
 namespace cutwater::gpu {
 

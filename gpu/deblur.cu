@@ -1,5 +1,5 @@
-#include "core/stages/deblur_step.hpp"
-#include "gpu/team.cuh"
+#include "gpu/engine/team.cuh"
+#include "stages/restore/deblur_step.hpp"
 
 namespace cutwater::gpu {
 

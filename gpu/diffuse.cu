@@ -1,5 +1,5 @@
-#include "core/stages/diffuse_step.hpp"
-#include "gpu/team.cuh"
+#include "gpu/engine/team.cuh"
+#include "stages/restore/diffuse_step.hpp"
 
 namespace cutwater::gpu {
 

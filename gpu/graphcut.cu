@@ -1,5 +1,5 @@
-#include "core/stages/graphcut_step.hpp"
-#include "gpu/for_each.cuh"
+#include "gpu/engine/for_each.cuh"
+#include "stages/segment/graphcut_step.hpp"
 
 namespace cutwater::gpu {
 

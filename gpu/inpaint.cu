@@ -1,6 +1,6 @@
-#include "core/stages/inpaint_step.hpp"
-#include "gpu/for_each.cuh"
-#include "gpu/team.cuh"
+#include "gpu/engine/for_each.cuh"
+#include "gpu/engine/team.cuh"
+#include "stages/restore/inpaint_step.hpp"
 
 namespace cutwater::gpu {
 

@@ -1,5 +1,5 @@
-#include "core/stages/overlay_step.hpp"
-#include "gpu/for_each.cuh"
+#include "gpu/engine/for_each.cuh"
+#include "stages/analyze/overlay_step.hpp"
 
 namespace cutwater::gpu {
 

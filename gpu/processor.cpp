@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 
-#include "core/workers.hpp"
-#include "gpu/lane.hpp"
+#include "gpu/engine/lane.hpp"
 #include "gpu/runtime/memory.hpp"
+#include "pipeline/workers.hpp"
 
 namespace cutwater::gpu {
 namespace {

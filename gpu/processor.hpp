@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/processor.hpp"
+#include "pipeline/processor.hpp"
 
 /// The daemon's view of the CUDA back end. A CPU-only build has it too, and finds no GPU.
 namespace cutwater::gpu {

@@ -1,5 +1,5 @@
-#include "core/stages/redact_step.hpp"
-#include "gpu/for_each.cuh"
+#include "gpu/engine/for_each.cuh"
+#include "stages/privacy/redact_step.hpp"
 
 namespace cutwater::gpu {
 

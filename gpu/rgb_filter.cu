@@ -1,5 +1,5 @@
-#include "core/stages/rgb_filter_step.hpp"
-#include "gpu/for_each.cuh"
+#include "gpu/engine/for_each.cuh"
+#include "stages/color/rgb_filter_step.hpp"
 
 namespace cutwater::gpu {
 

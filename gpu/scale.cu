@@ -1,5 +1,5 @@
-#include "core/stages/scale_step.hpp"
-#include "gpu/for_each.cuh"
+#include "gpu/engine/for_each.cuh"
+#include "stages/resize/scale_step.hpp"
 
 namespace cutwater::gpu {
 

@@ -1,5 +1,5 @@
-#include "core/stages/zones_step.hpp"
-#include "gpu/for_each.cuh"
+#include "gpu/engine/for_each.cuh"
+#include "stages/analyze/zones_step.hpp"
 
 namespace cutwater::gpu {
 

@@ -4,13 +4,13 @@ pkg_check_modules(INGEST_GSTREAMER REQUIRED IMPORTED_TARGET
   gstreamer-app-1.0 gstreamer-rtp-1.0 gstreamer-rtsp-1.0 gio-2.0)
 
 if(CUTWATER_WITH_CUDA)
-  set(nvdec_sources cuda/*.cpp)
+  set(nvdec_sources decode/cuda/*.cpp)
   set(nvdec_libraries cutwater_gpu_runtime)
 else()
-  set(nvdec_sources absent/*.cpp)
+  set(nvdec_sources decode/absent/*.cpp)
 endif()
 
 cutwater_library(ingest
-  SOURCES *.cpp ${nvdec_sources}
+  SOURCES *.cpp decode/*.cpp demux/*.cpp live/*.cpp rtsp/*.cpp ${nvdec_sources}
   PUBLIC cutwater_core
   PRIVATE PkgConfig::INGEST_FFMPEG PkgConfig::INGEST_GSTREAMER ${nvdec_libraries})

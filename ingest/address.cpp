@@ -9,8 +9,8 @@
 #include <fmt/format.h>
 #include <glib.h>
 
-#include "core/error.hpp"
-#include "core/owned.hpp"
+#include "core/base/error.hpp"
+#include "core/base/owned.hpp"
 #include "core/settings/text.hpp"
 
 namespace cutwater::ingest {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "core/time.hpp"
+#include "core/base/time.hpp"
 
 namespace cutwater::ingest {
 

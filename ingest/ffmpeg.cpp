@@ -9,7 +9,7 @@
 #include <fmt/core.h>
 #include <syslog.h>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 
 namespace cutwater::ingest::ffmpeg {
 namespace {

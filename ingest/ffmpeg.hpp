@@ -9,8 +9,8 @@ extern "C" {
 #include <libavcodec/avcodec.h>
 }
 
-#include "core/owned.hpp"
-#include "core/time.hpp"
+#include "core/base/owned.hpp"
+#include "core/base/time.hpp"
 
 /// Owners of FFmpeg's handles, and its errors in words.
 namespace cutwater::ingest::ffmpeg {

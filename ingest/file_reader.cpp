@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 
-#include "core/error.hpp"
-#include "ingest/decoder.hpp"
-#include "ingest/demuxer.hpp"
+#include "core/base/error.hpp"
+#include "ingest/decode/decoder.hpp"
+#include "ingest/demux/demuxer.hpp"
 
 namespace cutwater::ingest {
 namespace {

@@ -5,8 +5,8 @@
 #include <stop_token>
 #include <string>
 
-#include "core/frame.hpp"
-#include "ingest/destination.hpp"
+#include "core/picture/frame.hpp"
+#include "ingest/decode/target.hpp"
 #include "ingest/extent.hpp"
 #include "ingest/source_settings.hpp"
 #include "ingest/stream_info.hpp"

@@ -4,10 +4,10 @@
 
 #include <pthread.h>
 
-#include "core/backoff.hpp"
-#include "core/sleep.hpp"
-#include "ingest/connection.hpp"
-#include "ingest/reception.hpp"
+#include "core/base/backoff.hpp"
+#include "core/base/time.hpp"
+#include "ingest/live/connection.hpp"
+#include "ingest/live/receiver.hpp"
 
 namespace cutwater::ingest {
 namespace {

@@ -3,8 +3,8 @@
 #include <string_view>
 #include <thread>
 
-#include "core/frame.hpp"
-#include "ingest/destination.hpp"
+#include "core/picture/frame.hpp"
+#include "ingest/decode/target.hpp"
 #include "ingest/source_settings.hpp"
 #include "ingest/stream_info.hpp"
 

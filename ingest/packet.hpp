@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "core/geometry.hpp"
+#include "core/picture/geometry.hpp"
 #include "ingest/ffmpeg.hpp"
 
 namespace cutwater::ingest {

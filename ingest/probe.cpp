@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/error.hpp"
-#include "ingest/reception.hpp"
+#include "core/base/error.hpp"
+#include "ingest/live/receiver.hpp"
 
 namespace cutwater::ingest {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "ingest/destination.hpp"
+#include "ingest/decode/target.hpp"
 #include "ingest/source_settings.hpp"
 #include "ingest/stream_info.hpp"
 

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/time.hpp"
 #include "core/settings/setting.hpp"
-#include "core/time.hpp"
 #include "ingest/address.hpp"
 
 namespace cutwater::ingest {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/geometry.hpp"
+#include "core/picture/geometry.hpp"
 
 namespace cutwater::ingest {
 

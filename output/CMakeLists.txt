@@ -20,8 +20,7 @@ else()
 endif()
 
 cutwater_library(output
-  SOURCES *.cpp av/*.cpp encode/*.cpp events/*.cpp files/*.cpp gst/*.cpp record/*.cpp rtsp/*.cpp
-          ${nvjpeg_sources}
-  PUBLIC cutwater_core
+  SOURCES *.cpp */*.cpp ${nvjpeg_sources}
+  PUBLIC cutwater_pipeline
   PRIVATE PkgConfig::OUTPUT_FFMPEG PkgConfig::OUTPUT_GSTREAMER PkgConfig::MOSQUITTO
           nlohmann_json::nlohmann_json ${nvjpeg_libraries})

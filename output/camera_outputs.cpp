@@ -4,12 +4,12 @@
 #include <list>
 #include <mutex>
 
-#include "core/error.hpp"
-#include "output/feed.hpp"
-#include "output/pusher.hpp"
+#include "core/base/error.hpp"
+#include "output/fanout/feed.hpp"
+#include "output/push/pusher.hpp"
 #include "output/record/recorder.hpp"
 #include "output/rtsp/rtsp_sink.hpp"
-#include "output/shm_sink.hpp"
+#include "output/shm/shm_sink.hpp"
 
 namespace cutwater::output {
 namespace {

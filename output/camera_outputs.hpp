@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "core/result.hpp"
 #include "output/observer.hpp"
-#include "output/rtsp_server.hpp"
+#include "output/rtsp/server.hpp"
 #include "output/settings.hpp"
+#include "pipeline/result.hpp"
 
 namespace cutwater::output {
 

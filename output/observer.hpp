@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "core/time.hpp"
+#include "core/base/time.hpp"
 
 namespace cutwater::output {
 

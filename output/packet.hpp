@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "core/frame.hpp"
+#include "core/picture/frame.hpp"
 #include "output/settings.hpp"
 
 namespace cutwater::output {

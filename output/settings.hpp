@@ -9,8 +9,8 @@
 #include <variant>
 #include <vector>
 
-#include "core/result.hpp"
-#include "core/time.hpp"
+#include "core/base/time.hpp"
+#include "pipeline/result.hpp"
 
 namespace cutwater {
 class Setting;

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <glib.h>
 
-#include "core/owned.hpp"
+#include "core/base/owned.hpp"
 #include "core/settings/text.hpp"
 
 namespace cutwater::output {

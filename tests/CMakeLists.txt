@@ -1,9 +1,11 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-# cutwater_tests(FOLDER library...) makes FOLDER-tests from the folder's sources.
+# cutwater_tests(FOLDER library...) makes FOLDER-tests from the sources in and under the folder,
+# except those in a cuda/ folder, which the caller adds if the build has CUDA.
 function(cutwater_tests folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+  list(FILTER sources EXCLUDE REGEX "(^|/)cuda/")
   add_executable(${folder}-tests ${sources})
   target_link_libraries(${folder}-tests PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
   target_precompile_headers(${folder}-tests

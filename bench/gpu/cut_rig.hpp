@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
-#include "core/stages/graphcut.hpp"
-#include "gpu/context.hpp"
-#include "gpu/executor.hpp"
+#include "gpu/engine/context.hpp"
+#include "gpu/engine/executor.hpp"
+#include "stages/segment/graphcut.hpp"
 #include "tests/cuts/graphs.hpp"
 
 namespace cutwater::bench {

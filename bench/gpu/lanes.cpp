@@ -5,7 +5,7 @@
 
 #include "bench/pictures.hpp"
 #include "bench/sections.hpp"
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "gpu/processor.hpp"
 #include "gpu/runtime/handles.hpp"
 #include "gpu/runtime/memory.hpp"

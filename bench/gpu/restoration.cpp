@@ -7,11 +7,11 @@
 #include "bench/gpu/timing.hpp"
 #include "bench/pictures.hpp"
 #include "bench/sections.hpp"
-#include "core/error.hpp"
-#include "core/step_chain.hpp"
-#include "gpu/context.hpp"
-#include "gpu/executor.hpp"
+#include "core/base/error.hpp"
+#include "gpu/engine/context.hpp"
+#include "gpu/engine/executor.hpp"
 #include "gpu/runtime/memory.hpp"
+#include "pipeline/step_chain.hpp"
 #include "tests/cuts/footage.hpp"
 
 namespace cutwater::bench {

@@ -4,10 +4,10 @@
 #include <future>
 
 #include "bench/gpu/timing.hpp"
-#include "core/step_chain.hpp"
-#include "gpu/context.hpp"
-#include "gpu/executor.hpp"
+#include "gpu/engine/context.hpp"
+#include "gpu/engine/executor.hpp"
 #include "gpu/runtime/memory.hpp"
+#include "pipeline/step_chain.hpp"
 
 namespace cutwater::bench {
 namespace {

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "bench/load/rtsp_counter.hpp"
-#include "core/sleep.hpp"
-#include "ingest/connection.hpp"
+#include "core/base/time.hpp"
+#include "ingest/live/connection.hpp"
 #include "ingest/live_source.hpp"
 
 namespace cutwater::bench {

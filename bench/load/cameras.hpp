@@ -5,7 +5,7 @@
 #include <deque>
 
 #include "bench/load/plan.hpp"
-#include "core/picture.hpp"
+#include "core/picture/picture.hpp"
 #include "tests/support/test_camera.hpp"
 
 namespace cutwater::bench {

@@ -7,9 +7,9 @@
 #include <fmt/core.h>
 #include <gio/gio.h>
 
-#include "core/error.hpp"
-#include "core/owned.hpp"
-#include "core/sleep.hpp"
+#include "core/base/error.hpp"
+#include "core/base/owned.hpp"
+#include "core/base/time.hpp"
 
 namespace cutwater::bench {
 namespace {

@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "bench/gpu/timing.hpp"
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "gpu/runtime/check.hpp"
 
 namespace cutwater::bench {

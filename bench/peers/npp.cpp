@@ -10,7 +10,7 @@
 #include <nppi_filtering_functions.h>
 
 #include "bench/gpu/timing.hpp"
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "gpu/runtime/check.hpp"
 
 namespace cutwater::bench {

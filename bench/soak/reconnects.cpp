@@ -6,8 +6,8 @@
 
 #include "bench/load/rtsp_counter.hpp"
 #include "bench/soak/trials.hpp"
-#include "core/error.hpp"
-#include "core/sleep.hpp"
+#include "core/base/error.hpp"
+#include "core/base/time.hpp"
 
 namespace cutwater::bench {
 namespace {

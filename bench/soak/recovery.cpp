@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "bench/soak/trials.hpp"
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 
 namespace cutwater::bench {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "core/settings/node.hpp"
 #include "core/settings/text.hpp"
 

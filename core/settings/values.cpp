@@ -9,7 +9,7 @@
 
 #include <fmt/core.h>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "core/settings/text.hpp"
 
 namespace cutwater {

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "core/geometry.hpp"
-#include "core/rgb.hpp"
+#include "core/base/time.hpp"
+#include "core/picture/color_space.hpp"
+#include "core/picture/geometry.hpp"
 #include "core/settings/setting.hpp"
-#include "core/time.hpp"
 
 /// Readers for the kinds of value that several settings share.
 namespace cutwater {

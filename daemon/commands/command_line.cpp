@@ -5,7 +5,7 @@
 #include <CLI/Formatter.hpp>
 #include <fmt/core.h>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "core/settings/text.hpp"
 #include "daemon/commands/commands.hpp"
 

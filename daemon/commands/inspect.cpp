@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "daemon/commands/command_line.hpp"
 #include "daemon/commands/commands.hpp"
 #include "gpu/processor.hpp"
 #include "ingest/probe.hpp"
-#include "output/encoder_probe.hpp"
+#include "output/encode/encoder_probe.hpp"
 
 namespace cutwater::daemon {
 namespace {

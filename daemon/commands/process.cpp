@@ -1,12 +1,12 @@
 #include <algorithm>
 
-#include "core/error.hpp"
-#include "core/log.hpp"
+#include "core/base/error.hpp"
+#include "core/base/log.hpp"
 #include "daemon/commands/command_line.hpp"
 #include "daemon/commands/commands.hpp"
 #include "daemon/process/plan.hpp"
 #include "daemon/process/process_file.hpp"
-#include "daemon/system/placement.hpp"
+#include "daemon/system/load_balancer.hpp"
 #include "daemon/system/signals.hpp"
 
 namespace cutwater::daemon {

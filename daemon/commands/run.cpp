@@ -3,9 +3,9 @@
 #include <malloc.h>
 #include <sys/resource.h>
 
-#include "core/error.hpp"
-#include "core/log.hpp"
-#include "core/sleep.hpp"
+#include "core/base/error.hpp"
+#include "core/base/log.hpp"
+#include "core/base/time.hpp"
 #include "daemon/commands/command_line.hpp"
 #include "daemon/commands/commands.hpp"
 #include "daemon/config/shard.hpp"

@@ -4,13 +4,13 @@
 #include <string>
 #include <vector>
 
-#include "core/stages/stages.hpp"
 #include "daemon/config/device_choice.hpp"
 #include "daemon/config/listen_address.hpp"
 #include "ingest/source_settings.hpp"
 #include "output/events/settings.hpp"
-#include "output/rtsp_server.hpp"
+#include "output/rtsp/server.hpp"
 #include "output/settings.hpp"
+#include "stages/stages.hpp"
 
 namespace cutwater::daemon {
 
@@ -31,7 +31,7 @@ struct HttpSettings {
   ListenAddress listen{"127.0.0.1", 9780};
   /// Names, in lower case, under which a browser may reach the API when there is no login.
   std::vector<std::string> hosts;
-  std::optional<output::Certificate> tls;
+  std::optional<Certificate> tls;
 };
 
 /// All that `run` needs, checked, and with the command line's flags applied.
@@ -39,7 +39,7 @@ struct Config {
   HttpSettings http;
   /// None if the config neither names it nor has an `rtsp` output.
   std::optional<ListenAddress> rtsp;
-  std::optional<output::Certificate> rtsp_tls;
+  std::optional<Certificate> rtsp_tls;
   std::optional<Login> login;
   /// Opens `/metrics` alone. There is none without `login`.
   std::optional<Login> metrics_login;

@@ -2,7 +2,7 @@
 
 #include <arpa/inet.h>
 
-#include "core/endpoint.hpp"
+#include "core/net/endpoint.hpp"
 #include "core/settings/text.hpp"
 
 namespace cutwater::daemon {

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "core/settings/text.hpp"
 #include "core/settings/values.hpp"
 #include "daemon/http/tls.hpp"
@@ -38,14 +38,14 @@ void read_auth(const Setting& auth, Config& config) {
   }
 }
 
-std::optional<output::Certificate> read_tls(const std::optional<Setting>& section) {
+std::optional<Certificate> read_tls(const std::optional<Setting>& section) {
   const auto tls = section ? section->find("tls") : std::nullopt;
   if (!tls) return std::nullopt;
   tls->allow_keys({"cert_file", "key_file"});
   const auto chain = tls->require("cert_file").path();
   const auto key = tls->require("key_file").path();
   try {
-    output::Certificate certificate{read_small_file(chain), read_small_file(key)};
+    Certificate certificate{read_small_file(chain), read_small_file(key)};
     const TlsContext usable(certificate);
     return certificate;
   } catch (const std::runtime_error& error) {

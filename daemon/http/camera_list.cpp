@@ -4,9 +4,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/endpoint.hpp"
-#include "core/stages/viewport.hpp"
+#include "core/net/endpoint.hpp"
 #include "daemon/run/daemon.hpp"
+#include "stages/viewport.hpp"
 
 namespace cutwater::daemon {
 namespace {

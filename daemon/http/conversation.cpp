@@ -1,6 +1,6 @@
 #include "daemon/http/conversation.hpp"
 
-#include "core/log.hpp"
+#include "core/base/log.hpp"
 #include "daemon/http/exchange.hpp"
 
 namespace cutwater::daemon {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "core/base/time.hpp"
 #include "core/settings/text.hpp"
-#include "core/sleep.hpp"
 
 namespace cutwater::daemon {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/log.hpp"
+#include "core/base/log.hpp"
 #include "daemon/config/config.hpp"
 #include "daemon/http/message.hpp"
 

@@ -7,7 +7,7 @@
 #include "daemon/http/message.hpp"
 #include "daemon/http/places.hpp"
 #include "daemon/run/camera.hpp"
-#include "output/jpeg_encoder.hpp"
+#include "output/encode/jpeg_encoder.hpp"
 
 namespace cutwater::daemon {
 

@@ -11,8 +11,8 @@
 #include <poll.h>
 #include <sys/socket.h>
 
-#include "core/endpoint.hpp"
-#include "core/error.hpp"
+#include "core/base/error.hpp"
+#include "core/net/endpoint.hpp"
 
 namespace cutwater::daemon {
 namespace {
@@ -59,7 +59,7 @@ std::string local_endpoint_of(int socket) {
 
 }  // namespace
 
-HttpServer::HttpServer(const ListenAddress& address, const std::optional<output::Certificate>& tls,
+HttpServer::HttpServer(const ListenAddress& address, const std::optional<Certificate>& tls,
                        Routes routes)
     : routes_(std::move(routes)),
       listener_(listen_on(address)),
@@ -82,7 +82,7 @@ HttpServer::~HttpServer() {
   for (Conversation& conversation : conversations_) conversation.cut();
 }
 
-void HttpServer::set_tls(const std::optional<output::Certificate>& tls) {
+void HttpServer::set_tls(const std::optional<Certificate>& tls) {
   std::optional<TlsContext> context(tls);
   const std::lock_guard lock(mutex_);
   tls_ = std::move(context);

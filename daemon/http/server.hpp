@@ -6,7 +6,7 @@
 #include <string>
 #include <thread>
 
-#include "core/log.hpp"
+#include "core/base/log.hpp"
 #include "daemon/config/listen_address.hpp"
 #include "daemon/http/conversation.hpp"
 
@@ -19,13 +19,12 @@ class HttpServer {
   static constexpr std::size_t max_connections = 256;
 
   /// Listens at once, or throws an Error that says why it cannot.
-  HttpServer(const ListenAddress& address, const std::optional<output::Certificate>& tls,
-             Routes routes);
+  HttpServer(const ListenAddress& address, const std::optional<Certificate>& tls, Routes routes);
   /// Cuts every connection, and waits for the routes to return.
   ~HttpServer();
 
   /// For later connections.
-  void set_tls(const std::optional<output::Certificate>& tls);
+  void set_tls(const std::optional<Certificate>& tls);
   /// Where a client on this host finds it, without a final slash.
   std::string url() const;
 

@@ -4,8 +4,8 @@
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 
-#include "core/error.hpp"
-#include "core/owned.hpp"
+#include "core/base/error.hpp"
+#include "core/base/owned.hpp"
 
 namespace cutwater::daemon {
 namespace {
@@ -60,7 +60,7 @@ void use_key(SSL_CTX* context, const std::string& pem) {
 
 }  // namespace
 
-TlsContext::TlsContext(const output::Certificate& certificate)
+TlsContext::TlsContext(const Certificate& certificate)
     : context_(SSL_CTX_new(TLS_server_method()), SSL_CTX_free) {
   if (!context_) throw std::bad_alloc();
   SSL_CTX_set_min_proto_version(get(), TLS1_2_VERSION);

@@ -4,7 +4,7 @@
 
 #include <openssl/types.h>
 
-#include "output/certificate.hpp"
+#include "core/net/certificate.hpp"
 
 namespace cutwater::daemon {
 
@@ -12,7 +12,7 @@ namespace cutwater::daemon {
 class TlsContext {
  public:
   /// Throws an Error that says which of `cert_file` and `key_file` is wrong, and how.
-  explicit TlsContext(const output::Certificate& certificate);
+  explicit TlsContext(const Certificate& certificate);
 
   SSL_CTX* get() const { return context_.get(); }
 

@@ -6,8 +6,8 @@
 
 #include <openssl/bio.h>
 
-#include "core/owned.hpp"
-#include "core/time.hpp"
+#include "core/base/owned.hpp"
+#include "core/base/time.hpp"
 #include "daemon/http/tls.hpp"
 
 namespace cutwater::daemon {

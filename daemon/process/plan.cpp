@@ -6,11 +6,11 @@
 
 #include <unistd.h>
 
-#include "core/error.hpp"
-#include "core/log.hpp"
+#include "core/base/error.hpp"
+#include "core/base/log.hpp"
 #include "core/settings/text.hpp"
 #include "daemon/process/input_files.hpp"
-#include "output/file_writer.hpp"
+#include "output/file/file_writer.hpp"
 
 namespace cutwater::daemon {
 namespace {

@@ -6,11 +6,11 @@
 
 #include <fmt/core.h>
 
-#include "core/error.hpp"
-#include "core/log.hpp"
+#include "core/base/error.hpp"
+#include "core/base/log.hpp"
 #include "daemon/process/progress.hpp"
 #include "ingest/file_reader.hpp"
-#include "output/file_writer.hpp"
+#include "output/file/file_writer.hpp"
 
 namespace cutwater::daemon {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <stop_token>
 
-#include "core/processor.hpp"
 #include "daemon/process/input_files.hpp"
 #include "daemon/process/plan.hpp"
+#include "pipeline/processor.hpp"
 
 namespace cutwater::daemon {
 

@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "daemon/config/config.hpp"
-#include "daemon/run/connection.hpp"
 #include "daemon/run/metrics.hpp"
 #include "daemon/run/picture_tap.hpp"
 #include "daemon/run/processors.hpp"
+#include "daemon/run/source_monitor.hpp"
 #include "daemon/run/splice.hpp"
 #include "ingest/live_source.hpp"
 #include "output/camera_outputs.hpp"

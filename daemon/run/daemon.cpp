@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/error.hpp"
-#include "core/idle_buffers.hpp"
-#include "core/log.hpp"
+#include "core/base/error.hpp"
+#include "core/base/log.hpp"
+#include "core/picture/buffer_pool.hpp"
 #include "daemon/commands/command_line.hpp"
 #include "daemon/http/routes.hpp"
 #include "daemon/run/process_metrics.hpp"

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "core/error.hpp"
-#include "core/log.hpp"
-#include "core/sleep.hpp"
+#include "core/base/error.hpp"
+#include "core/base/log.hpp"
+#include "core/base/time.hpp"
 
 namespace cutwater::daemon {
 namespace {

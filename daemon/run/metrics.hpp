@@ -8,10 +8,10 @@
 #include <string>
 #include <vector>
 
-#include "core/result.hpp"
 #include "daemon/config/config.hpp"
 #include "daemon/run/exposition.hpp"
 #include "output/observer.hpp"
+#include "pipeline/result.hpp"
 
 namespace cutwater::daemon {
 

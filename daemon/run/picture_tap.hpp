@@ -5,7 +5,7 @@
 #include <mutex>
 #include <optional>
 
-#include "core/result.hpp"
+#include "pipeline/result.hpp"
 
 namespace cutwater::daemon {
 

@@ -7,7 +7,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "core/time.hpp"
+#include "core/base/time.hpp"
 
 namespace cutwater::daemon {
 namespace {

@@ -8,7 +8,7 @@
 #include <string>
 
 #include "daemon/run/metrics.hpp"
-#include "daemon/system/placement.hpp"
+#include "daemon/system/load_balancer.hpp"
 #include "gpu/runtime/memory_use.hpp"
 
 namespace cutwater::daemon {

@@ -1,6 +1,6 @@
 #include "daemon/run/reload_record.hpp"
 
-#include "core/log.hpp"
+#include "core/base/log.hpp"
 
 namespace cutwater::daemon {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "core/time.hpp"
+#include "core/base/time.hpp"
 #include "daemon/run/exposition.hpp"
 
 namespace cutwater::daemon {

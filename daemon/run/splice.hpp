@@ -3,7 +3,7 @@
 #include <optional>
 #include <utility>
 
-#include "core/frame.hpp"
+#include "core/picture/frame.hpp"
 
 namespace cutwater::daemon {
 

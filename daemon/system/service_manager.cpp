@@ -5,7 +5,7 @@
 
 #include <systemd/sd-daemon.h>
 
-#include "core/log.hpp"
+#include "core/base/log.hpp"
 
 namespace cutwater::daemon {
 

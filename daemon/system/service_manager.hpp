@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "core/time.hpp"
+#include "core/base/time.hpp"
 
 namespace cutwater::daemon {
 

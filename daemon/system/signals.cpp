@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-#include "core/sleep.hpp"
+#include "core/base/time.hpp"
 
 namespace cutwater::daemon {
 namespace {

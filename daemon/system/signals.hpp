@@ -5,7 +5,7 @@
 #include <stop_token>
 #include <thread>
 
-#include "core/time.hpp"
+#include "core/base/time.hpp"
 
 namespace cutwater::daemon {
 

@@ -1,6 +1,6 @@
 #include "gpu/processor.hpp"
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "gpu/runtime/memory_use.hpp"
 
 namespace cutwater::gpu {

@@ -3,11 +3,11 @@
 #include <bit>
 #include <thread>
 
-#include "gpu/batch.hpp"
 #include "gpu/cut/discharge.cuh"
 #include "gpu/cut/phases.cuh"
 #include "gpu/cut/relabel.cuh"
 #include "gpu/cut/solver.hpp"
+#include "gpu/engine/batch.hpp"
 #include "gpu/runtime/check.hpp"
 #include "gpu/runtime/memory.hpp"
 

@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <span>
 
-#include "core/cut_graph.hpp"
 #include "gpu/runtime/handles.hpp"
+#include "stages/cut_graph.hpp"
 
 namespace cutwater::gpu {
 

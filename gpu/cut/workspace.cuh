@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "core/cut_graph.hpp"
 #include "gpu/cut/warp.cuh"
+#include "stages/cut_graph.hpp"
 
 /// The state of one frame's solve. A positive bias is excess to be pushed, a negative one a deficit
 /// that absorbs it. At the end no excess can reach a deficit, and what can is the background.

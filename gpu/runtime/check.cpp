@@ -1,7 +1,7 @@
 #include "gpu/runtime/check.hpp"
 
-#include "core/error.hpp"
-#include "core/log.hpp"
+#include "core/base/error.hpp"
+#include "core/base/log.hpp"
 
 namespace cutwater::gpu {
 namespace {

@@ -49,4 +49,13 @@ void Event::Destroy::operator()(cudaEvent_t event) const noexcept {
   check_quietly(cudaEventDestroy(event), "destroy an event");
 }
 
+int multiprocessor_count() {
+  int device = 0;
+  int count = 0;
+  check(cudaGetDevice(&device), "find the current GPU");
+  check(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, device),
+        "count the GPU's multiprocessors");
+  return count;
+}
+
 }  // namespace cutwater::gpu

@@ -4,7 +4,7 @@
 
 #include <cuda_runtime.h>
 
-#include "core/time.hpp"
+#include "core/base/time.hpp"
 
 namespace cutwater::gpu {
 
@@ -46,5 +46,8 @@ class Event {
 
   std::unique_ptr<CUevent_st, Destroy> handle_;
 };
+
+/// The number of multiprocessors of the current device.
+int multiprocessor_count();
 
 }  // namespace cutwater::gpu

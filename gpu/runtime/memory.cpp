@@ -1,5 +1,6 @@
 #include "gpu/runtime/memory.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <map>
 #include <mutex>
@@ -25,6 +26,14 @@ std::shared_ptr<Allocated> allocated_for(int device) {
 }
 
 }  // namespace
+
+std::size_t spare_bytes() {
+  constexpr std::size_t reserve = 256 << 20;
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "measure GPU memory");
+  return free - std::min(free, reserve);
+}
 
 MemoryUse memory_use(int device) {
   use_device(device);

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cstddef>
+
 #include <cuda_runtime.h>
 
-#include "core/buffer_pool.hpp"
-#include "core/picture.hpp"
+#include "core/picture/buffer_pool.hpp"
+#include "core/picture/picture.hpp"
 
 namespace cutwater::gpu {
 
@@ -19,5 +21,9 @@ void copy_plane(Plane from, Plane to, cudaStream_t stream);
 
 /// Queues a copy of a picture into planes from `pool`, which lie in `memory`.
 Picture copy_picture(const Picture& from, BufferPool& pool, Memory memory, cudaStream_t stream);
+
+/// What a newcomer may take of the calling thread's GPU's memory. The last of it is a reserve for
+/// the cameras that run already: their pools grow with the load, and loading a kernel needs room.
+std::size_t spare_bytes();
 
 }  // namespace cutwater::gpu

@@ -2,7 +2,7 @@
 
 #include <cuda_runtime.h>
 
-#include "core/picture.hpp"
+#include "core/picture/picture.hpp"
 
 namespace cutwater::gpu {
 

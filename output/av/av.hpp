@@ -8,10 +8,10 @@ extern "C" {
 #include <libavcodec/avcodec.h>
 }
 
-#include "core/error.hpp"
-#include "core/owned.hpp"
-#include "core/picture.hpp"
-#include "core/time.hpp"
+#include "core/base/error.hpp"
+#include "core/base/owned.hpp"
+#include "core/base/time.hpp"
+#include "core/picture/picture.hpp"
 
 /// Thin owners of FFmpeg's objects. One thread at a time may call each.
 namespace cutwater::output::av {

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <thread>
 
-#include "core/log.hpp"
+#include "core/base/log.hpp"
 #include "output/av/encoder.hpp"
 
 namespace cutwater::output {

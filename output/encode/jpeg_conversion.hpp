@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/color_space.hpp"
-#include "core/picture.hpp"
-#include "output/jpeg_encoder.hpp"
+#include "core/picture/color_space.hpp"
+#include "core/picture/picture.hpp"
+#include "output/encode/jpeg_encoder.hpp"
 
 namespace cutwater::output {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "output/encode/jpeg_conversion.hpp"
-#include "output/jpeg_encoder.hpp"
+#include "output/encode/jpeg_encoder.hpp"
 
 namespace cutwater::output {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "output/jpeg_encoder.hpp"
+#include "output/encode/jpeg_encoder.hpp"
 
 /// The build takes these from nvjpeg/ if it has the library's header, else from no_nvjpeg/.
 namespace cutwater::output {

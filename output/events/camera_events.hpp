@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "core/result.hpp"
-#include "core/stages/zones.hpp"
 #include "output/events/event_hub.hpp"
+#include "pipeline/result.hpp"
+#include "stages/analyze/zones.hpp"
 
 namespace cutwater::output {
 

@@ -5,7 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "output/utc.hpp"
+#include "core/base/time.hpp"
 
 namespace cutwater::output {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/geometry.hpp"
-#include "core/time.hpp"
+#include "core/base/time.hpp"
+#include "core/picture/geometry.hpp"
 
 namespace cutwater::output {
 

@@ -2,10 +2,10 @@
 
 #include <cstdio>
 
-#include "core/error.hpp"
-#include "output/files/file.hpp"
-#include "output/mailbox.hpp"
-#include "output/reporter.hpp"
+#include "core/base/bounded_queue.hpp"
+#include "core/base/error.hpp"
+#include "core/base/file.hpp"
+#include "output/fanout/reporter.hpp"
 
 namespace cutwater::output {
 

@@ -3,8 +3,8 @@
 #include <memory>
 #include <string>
 
+#include "core/base/io_thread.hpp"
 #include "output/events/settings.hpp"
-#include "output/io_thread.hpp"
 
 namespace cutwater::output {
 

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <utility>
 
-#include "core/log.hpp"
+#include "core/base/log.hpp"
 #include "output/events/event_file.hpp"
 #include "output/events/mqtt_publisher.hpp"
 

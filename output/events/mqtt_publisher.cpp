@@ -8,10 +8,10 @@
 
 #include <sys/eventfd.h>
 
+#include "core/base/bounded_queue.hpp"
+#include "core/base/file.hpp"
 #include "output/events/mqtt_session.hpp"
-#include "output/files/file.hpp"
-#include "output/mailbox.hpp"
-#include "output/reporter.hpp"
+#include "output/fanout/reporter.hpp"
 
 namespace cutwater::output {
 

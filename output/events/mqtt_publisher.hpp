@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "core/base/io_thread.hpp"
 #include "output/events/settings.hpp"
-#include "output/io_thread.hpp"
 
 namespace cutwater::output {
 

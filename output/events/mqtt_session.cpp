@@ -6,7 +6,7 @@
 #include <mqtt_protocol.h>
 #include <poll.h>
 
-#include "output/reporter.hpp"
+#include "output/fanout/reporter.hpp"
 
 namespace cutwater::output {
 namespace {

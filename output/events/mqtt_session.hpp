@@ -6,8 +6,8 @@
 
 #include <mosquitto.h>
 
-#include "core/owned.hpp"
-#include "core/time.hpp"
+#include "core/base/owned.hpp"
+#include "core/base/time.hpp"
 #include "output/events/settings.hpp"
 
 namespace cutwater::output {

@@ -5,7 +5,7 @@
 
 #include <glib.h>
 
-#include "core/owned.hpp"
+#include "core/base/owned.hpp"
 
 namespace cutwater::output {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "core/frame.hpp"
-#include "core/stages/zones.hpp"
+#include "core/picture/frame.hpp"
 #include "output/events/event.hpp"
+#include "stages/analyze/zones.hpp"
 
 namespace cutwater::output {
 

@@ -6,7 +6,7 @@
 
 #include <gst/gst.h>
 
-#include "core/owned.hpp"
+#include "core/base/owned.hpp"
 
 namespace cutwater::output::gst {
 

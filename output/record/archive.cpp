@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/log.hpp"
-#include "output/utc.hpp"
+#include "core/base/log.hpp"
+#include "core/base/time.hpp"
 
 namespace cutwater::output {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "output/files/file.hpp"
+#include "core/base/file.hpp"
 #include "output/settings.hpp"
 
 namespace cutwater::output {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
-#include "output/queued_sink.hpp"
+#include "output/fanout/queued_sink.hpp"
 #include "output/record/motion_gate.hpp"
 #include "output/record/segment.hpp"
 

@@ -6,7 +6,7 @@
 
 #include <gst/rtsp-server/rtsp-server.h>
 
-#include "core/time.hpp"
+#include "core/base/time.hpp"
 #include "output/gst/gst.hpp"
 
 namespace cutwater::output {

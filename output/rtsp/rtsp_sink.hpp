@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "output/sink.hpp"
+#include "output/fanout/sink.hpp"
 
 namespace cutwater::output {
 

@@ -1,4 +1,4 @@
-#include "core/buffer_pool.hpp"
+#include "core/picture/buffer_pool.hpp"
 
 #include <cstring>
 #include <deque>
@@ -6,8 +6,6 @@
 #include <thread>
 
 #include <gtest/gtest.h>
-
-#include "core/idle_buffers.hpp"
 
 namespace cutwater {
 namespace {

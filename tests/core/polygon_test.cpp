@@ -1,4 +1,4 @@
-#include "core/polygon.hpp"
+#include "core/picture/polygon.hpp"
 
 #include <algorithm>
 #include <cmath>

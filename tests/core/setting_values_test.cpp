@@ -4,7 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "core/settings/values.hpp"
-#include "tests/core/refusal.hpp"
+#include "tests/support/refusal.hpp"
 
 namespace cutwater {
 namespace {

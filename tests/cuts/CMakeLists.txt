@@ -4,7 +4,7 @@ find_path(MAXFLOW_INCLUDE_DIR maxflow.h PATH_SUFFIXES maxflow-3.0 REQUIRED)
 find_library(MAXFLOW_LIBRARY maxflow REQUIRED)
 cutwater_library(test_cuts
   SOURCES *.cpp
-  PUBLIC cutwater_core
+  PUBLIC cutwater_stages
   PRIVATE cutwater_cpu cutwater_test_support ${MAXFLOW_LIBRARY})
 target_include_directories(cutwater_test_cuts SYSTEM PRIVATE ${MAXFLOW_INCLUDE_DIR})
 

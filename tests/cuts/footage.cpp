@@ -7,7 +7,7 @@
 
 #include <fmt/core.h>
 
-#include "cpu/context.hpp"
+#include "cpu/engine/context.hpp"
 #include "tests/support/subprocess.hpp"
 #include "tests/support/temp_folder.hpp"
 

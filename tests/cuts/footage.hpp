@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <vector>
 
-#include "core/frame.hpp"
-#include "core/stages/graphcut.hpp"
+#include "core/picture/frame.hpp"
+#include "stages/segment/graphcut.hpp"
 #include "tests/cuts/graphs.hpp"
 
 namespace cutwater::test {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/time.hpp"
+#include "core/base/time.hpp"
 #include "tests/cuts/graphs.hpp"
 
 namespace cutwater::test {

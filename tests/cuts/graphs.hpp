@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <functional>
 
-#include "core/cut_graph.hpp"
+#include "stages/cut_graph.hpp"
 
 /// Graphs to cut, in host memory. The same arguments always give the same graph.
 namespace cutwater::test {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/cut_graph.hpp"
-#include "core/time.hpp"
+#include "core/base/time.hpp"
+#include "stages/cut_graph.hpp"
 
 namespace cutwater::test {
 

@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "tests/core/refusal.hpp"
+#include "tests/support/refusal.hpp"
 
 namespace cutwater::daemon {
 namespace {

@@ -4,8 +4,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "core/error.hpp"
-#include "core/idle_buffers.hpp"
+#include "core/base/error.hpp"
+#include "core/picture/buffer_pool.hpp"
 #include "cpu/processor.hpp"
 #include "tests/support/clip.hpp"
 

@@ -6,8 +6,8 @@
 #include <gtest/gtest.h>
 
 #include "daemon/config/shard.hpp"
-#include "daemon/system/placement.hpp"
-#include "tests/core/refusal.hpp"
+#include "daemon/system/load_balancer.hpp"
+#include "tests/support/refusal.hpp"
 
 namespace cutwater::daemon {
 namespace {

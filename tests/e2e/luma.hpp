@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/geometry.hpp"
+#include "core/picture/geometry.hpp"
 
 namespace cutwater::test {
 

@@ -4,7 +4,7 @@ pkg_check_modules(FUZZ_TARGETS REQUIRED IMPORTED_TARGET libavcodec)
 
 if(NOT CUTWATER_SANITIZE)
   add_library(fuzz_targets OBJECT ${targets})
-  target_link_libraries(fuzz_targets PRIVATE cutwater_core PkgConfig::FUZZ_TARGETS)
+  target_link_libraries(fuzz_targets PRIVATE cutwater_stages PkgConfig::FUZZ_TARGETS)
   # Nothing runs this code.
   target_compile_options(fuzz_targets PRIVATE -O0)
 elseif(CUTWATER_SANITIZE MATCHES fuzzer)

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "ingest/rtp_frames.hpp"
+#include "ingest/rtsp/rtp_frames.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 void cutwater::fuzz::try_input(std::string_view input) {

@@ -1,6 +1,6 @@
 // The arguments of --stage, one to a line.
 
-#include "core/stages/stages.hpp"
+#include "stages/stages.hpp"
 
 #include <sstream>
 

@@ -5,7 +5,7 @@
 
 #include <gmock/gmock.h>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 
 namespace cutwater::ingest {
 namespace {

@@ -7,7 +7,7 @@
 #include <gmock/gmock.h>
 #include <unistd.h>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "tests/ingest/watcher.hpp"
 #include "tests/support/clip.hpp"
 

@@ -1,12 +1,12 @@
-#include "ingest/packet_queue.hpp"
+#include "ingest/live/packet_queue.hpp"
 
 #include <random>
 #include <thread>
 
 #include <gmock/gmock.h>
 
-#include "core/error.hpp"
-#include "ingest/rtp_frames.hpp"
+#include "core/base/error.hpp"
+#include "ingest/rtsp/rtp_frames.hpp"
 
 namespace cutwater::ingest {
 namespace {

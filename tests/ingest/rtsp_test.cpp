@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "ingest/probe.hpp"
 #include "tests/ingest/watcher.hpp"
 #include "tests/support/test_camera.hpp"

@@ -1,11 +1,10 @@
-#include "ingest/timeline.hpp"
-
 #include <random>
 
 #include <gtest/gtest.h>
 
-#include "core/backoff.hpp"
-#include "ingest/rtp_frames.hpp"
+#include "core/base/backoff.hpp"
+#include "ingest/decode/stream_clock.hpp"
+#include "ingest/rtsp/rtp_frames.hpp"
 
 namespace cutwater::ingest {
 namespace {

@@ -1,4 +1,4 @@
-#include "output/file_writer.hpp"
+#include "output/file/file_writer.hpp"
 
 #include <numeric>
 

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "output/jpeg_encoder.hpp"
+#include "output/encode/jpeg_encoder.hpp"
 
 namespace cutwater::test {
 

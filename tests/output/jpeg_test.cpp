@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "output/encoder_probe.hpp"
+#include "output/encode/encoder_probe.hpp"
 #include "tests/output/jpeg_checks.hpp"
 #include "tests/output/rig.hpp"
 

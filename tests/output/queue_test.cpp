@@ -5,8 +5,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "output/mailbox.hpp"
-#include "output/queued_sink.hpp"
+#include "core/base/bounded_queue.hpp"
+#include "output/fanout/queued_sink.hpp"
 #include "tests/output/rig.hpp"
 
 namespace cutwater::test {
@@ -18,7 +18,7 @@ using output::Packet;
 TEST(Mailbox, ManySendersLoseOnlyWhatTheyAreToldOfAndKeepTheirOrder) {
   constexpr int senders = 3;
   constexpr int each = 5000;
-  output::Mailbox<std::pair<int, int>> mailbox(8);
+  Mailbox<std::pair<int, int>> mailbox(8);
   std::atomic<int> pushed_out = 0;
   std::jthread post_office([&] {
     {

@@ -4,7 +4,7 @@
 #include <csignal>
 #include <random>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "core/settings/setting.hpp"
 
 namespace cutwater::test {
@@ -92,8 +92,8 @@ void Camera::close() {
   outputs.reset();
 }
 
-Certificate make_certificate(const TempFolder& folder, const std::string& name) {
-  Certificate made{folder / (name + ".crt"), folder / (name + ".key")};
+TestCertificate make_certificate(const TempFolder& folder, const std::string& name) {
+  TestCertificate made{folder / (name + ".crt"), folder / (name + ".key")};
   output_of({"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
              "-nodes", "-days", "2", "-subj", "/CN=127.0.0.1", "-addext",
              "subjectAltName=IP:127.0.0.1", "-keyout", made.key, "-out", made.file});

@@ -82,12 +82,12 @@ class Camera {
   std::jthread player_;
 };
 
-struct Certificate {
+struct TestCertificate {
   std::filesystem::path file;
   std::filesystem::path key;
 };
 
 /// Self-signed, for 127.0.0.1.
-Certificate make_certificate(const TempFolder& folder, const std::string& name = "server");
+TestCertificate make_certificate(const TempFolder& folder, const std::string& name = "server");
 
 }  // namespace cutwater::test

@@ -8,10 +8,11 @@ find_package(spdlog REQUIRED)
 pkg_check_modules(THREAD_TESTS REQUIRED IMPORTED_TARGET libavcodec libavutil)
 
 set(sources
-  core/buffer_pool core/frame_ring core/log core/scheduler core/workers
-  ingest/ffmpeg ingest/packet_queue ingest/rtp_frames
-  output/io_thread output/queued_sink output/reporter
-  tests/core/buffer_pool_test tests/core/scheduler_test
+  core/base/io_thread core/base/log core/base/time core/picture/buffer_pool
+  pipeline/frame_ring pipeline/scheduler pipeline/workers
+  ingest/ffmpeg ingest/live/packet_queue ingest/rtsp/rtp_frames
+  output/fanout/queued_sink output/fanout/reporter
+  tests/core/buffer_pool_test tests/pipeline/scheduler_test
   tests/ingest/packet_queue_test tests/output/queue_test)
 list(TRANSFORM sources REPLACE .+ ${PROJECT_SOURCE_DIR}/\\0.cpp)
 

@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "core/frame.hpp"
+#include "core/picture/frame.hpp"
 
 /// Made-up footage from a fixed camera, in which the truth is known.
 namespace cutwater::test {

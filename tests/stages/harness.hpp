@@ -8,7 +8,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "core/processor.hpp"
+#include "pipeline/processor.hpp"
 #include "tests/stages/pictures.hpp"
 
 namespace cutwater::test {

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <random>
 
-#include "core/mask_view.hpp"
+#include "core/picture/picture.hpp"
 
 namespace cutwater::test {
 

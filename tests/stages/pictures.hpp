@@ -6,7 +6,7 @@
 
 #include <gtest/gtest.h>
 
-#include "core/frame.hpp"
+#include "core/picture/frame.hpp"
 
 /// Host pictures for tests to feed in and compare.
 namespace cutwater::test {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "tests/stages/color_reference.hpp"
+#include "tests/stages/color/color_reference.hpp"
 #include "tests/stages/harness.hpp"
 #include "tests/stages/level_mask.hpp"
 

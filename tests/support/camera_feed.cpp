@@ -9,8 +9,8 @@
 #include <gst/base/gstbasesink.h>
 #include <gst/rtp/gstrtpbuffer.h>
 
-#include "core/owned.hpp"
-#include "core/sleep.hpp"
+#include "core/base/owned.hpp"
+#include "core/base/time.hpp"
 
 namespace cutwater::test {
 namespace {

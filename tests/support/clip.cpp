@@ -6,7 +6,7 @@ extern "C" {
 #include <libavformat/avformat.h>
 }
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 
 namespace cutwater::test {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "core/geometry.hpp"
-#include "core/time.hpp"
+#include "core/base/time.hpp"
+#include "core/picture/geometry.hpp"
 #include "tests/support/subprocess.hpp"
 
 namespace cutwater::test {

@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 #include <gio/gio.h>
 
-#include "core/error.hpp"
-#include "core/owned.hpp"
+#include "core/base/error.hpp"
+#include "core/base/owned.hpp"
 #include "tests/support/port.hpp"
 
 namespace cutwater::test {

@@ -6,7 +6,7 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "tests/support/camera_feed.hpp"
 #include "tests/support/port.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "core/time.hpp"
+#include "core/base/time.hpp"
 
 namespace cutwater::test {
 

@@ -1,6 +1,6 @@
 #include "output/encode/nvjpeg.hpp"
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 
 namespace cutwater::output {
 

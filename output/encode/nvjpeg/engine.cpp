@@ -1,7 +1,7 @@
 #include "output/encode/nvjpeg/engine.hpp"
 
-#include "core/error.hpp"
-#include "core/log.hpp"
+#include "core/base/error.hpp"
+#include "core/base/log.hpp"
 #include "gpu/runtime/check.hpp"
 #include "gpu/runtime/handles.hpp"
 #include "gpu/runtime/memory.hpp"

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "output/jpeg_encoder.hpp"
+#include "output/encode/jpeg_encoder.hpp"
 
 namespace cutwater::output {
 

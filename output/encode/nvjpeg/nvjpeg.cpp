@@ -5,7 +5,7 @@
 #include <mutex>
 #include <vector>
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 #include "output/encode/nvjpeg/engine.hpp"
 #include "output/encode/nvjpeg/library.hpp"
 

@@ -1,6 +1,6 @@
 #include "tests/cuts/gpu_cut.hpp"
 
-#include "core/error.hpp"
+#include "core/base/error.hpp"
 
 namespace cutwater::test {
 

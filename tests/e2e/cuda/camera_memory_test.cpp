@@ -3,7 +3,7 @@
 #include <cuda_runtime.h>
 #include <gmock/gmock.h>
 
-#include "core/owned.hpp"
+#include "core/base/owned.hpp"
 #include "tests/e2e/camera_site.hpp"
 
 namespace cutwater::test {

@@ -6,7 +6,7 @@
 #include "gpu/processor.hpp"
 #include "gpu/runtime/handles.hpp"
 #include "gpu/runtime/memory.hpp"
-#include "output/encoder_probe.hpp"
+#include "output/encode/encoder_probe.hpp"
 #include "tests/output/jpeg_checks.hpp"
 #include "tests/output/rig.hpp"
 

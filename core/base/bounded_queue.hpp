@@ -1,0 +1,81 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include "core/base/time.hpp"
+
+namespace cutwater {
+
+/// A bounded queue whose senders never wait. Any thread may call it.
+template <class T>
+class Mailbox {
+ public:
+  explicit Mailbox(std::size_t capacity) : capacity_(capacity) {}
+
+  /// Returns false if the oldest item had to go to make room. A closed mailbox ignores `item`.
+  bool put(T item) {
+    std::optional<T> oldest;  // Destroyed after the lock.
+    const std::lock_guard lock(mutex_);
+    if (closed_) return true;
+    if (items_.size() == capacity_) oldest = pop();
+    items_.push_back(std::move(item));
+    changed_.notify_one();
+    return !oldest;
+  }
+
+  /// The oldest item, or none after `patience` or once the mailbox is finished.
+  std::optional<T> take(Duration patience) {
+    std::unique_lock lock(mutex_);
+    changed_.wait_for(lock, patience, [&] { return closed_ || !items_.empty(); });
+    if (items_.empty()) return std::nullopt;
+    return pop();
+  }
+
+  /// Removes and returns everything.
+  std::deque<T> take_all() {
+    const std::lock_guard lock(mutex_);
+    return std::exchange(items_, {});
+  }
+
+  bool full() const {
+    const std::lock_guard lock(mutex_);
+    return items_.size() == capacity_;
+  }
+
+  void close() {
+    const std::lock_guard lock(mutex_);
+    closed_ = true;
+    changed_.notify_all();
+  }
+
+  /// Whether the mailbox is closed, waiting up to `patience` for that.
+  bool closed(Duration patience = {}) {
+    std::unique_lock lock(mutex_);
+    return changed_.wait_for(lock, patience, [&] { return closed_; });
+  }
+
+  /// Whether it is closed and empty.
+  bool finished() const {
+    const std::lock_guard lock(mutex_);
+    return closed_ && items_.empty();
+  }
+
+ private:
+  T pop() {
+    T item = std::move(items_.front());
+    items_.pop_front();
+    return item;
+  }
+
+  const std::size_t capacity_;
+  mutable std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<T> items_;
+  bool closed_ = false;
+};
+
+}  // namespace cutwater

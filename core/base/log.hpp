@@ -1,0 +1,52 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <string_view>
+
+#include <fmt/core.h>
+
+#include "core/base/time.hpp"
+
+/// Messages to standard error. Any thread may call these.
+namespace cutwater::log {
+
+enum class Level { debug, info, warning, error };
+
+void write(Level level, std::string_view message);
+
+template <class... Args>
+void debug(fmt::format_string<Args...> format, Args&&... args) {
+  write(Level::debug, fmt::format(format, std::forward<Args>(args)...));
+}
+
+template <class... Args>
+void info(fmt::format_string<Args...> format, Args&&... args) {
+  write(Level::info, fmt::format(format, std::forward<Args>(args)...));
+}
+
+template <class... Args>
+void warning(fmt::format_string<Args...> format, Args&&... args) {
+  write(Level::warning, fmt::format(format, std::forward<Args>(args)...));
+}
+
+template <class... Args>
+void error(fmt::format_string<Args...> format, Args&&... args) {
+  write(Level::error, fmt::format(format, std::forward<Args>(args)...));
+}
+
+/// Lets one message through per interval, and says with the next how many it held back.
+class Throttle {
+ public:
+  explicit Throttle(Duration interval = std::chrono::seconds(30)) : interval_(interval) {}
+
+  void write(Level level, std::string_view message);
+
+ private:
+  Duration interval_;
+  std::mutex mutex_;
+  std::optional<Clock::time_point> last_written_;
+  long held_back_ = 0;
+};
+
+}  // namespace cutwater::log

@@ -1,0 +1,138 @@
+#include "core/picture/buffer_pool.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <map>
+#include <mutex>
+#include <new>
+#include <utility>
+#include <vector>
+
+namespace cutwater {
+namespace {
+
+constexpr std::chrono::seconds unused_size_lifetime{10};
+
+/// One pool's idle buffers.
+struct Store {
+  struct Idle {
+    Buffer buffer;
+    Clock::time_point since;
+  };
+
+  struct Shelf {
+    std::vector<Idle> idle;  ///< The longest idle first.
+    Clock::time_point last_asked;
+  };
+
+  Buffer take(std::size_t bytes) {
+    std::vector<Shelf> expired;  // Freed after the lock: freeing GPU memory waits for the GPU.
+    const std::lock_guard lock(mutex);
+    const auto now = Clock::now();
+    Shelf& shelf = by_size[bytes];
+    shelf.last_asked = now;
+    for (auto other = by_size.begin(); other != by_size.end();) {
+      if (now - other->second.last_asked > unused_size_lifetime) {
+        expired.push_back(std::move(other->second));
+        other = by_size.erase(other);
+      } else {
+        ++other;
+      }
+    }
+    if (shelf.idle.empty()) return nullptr;
+    Buffer buffer = std::move(shelf.idle.back().buffer);
+    shelf.idle.pop_back();
+    return buffer;
+  }
+
+  void put_back(std::size_t bytes, Buffer& buffer) {
+    const std::lock_guard lock(mutex);
+    if (const auto shelf = by_size.find(bytes); shelf != by_size.end()) {
+      shelf->second.idle.push_back({std::move(buffer), Clock::now()});
+    }
+  }
+
+  std::map<std::size_t, Shelf> take_all() {
+    const std::lock_guard lock(mutex);
+    return std::exchange(by_size, {});
+  }
+
+  std::vector<Idle> take_idle_since(Clock::time_point time) {
+    std::vector<Idle> taken;
+    const std::lock_guard lock(mutex);
+    for (auto& [bytes, shelf] : by_size) {
+      const auto end = std::ranges::upper_bound(shelf.idle, time, {}, &Idle::since);
+      std::move(shelf.idle.begin(), end, std::back_inserter(taken));
+      shelf.idle.erase(shelf.idle.begin(), end);
+    }
+    return taken;
+  }
+
+  std::mutex mutex;
+  std::map<std::size_t, Shelf> by_size;
+};
+
+class AllStores {
+ public:
+  static AllStores& instance() {
+    static AllStores all;
+    return all;
+  }
+
+  void add(std::weak_ptr<Store> store) {
+    const std::lock_guard lock(mutex_);
+    std::erase_if(stores_, [](const auto& known) { return known.expired(); });
+    stores_.push_back(std::move(store));
+  }
+
+  std::vector<std::weak_ptr<Store>> list() {
+    const std::lock_guard lock(mutex_);
+    return stores_;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::vector<std::weak_ptr<Store>> stores_;
+};
+
+}  // namespace
+
+Buffer allocate_host(std::size_t bytes) {
+  constexpr std::align_val_t alignment{row_alignment};
+  return {::operator new(bytes, alignment), [](void* data) { ::operator delete(data, alignment); }};
+}
+
+void free_idle_buffers(Duration idle_for) {
+  const auto time = Clock::now() - idle_for;
+  for (const auto& known : AllStores::instance().list()) {
+    if (const auto store = known.lock()) store->take_idle_since(time);
+  }
+}
+
+struct BufferPool::Shelves : Store {};
+
+BufferPool::BufferPool(Allocator allocator)
+    : allocator_(std::move(allocator)), shelves_(std::make_shared<Shelves>()) {
+  AllStores::instance().add(shelves_);
+}
+
+Buffer BufferPool::allocate(std::size_t bytes) {
+  try {
+    return allocator_(bytes);
+  } catch (const std::exception&) {
+    shelves_->take_all();
+    return allocator_(bytes);
+  }
+}
+
+Buffer BufferPool::acquire(std::size_t bytes) {
+  Buffer buffer = shelves_->take(bytes);
+  if (!buffer) buffer = allocate(bytes);
+  void* data = buffer.get();
+  return {data, [home = std::weak_ptr(shelves_), bytes, buffer = std::move(buffer)](void*) mutable {
+            if (const auto shelves = home.lock()) shelves->put_back(bytes, buffer);
+            buffer.reset();
+          }};
+}
+
+}  // namespace cutwater

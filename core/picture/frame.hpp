@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "core/base/time.hpp"
+#include "core/picture/picture.hpp"
+
+namespace cutwater {
+
+/// When a frame was taken, and how it came to us.
+struct Timing {
+  Duration time{};               ///< Stream time: from 0, and rising through jumps and reconnects.
+  Ratio frame_rate{25, 1};       ///< Nominal frames a second.
+  Clock::time_point arrived;     ///< When its last packet came in; latencies count from here.
+  WallClock::time_point wall;    ///< The same moment on the calendar.
+  bool after_reconnect = false;  ///< The first frame after an outage.
+  bool damaged = false;          ///< The decoder concealed errors; models must not learn it.
+};
+
+/// What a model knows of its mask. It lies in the same memory as the mask.
+struct MaskState {
+  std::int32_t trusted = 0;        ///< 0 during warm-up and relearning.
+  std::int32_t scene_changed = 0;  ///< 1 on the frame where a scene change is recognised.
+};
+
+/// 255 for foreground and 0 for background, at the picture's size.
+struct Mask {
+  OwnedPlane plane;
+  const MaskState* state = nullptr;  ///< Valid while the frame's stages run.
+};
+
+/// What was measured on a frame's mask.
+struct Findings {
+  struct Zone {
+    double area = 0;  ///< The share of the zone that is foreground.
+    Box box;          ///< Around that foreground; meaningless if there is none.
+  };
+
+  bool trusted = false;
+  bool scene_changed = false;
+  double foreground_ratio = 0;
+  std::vector<Zone> zones;  ///< In the order of the camera's zones.
+};
+
+/// How a stage's iterative solver fared on one frame.
+struct Solve {
+  std::string_view stage;  ///< Its name, which lasts for ever.
+  int iterations = 0;      ///< Of the plane that took the most, over all time steps.
+  bool converged = true;   ///< If not, the picture holds the best that it reached.
+};
+
+/// A picture on its way through the stages. A decoder sets `picture` and `timing`.
+struct Frame {
+  Picture picture;
+  Timing timing;
+  Box box;  ///< The part of the source that the picture shows.
+  std::optional<Mask> mask;
+  std::optional<Picture> empty_scene;  ///< The learned background, if a later stage needs it.
+  std::optional<Findings> findings;
+  std::vector<Solve> solves;
+
+  Viewport viewport() const { return {picture.size(), box}; }
+};
+
+/// Why a frame was given up; the `reason` label of the dropped-frames metric.
+enum class DropReason { overload, damaged, rate, error, shutdown };
+
+}  // namespace cutwater

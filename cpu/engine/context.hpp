@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "stages/step.hpp"
+
+namespace cutwater::cpu {
+
+/// Runs a step's work at once, on the calling thread. One lasts for one frame.
+class Context : public StepContext {
+ public:
+  /// Iterative solves give what they have at the deadline.
+  Context(BufferPool& pool, Frame& frame, Clock::time_point deadline = Clock::time_point::max())
+      : pool_(pool), frame_(frame), deadline_(deadline) {}
+
+  /// `op` is a copy so that the compiler knows that writing pixels leaves it alone.
+  template <class Op>
+  void for_each(Size size, const Op op) {
+    for (int y = 0; y < size.height; ++y) {
+      for (int x = 0; x < size.width; ++x) op(x, y);
+    }
+  }
+
+  /// Defined in cpu/engine/solve.hpp.
+  template <class Job>
+  void solve(const std::vector<Job>& jobs);
+
+  void cut(const CutGraph& graph, Plane mask) override;
+
+ private:
+  Buffer borrow(std::size_t bytes) override;
+  Buffer allocate(std::size_t bytes, const void* content) override;
+  void read_back_bytes(const void* values, std::size_t bytes, ReadBack use) override;
+
+  BufferPool& pool_;
+  Frame& frame_;
+  Clock::time_point deadline_;
+  std::vector<Buffer> borrowed_;
+};
+
+using Step = BasicStep<Context>;
+
+/// Each stage's file specialises this.
+template <class Settings>
+std::unique_ptr<Step> make_step(const Settings& settings);
+
+}  // namespace cutwater::cpu

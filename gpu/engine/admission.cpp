@@ -1,0 +1,60 @@
+#include "gpu/engine/admission.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include <fmt/core.h>
+
+#include "core/base/error.hpp"
+#include "gpu/runtime/memory.hpp"
+
+namespace cutwater::gpu {
+namespace {
+
+/// More than the largest picture needs for a graph cut.
+constexpr std::size_t plenty = std::size_t{8} << 30;
+/// Freeing a trial's memory holds the whole GPU up for a moment.
+constexpr std::chrono::seconds trial_interval{2};
+
+bool sized_by_settings(const Stage& stage) {
+  return std::holds_alternative<Scale>(stage) || std::holds_alternative<Crop>(stage) ||
+         std::holds_alternative<Diffuse>(stage) || std::holds_alternative<Inpaint>(stage);
+}
+
+/// A new zone, redaction or weight does not, and a trial could not use the shared buffers that the
+/// camera has been running on.
+bool needs_other_buffers(const Stages& before, const Stages& after) {
+  const auto but_zones =
+      std::views::filter([](const Stage& stage) { return !std::holds_alternative<Zones>(stage); });
+  return !std::ranges::equal(before | but_zones, after | but_zones,
+                             [](const Stage& a, const Stage& b) {
+                               return sized_by_settings(a) ? a == b : a.index() == b.index();
+                             });
+}
+
+}  // namespace
+
+std::unique_ptr<BufferPool> Admission::admit(Size size, const std::shared_ptr<const Stages>& stages,
+                                             BufferPool& shared, int device) {
+  if (size != size_ || (stages != stages_ && needs_other_buffers(*stages_, *stages))) *this = {};
+  size_ = size;
+  stages_ = stages;
+  if (passed_) return nullptr;
+  if (Clock::now() < next_trial_) refuse();
+  if (spare_bytes() > plenty) return nullptr;
+
+  shared.acquire(0);  // A pool frees the sizes that are out of use only when it is called.
+  return std::make_unique<BufferPool>(
+      [this, allocate = device_allocator(device)](std::size_t bytes) {
+        if (bytes <= spare_bytes()) return allocate(bytes);
+        next_trial_ = Clock::now() + trial_interval;
+        refuse();
+      });
+}
+
+void Admission::refuse() const {
+  throw Error(fmt::format("a {}x{} picture and its stages do not fit in the GPU's free memory",
+                          size_.width, size_.height));
+}
+
+}  // namespace cutwater::gpu

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+
+#include "core/base/time.hpp"
+#include "core/picture/buffer_pool.hpp"
+#include "stages/stages.hpp"
+
+namespace cutwater::gpu {
+
+/// Keeps a camera that does not fit in GPU memory from taking what the others need. Where memory is
+/// short, its first frame of each size and kinds of stages is a trial: that frame has a pool of its
+/// own, which leaves the reserve alone and is freed afterwards. The lane with the camera's turn
+/// uses it.
+class Admission {
+ public:
+  /// The pool for a trial, or null if the frame may use `shared`. Throws soon after a failed trial.
+  std::unique_ptr<BufferPool> admit(Size size, const std::shared_ptr<const Stages>& stages,
+                                    BufferPool& shared, int device);
+  /// The frame has been through its stages.
+  void pass() { passed_ = true; }
+
+ private:
+  [[noreturn]] void refuse() const;
+
+  Size size_;
+  std::shared_ptr<const Stages> stages_;
+  bool passed_ = false;
+  Clock::time_point next_trial_;
+};
+
+}  // namespace cutwater::gpu

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "gpu/cut/solver.hpp"
+#include "gpu/engine/program.hpp"
+#include "gpu/engine/stage_timer.hpp"
+
+namespace cutwater::gpu {
+
+/// Queues the programs of a batch of frames on one stream, stage by stage, as few launches as their
+/// kernels and shapes allow. One thread uses it.
+class Executor {
+ public:
+  /// `stream` belongs to the current device.
+  explicit Executor(cudaStream_t stream) : stream_(stream), solver_(stream) {}
+
+  /// Queues every pass that is left, and marks each stage on the timeline. Only a cut waits for
+  /// the GPU. A program whose cut outlasts its time slice keeps `passes_left`: run it again.
+  void run(std::span<Program* const> programs, Timeline& timeline);
+
+ private:
+  /// Returns the programs whose cut yielded.
+  std::vector<Program*> run_stage(std::string_view stage, std::vector<Program*> programs);
+  void launch_next_passes(std::span<Program* const> programs);
+  void launch_merged(std::span<const Program::Launch* const> launches);
+
+  cudaStream_t stream_;
+  CutSolver solver_;
+};
+
+}  // namespace cutwater::gpu

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "gpu/engine/program.hpp"
+#include "gpu/runtime/handles.hpp"
+
+namespace cutwater::gpu {
+
+/// Times the stretches of work on one stream with CUDA events, which it reuses from batch to batch.
+class Timeline {
+ public:
+  explicit Timeline(cudaStream_t stream) : stream_(stream) {}
+
+  /// Forgets the last batch. The next mark starts the clock.
+  void clear() { stretches_.clear(); }
+  /// Says that what was queued since the last mark is this stage of these programs, if any.
+  void mark(std::string_view stage = {}, std::span<Program* const> programs = {});
+  /// Waits for the last mark, and adds each stretch's time to its programs.
+  void finish();
+
+ private:
+  struct Stretch {
+    std::string_view stage;
+    std::vector<Program*> programs;
+  };
+
+  cudaStream_t stream_;
+  std::vector<Event> events_;  ///< Event i ends stretch i.
+  std::vector<Stretch> stretches_;
+};
+
+}  // namespace cutwater::gpu

@@ -1,9 +1,0 @@
-#include "ingest/nvdec.hpp"
-
-#include "core/error.hpp"
-
-namespace cutwater::ingest {
-
-std::unique_ptr<Nvdec> open_nvdec(int) { throw Error("this build of cutwater is CPU-only"); }
-
-}  // namespace cutwater::ingest

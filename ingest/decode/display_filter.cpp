@@ -1,0 +1,74 @@
+#include "ingest/decode/display_filter.hpp"
+
+#include <cstdlib>
+#include <cstring>
+
+#include <fmt/core.h>
+
+extern "C" {
+#include <libavfilter/buffersink.h>
+#include <libavfilter/buffersrc.h>
+}
+
+namespace cutwater::ingest {
+namespace {
+
+/// The matrix shows the pixel (x, y) at (ax + cy, bx + dy). Angles round to quarter turns.
+std::string turning_filters(const DisplayMatrix& matrix) {
+  const std::int64_t a = matrix[0], b = matrix[1], c = matrix[3], d = matrix[4];
+  const bool transposed = std::abs(b) > std::abs(a);
+  return fmt::format("{}{}{}", transposed ? "transpose=cclock_flip," : "",
+                     (transposed ? c : a) < 0 ? "hflip," : "",
+                     (transposed ? b : d) < 0 ? "vflip," : "");
+}
+
+}  // namespace
+
+std::string DisplayHints::filters_for(const AVFrame& frame, const StreamFormat& format) {
+  interlaced_ = interlaced_ || frame.interlaced_frame != 0;
+  if (frame.key_frame != 0) matrix_.reset();
+  const AVFrameSideData* own = av_frame_get_side_data(&frame, AV_FRAME_DATA_DISPLAYMATRIX);
+  if (own && own->size == sizeof(DisplayMatrix)) {
+    std::memcpy(matrix_.emplace().data(), own->data, own->size);
+  }
+  std::string filters = interlaced_ && frame.height > 4 ? "yadif=deint=interlaced," : "";
+  if (const auto& matrix = matrix_ ? matrix_ : format.display) filters += turning_filters(*matrix);
+  return filters;
+}
+
+DisplayFilter::DisplayFilter(std::string filters, const AVFrame& first)
+    : filters_(std::move(filters)),
+      size_{first.width, first.height},
+      pixel_format_(first.format),
+      graph_(ffmpeg::allocated(avfilter_graph_alloc())) {
+  graph_->nb_threads = 1;
+  const std::string chain =
+      fmt::format("buffer@in=video_size={}x{}:pix_fmt={}:time_base=1/1,{}buffersink@out",
+                  size_.width, size_.height, pixel_format_, filters_);
+  AVFilterInOut* open_inputs = nullptr;
+  AVFilterInOut* open_outputs = nullptr;
+  ffmpeg::check(avfilter_graph_parse2(graph_.get(), chain.c_str(), &open_inputs, &open_outputs),
+                "make the display filters");
+  ffmpeg::check(avfilter_graph_config(graph_.get(), nullptr), "start the display filters");
+  source_ = avfilter_graph_get_filter(graph_.get(), "buffer@in");
+  sink_ = avfilter_graph_get_filter(graph_.get(), "buffersink@out");
+}
+
+bool DisplayFilter::suits(const std::string& filters, const AVFrame& frame) const {
+  return filters == filters_ && Size{frame.width, frame.height} == size_ &&
+         frame.format == pixel_format_;
+}
+
+void DisplayFilter::push(AVFrame* frame) {
+  ffmpeg::check(av_buffersrc_add_frame(source_, frame), "filter a frame");
+}
+
+ffmpeg::Frame DisplayFilter::pull() {
+  ffmpeg::Frame frame = ffmpeg::make_frame();
+  const int status = av_buffersink_get_frame(sink_, frame.get());
+  if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) return nullptr;
+  ffmpeg::check(status, "filter a frame");
+  return frame;
+}
+
+}  // namespace cutwater::ingest

@@ -1,0 +1,55 @@
+#include "ingest/decode/picture_maker.hpp"
+
+namespace cutwater::ingest {
+namespace {
+
+void append(Decoded decoded, Picture picture, const AVFrame& frame, std::vector<Decoded>& out) {
+  picture.color = color_of(frame);
+  picture.sample_aspect = if_positive(frame.sample_aspect_ratio).value_or(Ratio{});
+  decoded.picture = std::move(picture);
+  out.push_back(std::move(decoded));
+}
+
+}  // namespace
+
+void PictureMaker::add(ffmpeg::Frame frame, Nvdec* nvdec, Decoded decoded,
+                       std::vector<Decoded>& out) {
+  check_size({frame->width, frame->height});  // Some decoders allocate without asking us.
+  if (const auto aspect = format_->sample_aspect) {
+    frame->sample_aspect_ratio = {aspect->numerator, aspect->denominator};
+  }
+  const std::string filters = hints_.filters_for(*frame, *format_);
+  if (filters.empty()) {
+    finish(out);
+    Picture picture = decoded.by_nvdec ? nvdec->planes_of(*frame) : host_.planes_of(*frame);
+    append(std::move(decoded), std::move(picture), *frame, out);
+    return;
+  }
+  if (decoded.by_nvdec) frame = nvdec->download(*frame);
+  if (filter_ && !filter_->suits(filters, *frame)) finish(out);
+  if (!filter_) filter_.emplace(filters, *frame);
+  frame->pts = 0;  // yadif drops a frame that has no time. The real one waits in `in_filter_`.
+  frame->opaque = nullptr;  // What comes out is not the pool's, but would inherit its mark.
+  in_filter_.push_back(std::move(decoded));
+  filter_->push(frame.get());
+  take_filtered(out);
+}
+
+void PictureMaker::finish(std::vector<Decoded>& out) {
+  if (!filter_) return;
+  filter_->push(nullptr);
+  take_filtered(out);
+  filter_.reset();
+  in_filter_.clear();
+}
+
+void PictureMaker::take_filtered(std::vector<Decoded>& out) {
+  while (!in_filter_.empty()) {
+    const ffmpeg::Frame frame = filter_->pull();
+    if (!frame) return;
+    append(std::move(in_filter_.front()), host_.planes_of(*frame), *frame, out);
+    in_filter_.pop_front();
+  }
+}
+
+}  // namespace cutwater::ingest

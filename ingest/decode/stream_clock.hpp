@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/picture/frame.hpp"
+
+namespace cutwater::ingest {
+
+/// What is known of a decoded frame's time.
+struct Stamp {
+  std::optional<Duration> timestamp;  ///< On the source's clock, which may do anything.
+  std::optional<Ratio> declared_rate;
+  Clock::time_point arrived;
+};
+
+/// Keeps a stream's nominal frame rate: the declared one, unless the frames say otherwise.
+class RateMeter {
+ public:
+  Ratio rate() const { return measured_.value_or(declared_.value_or(Ratio{25, 1})); }
+
+  void declare(std::optional<Ratio> rate);
+  /// Takes the time from one frame to the next.
+  void observe(Duration step);
+
+ private:
+  std::optional<Ratio> declared_;
+  std::optional<Ratio> measured_;
+  std::vector<Duration> steps_;
+};
+
+/// Turns a source's timestamps into stream time, which starts at 0 and always rises. It keeps their
+/// spacing where that is credible. It belongs to one thread.
+class Timeline {
+ public:
+  /// Only a live source's frames arrive when they are taken, which is a check on its clock.
+  enum class Pace { live, recorded };
+
+  explicit Timeline(Pace pace) : pace_(pace) {}
+
+  Timing place(const Stamp& stamp);
+  /// The next frame comes from a new connection, whose clock has nothing to do with the last.
+  void interrupt() { interrupted_ = true; }
+
+ private:
+  Duration step_to(const Stamp& stamp);
+
+  Pace pace_;
+  RateMeter meter_;
+  std::optional<Stamp> last_;
+  Duration time_{};
+  bool interrupted_ = false;
+};
+
+/// Thins frames out to a rate, as evenly as they allow.
+class RateLimit {
+ public:
+  explicit RateLimit(std::optional<double> max_fps) : max_fps_(max_fps) {}
+
+  /// Whether to keep the frame. It lowers the nominal rate of those that it keeps.
+  bool admit(Timing& timing);
+
+ private:
+  std::optional<double> max_fps_;
+  Duration due_{};
+};
+
+}  // namespace cutwater::ingest

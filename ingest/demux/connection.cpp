@@ -1,0 +1,111 @@
+#include "ingest/live/connection.hpp"
+
+#include <algorithm>
+#include <future>
+#include <thread>
+#include <utility>
+
+#include "core/base/time.hpp"
+#include "ingest/demux/demuxer.hpp"
+
+namespace cutwater::ingest {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Says when each packet of a recording is due, so that it plays at its own rate.
+class Pacer {
+ public:
+  Clock::time_point due(const Packet& packet) {
+    const auto time = ffmpeg::to_duration(packet.data->dts, packet.format->time_base);
+    Duration step = from_seconds(1 / packet.format->frame_rate.value_or(Ratio{25, 1}).value());
+    if (time && last_ && *time > *last_ && *time - *last_ < std::max<Duration>(10s, 2 * step)) {
+      step = *time - *last_;
+    }
+    last_ = time;
+    // After a hold-up it goes on from here, since a burst would overflow the camera's ring.
+    due_ = due_ ? std::max(*due_ + step, Clock::now() - step) : Clock::now();
+    return *due_;
+  }
+
+ private:
+  std::optional<Duration> last_;
+  std::optional<Clock::time_point> due_;
+};
+
+/// Whether a decoder that was opened for one format can go on with the other.
+bool same_coding(const StreamFormat& a, const StreamFormat& b) {
+  const AVCodecParameters& p = *a.parameters;
+  const AVCodecParameters& q = *b.parameters;
+  return p.codec_id == q.codec_id && p.width == q.width && p.height == q.height &&
+         p.format == q.format && av_cmp_q(a.time_base, b.time_base) == 0 &&
+         a.display == b.display &&
+         std::equal(p.extradata, p.extradata + p.extradata_size, q.extradata,
+                    q.extradata + q.extradata_size);
+}
+
+void play(const SourceSettings& settings, PacketQueue& queue, const std::stop_token& stop) {
+  const Address::Kind kind = settings.address.kind;
+  Pacer pacer;
+  std::shared_ptr<const StreamFormat> format;
+  do {
+    Demuxer demuxer(settings, stop);
+    const bool paced = demuxer.is_recording();
+    queue.note_life(Clock::now());
+    bool empty = true;
+    while (auto packet = demuxer.read()) {
+      if (std::exchange(empty, false) && !(format && same_coding(*format, *packet->format))) {
+        format = packet->format;
+      }
+      packet->format = format;
+      if (paced) {
+        const Clock::time_point due = pacer.due(*packet);
+        queue.note_life(due);
+        sleep_until(due, stop);
+        packet->arrived = Clock::now();
+      }
+      if (stop.stop_requested()) return;
+      queue.push(std::move(*packet));
+    }
+    if (kind == Address::Kind::network || kind == Address::Kind::device) {
+      throw Error("the source ended its stream");
+    }
+    if (empty) throw Error("there are no frames in it");
+  } while (settings.loop && kind == Address::Kind::file);
+}
+
+class DemuxerConnection final : public Connection {
+ public:
+  DemuxerConnection(const SourceSettings& settings, std::shared_ptr<PacketQueue> queue) {
+    std::packaged_task task([settings, queue = std::move(queue)](const std::stop_token& stop) {
+      try {
+        play(settings, *queue, stop);
+        queue->close();
+      } catch (const std::exception&) {
+        queue->close(std::current_exception());
+      }
+    });
+    finished_ = task.get_future();
+    thread_ = std::jthread(std::move(task));
+  }
+
+  /// Nothing interrupts a name lookup or a read from a device. A thread that is held up in one owns
+  /// all that it uses, so it is left to end by itself.
+  ~DemuxerConnection() override {
+    thread_.request_stop();
+    if (finished_.wait_for(500ms) == std::future_status::timeout) thread_.detach();
+  }
+
+ private:
+  std::future<void> finished_;
+  std::jthread thread_;
+};
+
+}  // namespace
+
+std::unique_ptr<Connection> connect_demuxer(const SourceSettings& settings,
+                                            const std::shared_ptr<PacketQueue>& queue) {
+  return std::make_unique<DemuxerConnection>(settings, queue);
+}
+
+}  // namespace cutwater::ingest

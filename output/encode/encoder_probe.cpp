@@ -1,0 +1,39 @@
+#include "output/encode/encoder_probe.hpp"
+
+#include <functional>
+
+#include "output/encode/encoder.hpp"
+#include "output/encode/no_signal.hpp"
+#include "output/encode/nvjpeg.hpp"
+
+namespace cutwater::output {
+namespace {
+
+std::optional<std::string> problem_of(const std::function<void()>& trial) {
+  try {
+    trial();
+    return std::nullopt;
+  } catch (const std::exception& error) {
+    return error.what();
+  }
+}
+
+}  // namespace
+
+std::vector<EncoderReport> probe_encoders(std::optional<int> cuda_device) {
+  const Picture picture = draw_no_signal({.size = {640, 360}});
+  const auto try_live = [&](Codec codec, EncoderChoice choice) {
+    return problem_of([&] {
+      make_live_encoder({.codec = codec, .encoder = choice}, cuda_device)
+          ->encode(picture, {}, true);
+    });
+  };
+  if (!cuda_device) {
+    return {{"x264", "h264", try_live(Codec::h264, EncoderChoice::software)},
+            {"mjpeg", "mjpeg", try_live(Codec::mjpeg, EncoderChoice::software)}};
+  }
+  return {{"nvenc", "h264", try_live(Codec::h264, EncoderChoice::nvenc)},
+          {"nvjpeg", "mjpeg", problem_of([&] { open_nvjpeg(*cuda_device)->encode(picture, {}); })}};
+}
+
+}  // namespace cutwater::output

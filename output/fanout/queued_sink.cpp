@@ -1,0 +1,130 @@
+#include "output/fanout/queued_sink.hpp"
+
+#include <atomic>
+
+#include "core/base/bounded_queue.hpp"
+
+namespace cutwater::output {
+
+/// All that the thread uses, which it keeps alive should it be left behind.
+class QueuedSink::Writer {
+ public:
+  Writer(std::unique_ptr<Destination> destination, std::size_t capacity,
+         std::shared_ptr<Reporter> reporter)
+      : destination_(std::move(destination)), reporter_(std::move(reporter)), mailbox_(capacity) {}
+
+  bool accepting() const { return Clock::now() >= retry_at_.load(); }
+  bool needs_keyframe() const { return broken_chain_ || destination_->needs_keyframe(); }
+
+  void enqueue(const Packet& packet) {
+    if (mailbox_.full()) {
+      if (!destination_->is_connecting()) reporter_->fell_behind();
+      discard_queue();
+      broken_chain_ = true;
+      overflowed_ = true;
+    }
+    if (broken_chain_ && !packet.keyframe) {
+      if (overflowed_) reporter_->dropped();
+      return;
+    }
+    broken_chain_ = false;
+    overflowed_ = false;
+    mailbox_.put(packet);
+  }
+
+  void enqueue_pause() {
+    if (mailbox_.full()) discard_queue();
+    broken_chain_ = true;
+    mailbox_.put(Packet{});
+  }
+
+  void finish() {
+    mailbox_.close();
+    destination_->hurry();
+  }
+
+  void run() {
+    while (!mailbox_.finished()) {
+      attempt([&] {
+        if (const auto packet = mailbox_.take(std::chrono::seconds(1))) handle(*packet);
+        destination_->tend();
+      });
+    }
+    attempt([&] { destination_->close(); });
+  }
+
+ private:
+  static bool is_pause(const Packet& packet) { return !packet.bytes; }
+
+  void handle(const Packet& packet) {
+    if (is_pause(packet)) {
+      destination_->close();
+    } else if (!accepting() || (restarting_ && !packet.keyframe)) {
+      broken_chain_ = true;
+      reporter_->dropped();
+    } else {
+      restarting_ = false;
+      if (!destination_->write(packet)) return;
+      reporter_->recovered();
+    }
+  }
+
+  template <class Action>
+  void attempt(const Action& action) {
+    try {
+      action();
+    } catch (const std::exception& error) {
+      restarting_ = true;
+      broken_chain_ = true;
+      retry_at_ = Clock::now() + reporter_->failed(error);
+      destination_->abandon();
+    }
+  }
+
+  void discard_queue() {
+    for (const Packet& packet : mailbox_.take_all()) {
+      if (!is_pause(packet)) reporter_->dropped();
+    }
+  }
+
+  const std::unique_ptr<Destination> destination_;
+  const std::shared_ptr<Reporter> reporter_;
+  Mailbox<Packet> mailbox_;
+  std::atomic<Clock::time_point> retry_at_{Clock::time_point::min()};
+  /// Packets are missing, so nothing but a keyframe can be decoded next.
+  std::atomic<bool> broken_chain_ = true;
+  bool overflowed_ = false;  ///< The feed's.
+  bool restarting_ = false;  ///< The thread's.
+};
+
+QueuedSink::QueuedSink(std::unique_ptr<Destination> destination, const Options& options,
+                       const std::shared_ptr<Reporter>& reporter)
+    : Sink(reporter),
+      shows_no_signal_(options.shows_no_signal),
+      writer_(std::make_shared<Writer>(std::move(destination), options.queued_packets, reporter)),
+      thread_([writer = writer_] { writer->run(); }) {}
+
+QueuedSink::~QueuedSink() {
+  writer_->finish();
+  thread_.wait_until(std::max(deadline_, Clock::now()));
+}
+
+bool QueuedSink::wants_frames() const { return writer_->accepting(); }
+
+bool QueuedSink::needs_keyframe() const { return writer_->needs_keyframe(); }
+
+void QueuedSink::deliver(const Packet& packet) {
+  paused_ = false;
+  writer_->enqueue(packet);
+}
+
+void QueuedSink::pause() {
+  if (!std::exchange(paused_, true)) writer_->enqueue_pause();
+}
+
+void QueuedSink::finish(Clock::time_point deadline) {
+  deadline_ = deadline;
+  writer_->finish();
+}
+
+}  // namespace cutwater::output

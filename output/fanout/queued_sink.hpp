@@ -1,0 +1,62 @@
+#pragma once
+
+#include <memory>
+
+#include "core/base/io_thread.hpp"
+#include "output/fanout/sink.hpp"
+
+namespace cutwater::output {
+
+/// A disk or a server that may keep its caller waiting. One thread calls it, except where noted.
+/// After any call throws, `abandon` is called, and the next packet is a keyframe.
+class Destination {
+ public:
+  virtual ~Destination() = default;
+
+  /// Returns whether the destination has shown that it works, which ends a failure.
+  virtual bool write(const Packet& packet) = 0;
+  /// Ends the open file or connection in good order. The next packet is a keyframe.
+  virtual void close() = 0;
+  virtual void abandon() = 0;
+  /// Called at least once a second.
+  virtual void tend() {}
+
+  /// Any thread may call this.
+  virtual bool needs_keyframe() const { return false; }
+  /// Whether it is normal for packets to pile up now. Any thread may call this.
+  virtual bool is_connecting() const { return false; }
+  /// Cuts short what it is waiting for. Any thread may call this.
+  virtual void hurry() {}
+};
+
+/// Puts a bounded queue and a thread in front of a destination, and retries it after failures.
+class QueuedSink final : public Sink {
+ public:
+  struct Options {
+    /// When the queue is full it is emptied, and the stream resumes with a keyframe.
+    std::size_t queued_packets = 0;
+    bool shows_no_signal = false;
+  };
+
+  QueuedSink(std::unique_ptr<Destination> destination, const Options& options,
+             const std::shared_ptr<Reporter>& reporter);
+  ~QueuedSink() override;
+
+  bool wants_frames() const override;
+  bool needs_keyframe() const override;
+  bool shows_no_signal() const override { return shows_no_signal_; }
+  void deliver(const Packet& packet) override;
+  void pause() override;
+  void finish(Clock::time_point deadline) override;
+
+ private:
+  class Writer;
+
+  const bool shows_no_signal_;
+  const std::shared_ptr<Writer> writer_;
+  bool paused_ = false;
+  Clock::time_point deadline_ = Clock::time_point::min();
+  IoThread thread_;
+};
+
+}  // namespace cutwater::output

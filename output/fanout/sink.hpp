@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+
+#include "output/camera_outputs.hpp"
+#include "output/fanout/reporter.hpp"
+#include "output/packet.hpp"
+
+namespace cutwater::output {
+
+/// Where one output's packets go. Its feed's thread calls it, and any thread may call
+/// `wants_frames`, `describe` and `reporter`. Only the destructor waits.
+class Sink {
+ public:
+  explicit Sink(std::shared_ptr<Reporter> reporter) : reporter_(std::move(reporter)) {}
+  virtual ~Sink() { reporter_->disconnect(); }
+
+  /// Whether encoding a frame for it now would be of use.
+  virtual bool wants_frames() const = 0;
+  virtual bool needs_keyframe() const = 0;
+  /// Whether it takes the "no signal" picture while the camera is down.
+  virtual bool shows_no_signal() const = 0;
+  /// Adds what is particular to its kind.
+  virtual void describe(OutputStatus& /*status*/) const {}
+
+  virtual void deliver(const Packet& packet) = 0;
+  /// Called several times a second, whether or not it wants frames.
+  virtual void tend() {}
+  /// The camera is down, and this sink gets no packets until it is back.
+  virtual void pause() {}
+  /// No more packets will come. The destructor waits for the rest to be written until `deadline`.
+  virtual void finish(Clock::time_point /*deadline*/) {}
+
+  Reporter& reporter() const { return *reporter_; }
+
+ private:
+  std::shared_ptr<Reporter> reporter_;
+};
+
+}  // namespace cutwater::output

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "pipeline/result.hpp"
+
+namespace cutwater::output {
+
+/// Where `process` writes one input.
+struct FileTarget {
+  /// A file name whose extension picks the format, `-` or `null`. In the name of an image,
+  /// `{frame}` stands for the frame's number: six digits, from 000001.
+  std::string path;
+  View view = View::picture;
+  bool overwrite = false;
+  /// The GPU whose NVENC is used if it has one.
+  std::optional<int> cuda_device;
+  /// Is told each image's name before it is written, and throws to refuse it.
+  std::function<void(const std::string&)> check_image = [](const std::string&) {};
+};
+
+/// Throws a UsageError unless `path` names a format that can be written.
+void check_file_target(const std::string& path);
+
+/// Whether `path` names a still image, which takes several frames only with `{frame}`.
+bool is_image_target(const std::string& path);
+
+/// The file whose presence shows that `path` has been written: itself, or with `{frame}` the first
+/// frame's, which appears last. None for `-` and `null`.
+std::optional<std::string> finished_file(const std::string& path);
+
+/// Writes one frame for each result, and waits for the encoder and the disk. A file gets its name
+/// only from `finish`; destroying the writer before that removes the unfinished file.
+///
+/// One thread at a time may call it. Failures are thrown as Error, and as UsageError for a file
+/// that exists without `overwrite`, or a second frame for an image without `{frame}`.
+class FileWriter {
+ public:
+  static std::unique_ptr<FileWriter> open(const FileTarget& target);
+  virtual ~FileWriter() = default;
+
+  /// Nothing for `null`, else the target's view in host memory.
+  virtual Wanted wanted() const = 0;
+  virtual void write(const Result& result) = 0;
+  /// Leaves no file if nothing was written.
+  virtual void finish() = 0;
+};
+
+}  // namespace cutwater::output

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "output/file/file_writer.hpp"
+
+namespace cutwater::output {
+
+/// A writer of the target's view, from host memory.
+class PictureWriter : public FileWriter {
+ public:
+  explicit PictureWriter(View view) : view_(view) {}
+
+  Wanted wanted() const final {
+    Wanted wanted;
+    wanted(view_, Memory::host) = true;
+    return wanted;
+  }
+
+  void write(const Result& result) final {
+    write_picture(result.pictures(view_, Memory::host).value(), result.timing);
+  }
+
+ private:
+  virtual void write_picture(const Picture& picture, const Timing& timing) = 0;
+
+  View view_;
+};
+
+enum class ImageFormat { png, jpeg };
+
+inline constexpr std::string_view frame_placeholder = "{frame}";
+
+/// `pattern` with every `{frame}` replaced.
+std::string frame_path(std::string pattern, std::size_t number);
+
+/// `container` is libavformat's name for it.
+std::unique_ptr<FileWriter> open_h264_writer(const FileTarget& target, std::string container);
+std::unique_ptr<FileWriter> open_y4m_writer(const FileTarget& target);
+std::unique_ptr<FileWriter> open_image_writer(const FileTarget& target, ImageFormat format);
+
+}  // namespace cutwater::output

@@ -1,0 +1,129 @@
+#include "output/push/pusher.hpp"
+
+#include <atomic>
+
+#include "output/av/muxer.hpp"
+#include "output/fanout/queued_sink.hpp"
+#include "output/url.hpp"
+
+namespace cutwater::output {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A second at 30 fps: a live stream would rather skip than fall behind.
+constexpr std::size_t queued_packets = 30;
+constexpr Duration server_patience = 5s;
+/// Servers take a few frames before they hang up on a wrong stream key, which is no recovery.
+constexpr Duration probation = 5s;
+constexpr Duration parting_patience = 300ms;
+
+class Pusher final : public Destination {
+ public:
+  Pusher(Push settings, std::shared_ptr<Reporter> reporter)
+      : settings_(std::move(settings)), reporter_(std::move(reporter)) {}
+
+  bool write(const Packet& packet) override {
+    // These protocols announce the format once, when they connect.
+    if (muxer_ && *packet.format != muxer_->format()) close();
+    try {
+      deadline_ = Clock::now() + server_patience;
+      if (!muxer_) connect(*packet.format);
+      muxer_->write(packet);
+      // The RTSP muxer does not tell of a write that was given up.
+      if (Clock::now() > deadline_) throw av::Failure(AVERROR_EXIT, action());
+    } catch (const av::Failure& failure) {
+      if (hurried()) throw Error(explain("it was not done when the output stopped"));
+      if (Clock::now() > deadline_) throw Error(explain("no answer for 5 s"));
+      if (failure.status() == AVERROR_HTTP_UNAUTHORIZED) {
+        throw LoginRefused(explain("the user name or password was refused"));
+      }
+      if (settings_.scheme == "srt" && failure.status() == AVERROR(EIO)) {
+        throw Error(explain("it does not answer, or refuses the streamid or passphrase"));
+      }
+      throw;
+    }
+    reporter_->sent(packet);
+    return Clock::now() - connected_at_ >= probation;
+  }
+
+  /// Only the trailer closes an RTSP muxer's connection, so it is tried even after a failure.
+  void close() override {
+    if (!muxer_) return;
+    deadline_ = Clock::now() + parting_patience;
+    try {
+      muxer_->finish();
+    } catch (const av::Failure& failure) {
+      log::debug("{}", failure.what());
+    }
+    muxer_.reset();
+    connected_ = false;
+  }
+
+  void abandon() override { close(); }
+
+  bool is_connecting() const override { return !connected_; }
+
+  void hurry() override {
+    auto never = Clock::time_point::max();
+    last_moment_.compare_exchange_strong(never, Clock::now() + parting_patience);
+  }
+
+ private:
+  void connect(const StreamFormat& format) {
+    muxer_.emplace(target(), format);
+    connected_at_ = Clock::now();
+    connected_ = true;
+  }
+
+  av::Muxer::Target target() {
+    av::Muxer::Target target{
+        .url = settings_.url,
+        .action = action(),
+        .options = {{"flush_packets", "1"}},
+        .interrupted = [this] { return hurried() || Clock::now() > deadline_; }};
+    if (settings_.scheme == "rtsp") {
+      target.container = "rtsp";
+      target.options["rtsp_transport"] = "tcp";
+    } else if (settings_.scheme == "srt") {
+      target.container = "mpegts";
+      // FFmpeg 5 would send these with their percent-escapes.
+      for (const char* key : {"streamid", "passphrase"}) {
+        if (const auto value = take_parameter(target.url, key)) target.options[key] = *value;
+      }
+    } else {
+      target.container = "flv";
+      target.options.insert(
+          {{"flvflags", "no_duration_filesize"}, {"tcp_nodelay", "1"}, {"tls_verify", "1"}});
+    }
+    return target;
+  }
+
+  bool hurried() const { return Clock::now() > last_moment_.load(); }
+
+  std::string action() const {
+    return fmt::format("push to {}://{}", settings_.scheme, settings_.server);
+  }
+
+  std::string explain(std::string_view cause) const {
+    return fmt::format("cannot {}: {}", action(), cause);
+  }
+
+  const Push settings_;
+  const std::shared_ptr<Reporter> reporter_;
+  Clock::time_point deadline_;
+  Clock::time_point connected_at_;
+  std::atomic<bool> connected_ = false;
+  std::atomic<Clock::time_point> last_moment_{Clock::time_point::max()};
+  std::optional<av::Muxer> muxer_;
+};
+
+}  // namespace
+
+std::unique_ptr<Sink> make_pusher(const Push& settings, const std::shared_ptr<Reporter>& reporter) {
+  return std::make_unique<QueuedSink>(
+      std::make_unique<Pusher>(settings, reporter),
+      QueuedSink::Options{.queued_packets = queued_packets, .shows_no_signal = true}, reporter);
+}
+
+}  // namespace cutwater::output

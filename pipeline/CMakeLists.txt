@@ -1,0 +1,1 @@
+cutwater_library(pipeline SOURCES *.cpp PUBLIC cutwater_stages)

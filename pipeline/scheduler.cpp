@@ -1,0 +1,168 @@
+#include "pipeline/scheduler.hpp"
+
+#include <atomic>
+#include <utility>
+
+#include "pipeline/frame_ring.hpp"
+
+namespace cutwater {
+
+/// The scheduler's mutex guards all that changes here.
+class Scheduler::Camera final : public Channel {
+ public:
+  Camera(Scheduler& scheduler, std::unique_ptr<CameraState> its_state, const Stages& its_stages,
+         WhenFull when_full, ResultSink& its_sink)
+      : state(std::move(its_state)),
+        sink(its_sink),
+        stages(std::make_shared<const Stages>(its_stages)),
+        scheduler_(scheduler),
+        when_full_(when_full) {}
+
+  ~Camera() override {
+    std::unique_lock lock(scheduler_.mutex_);
+    closing = true;
+    std::erase(scheduler_.line_, this);
+    const FrameRing abandoned = std::exchange(ring, {});
+    changed.wait(lock, [&] { return delivered == started; });
+    lock.unlock();
+    for (std::size_t i = 0; i < abandoned.size(); ++i) sink.on_dropped(DropReason::shutdown);
+  }
+
+  void submit(Frame frame) override {
+    int dropped = 0;
+    {
+      std::unique_lock lock(scheduler_.mutex_);
+      if (when_full_ == WhenFull::wait) {
+        changed.wait(lock, [&] { return !ring.full(); });
+        ring.push(std::move(frame), Clock::now());
+      } else {
+        dropped = ring.push_dropping(std::move(frame), Clock::now());
+      }
+      scheduler_.line_up(*this);
+    }
+    for (int i = 0; i < dropped; ++i) sink.on_dropped(DropReason::overload);
+  }
+
+  void flush() override {
+    std::unique_lock lock(scheduler_.mutex_);
+    changed.wait(lock, [&] { return ring.empty() && delivered == started; });
+  }
+
+  void set_stages(const Stages& new_stages) override {
+    auto copy = std::make_shared<const Stages>(new_stages);
+    const std::lock_guard lock(scheduler_.mutex_);
+    stages = std::move(copy);
+  }
+
+  std::size_t waiting() const override {
+    const std::lock_guard lock(scheduler_.mutex_);
+    return ring.size();
+  }
+
+  enum class Turn { idle, in_line, taken };
+
+  const std::unique_ptr<CameraState> state;
+  ResultSink& sink;
+  std::shared_ptr<const Stages> stages;
+  FrameRing ring;
+  Turn turn = Turn::idle;
+  std::uint64_t started = 0;
+  std::uint64_t delivered = 0;
+  std::condition_variable changed;
+  std::atomic<bool> closing = false;
+
+ private:
+  Scheduler& scheduler_;
+  WhenFull when_full_;
+};
+
+CameraState& Scheduler::Job::state() const { return *camera_->state; }
+
+ResultSink& Scheduler::Job::sink() const { return camera_->sink; }
+
+bool Scheduler::Job::abandoned() const { return camera_->closing; }
+
+std::unique_ptr<Channel> Scheduler::open(std::unique_ptr<CameraState> state, const Stages& stages,
+                                         WhenFull when_full, ResultSink& sink) {
+  return std::make_unique<Camera>(*this, std::move(state), stages, when_full, sink);
+}
+
+void Scheduler::line_up(Camera& camera) {
+  if (camera.turn != Camera::Turn::idle || camera.ring.empty()) return;
+  camera.turn = Camera::Turn::in_line;
+  line_.push_back(&camera);
+  frame_ready_.notify_one();
+}
+
+bool Scheduler::wait(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  return frame_ready_.wait(lock, stop, [&] { return !line_.empty(); });
+}
+
+std::vector<Scheduler::Job> Scheduler::take(Limit limit) {
+  std::vector<Job> jobs;
+  {
+    const std::lock_guard lock(mutex_);
+    const auto now = Clock::now();
+    std::size_t pixels = 0;
+    while (!line_.empty() && jobs.size() < limit.frames) {
+      Camera& camera = *line_.front();
+      pixels += camera.ring.oldest().frame.picture.size().area();
+      if (!jobs.empty() && pixels > limit.pixels) break;
+      line_.pop_front();
+
+      auto [frame, queued] = camera.ring.pop();
+      Job& job = jobs.emplace_back();
+      job.frame = std::move(frame);
+      job.stages = camera.stages;
+      job.camera_ = &camera;
+      job.number_ = camera.started++;
+      job.waited_ = now - queued;
+      camera.turn = Camera::Turn::taken;
+      camera.changed.notify_all();
+    }
+  }
+  for (Job& job : jobs) {
+    job.wanted = job.sink().wanted();
+    job.sink().on_stage_time("queue", job.waited_);
+  }
+  return jobs;
+}
+
+void Scheduler::pass_turn(Job& job) {
+  if (!std::exchange(job.has_turn_, false)) return;
+  const std::lock_guard lock(mutex_);
+  job.camera_->turn = Camera::Turn::idle;
+  line_up(*job.camera_);
+}
+
+template <class Deliver>
+void Scheduler::deliver_in_order(Job job, Deliver deliver) {
+  pass_turn(job);
+  Camera& camera = *job.camera_;
+  std::unique_lock lock(mutex_);
+  camera.changed.wait(lock, [&] { return camera.delivered == job.number_; });
+  lock.unlock();
+  deliver(camera.sink);
+  job.frame = {};
+  lock.lock();
+  ++camera.delivered;
+  camera.changed.notify_all();  // Under the lock, since the camera may go as soon as it is let go.
+}
+
+void Scheduler::finish(Job job, const Result& result) {
+  deliver_in_order(std::move(job), [&](ResultSink& sink) { sink.on_result(result); });
+}
+
+void Scheduler::fail(Job job, std::string_view message) {
+  deliver_in_order(std::move(job), [&](ResultSink& sink) {
+    sink.on_error(message);
+    sink.on_dropped(DropReason::error);
+  });
+}
+
+void Scheduler::drop(Job job) {
+  deliver_in_order(std::move(job), [](ResultSink& sink) { sink.on_dropped(DropReason::shutdown); });
+}
+
+}  // namespace cutwater

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string_view>
+
+#include "core/picture/color_space.hpp"
+
+namespace cutwater {
+
+class Placement;
+class Setting;
+
+/// Draws the mask on the picture.
+struct Overlay {
+  static constexpr std::string_view name = "overlay";
+
+  enum class Style {
+    outline,  ///< A line along the inside of the foreground's edge.
+    tint,     ///< Half of the colour over all of the foreground.
+  };
+
+  Style style = Style::outline;
+  Rgb color{0, 255, 0};
+
+  static Overlay read(const Setting& setting);
+  static void link(const Placement& placement);
+  bool operator==(const Overlay&) const = default;
+};
+
+}  // namespace cutwater

@@ -1,0 +1,37 @@
+#include "stages/analyze/zones.hpp"
+
+#include <fmt/core.h>
+
+#include "core/settings/values.hpp"
+
+namespace cutwater {
+namespace {
+
+constexpr std::size_t max_zones = 64;
+
+Zone read_zone(const Setting& name, const Setting& setting) {
+  setting.allow_keys({"polygon", "min_area", "min_duration"});
+  Zone zone{.name = read_name(name)};
+  if (const auto polygon = setting.find("polygon")) zone.polygon = read_polygon(*polygon);
+  if (const auto area = setting.find("min_area")) zone.min_area = area->number(0, 1);
+  if (const auto duration = setting.find("min_duration")) {
+    zone.min_duration = read_duration(*duration, Duration::zero(), std::chrono::hours(1));
+  }
+  return zone;
+}
+
+}  // namespace
+
+std::vector<Zone> default_zones() { return {Zone{.name = "all"}}; }
+
+std::vector<Zone> read_zones(const Setting& setting) {
+  std::vector<Zone> zones;
+  for (const auto& [name, value] : setting.entries()) {
+    if (zones.size() == max_zones)
+      name.fail(fmt::format("a camera has at most {} zones", max_zones));
+    zones.push_back(read_zone(name, value));
+  }
+  return zones.empty() ? default_zones() : zones;
+}
+
+}  // namespace cutwater

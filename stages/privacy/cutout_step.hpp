@@ -1,0 +1,38 @@
+#pragma once
+
+#include "stages/common/doubt.hpp"
+#include "stages/privacy/coarse.hpp"
+#include "stages/privacy/cutout.hpp"
+
+namespace cutwater {
+
+/// The region that is not known to be foreground.
+struct Surroundings {
+  Inside foreground;
+  Doubt doubt;
+
+  CUTWATER_PORTABLE std::uint32_t operator()(int x, int y) const {
+    return doubt() ? whole_run : ~foreground(x, y);
+  }
+};
+
+template <class Context>
+class CutoutStep final : public BasicStep<Context> {
+ public:
+  explicit CutoutStep(const Cutout& cutout) : color_(cutout.background) {}
+
+  void run(Frame& frame, Context& context) override {
+    const Surroundings region{{frame.mask.value().plane}, Doubt::about(frame)};
+    const Picture& picture = frame.picture;
+    frame.picture =
+        color_ ? repainted(context, picture, region, Solid{ColorSpace(picture).yuv(*color_)})
+               : repainted(context, picture, region, Blur{block_means(frame, context)});
+    // A later stage must not paint back what this one took out.
+    frame.empty_scene.reset();
+  }
+
+ private:
+  std::optional<Rgb> color_;
+};
+
+}  // namespace cutwater

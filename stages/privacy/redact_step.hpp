@@ -1,0 +1,110 @@
+#pragma once
+
+#include <utility>
+
+#include "stages/common/doubt.hpp"
+#include "stages/common/polygon_plane.hpp"
+#include "stages/heir.hpp"
+#include "stages/privacy/coarse.hpp"
+#include "stages/privacy/cover.hpp"
+#include "stages/privacy/redact.hpp"
+
+namespace cutwater {
+
+/// The region to redact. Each part may be left out.
+struct Hidden {
+  Plane polygons;
+  InsideBits foreground;
+  Doubt doubt;
+
+  CUTWATER_PORTABLE std::uint32_t operator()(int x, int y) const {
+    const std::uint32_t fixed = polygons.data == nullptr ? 0 : Inside{polygons}(x, y);
+    return fixed | foreground(x, y) | (doubt() ? whole_run : 0);
+  }
+};
+
+/// The paint of another picture.
+struct Backdrop {
+  Plane planes[3];
+
+  template <int N>
+  CUTWATER_PORTABLE Words<N> operator()(int plane, int x, int y, Words<N> /*samples*/) const {
+    return load_words<N>(planes[plane], x, y);
+  }
+};
+
+struct ClearInside {
+  Plane from, to, polygons;
+
+  CUTWATER_PORTABLE void operator()(int column, int y) const {
+    auto mask = load_words<paint_run>(from, column * paint_run, y);
+    const auto inside = load_words<paint_run>(polygons, column * paint_run, y);
+    for (int k = 0; k < paint_run / 4; ++k) mask.at[k] &= ~inside.at[k];
+    store(to, column * paint_run, y, mask);
+  }
+};
+
+template <class Context>
+class RedactStep final : public Heir<Context> {
+ public:
+  explicit RedactStep(const Redact& redact)
+      : redact_(redact),
+        polygons_(redact.polygons, redact.margin),
+        cover_(redact.grow, redact.hold) {}
+
+  bool inherit(BasicStep<Context>& old, bool /*same_scene*/) override {
+    const auto* redact = dynamic_cast<const RedactStep*>(&old);
+    if (redact == nullptr || !redact->redact_.foreground || !redact_.foreground) return false;
+    cover_.inherit(redact->cover_);
+    return true;
+  }
+
+  void run(Frame& frame, Context& context) override {
+    Hidden hidden{.polygons = polygons_.at(frame.viewport(), context)};
+    if (frame.mask && hidden.polygons.data != nullptr)
+      clear_mask(*frame.mask, hidden.polygons, context);
+    if (redact_.foreground) {
+      hidden.foreground = {cover_.update(frame, context)};
+      hidden.doubt = Doubt::about(frame);
+      hidden.doubt.certain |= cover_.incomplete_at(frame.timing.time);
+    }
+
+    if (redact_.style == Redact::Style::pixelate) {
+      hide(frame, hidden, Mosaic{block_means(frame, context)}, context);
+    } else if (redact_.style == Redact::Style::blur) {
+      hide(frame, hidden, Blur{block_means(frame, context)}, context);
+    } else {
+      if (redact_.paints_empty_scene() && frame.empty_scene) {
+        // What is left is filled: a scene that is still being learned may have people in it.
+        const Picture& scene = *frame.empty_scene;
+        frame.picture = repainted(context, frame.picture, std::exchange(hidden.foreground, {}),
+                                  Backdrop{{scene.y, scene.cb, scene.cr}});
+      }
+      hide(frame, hidden, Solid{ColorSpace(frame.picture).yuv(redact_.color)}, context);
+    }
+  }
+
+ private:
+  static void clear_mask(Mask& mask, Plane polygons, Context& context) {
+    const OwnedPlane cleared = context.new_plane(mask.plane.size());
+    context.for_each(tiles(cleared.size(), paint_run), ClearInside{mask.plane, cleared, polygons});
+    mask.plane = cleared;
+  }
+
+  /// The empty scene shows what is in the polygons too, so it goes on only with them hidden.
+  template <class Paint>
+  void hide(Frame& frame, const Hidden& hidden, const Paint& paint, Context& context) const {
+    frame.picture = repainted(context, frame.picture, hidden, paint);
+    if (frame.empty_scene && redact_.passes_on_empty_scene) {
+      frame.empty_scene = repainted(context, *frame.empty_scene, Hidden{hidden.polygons}, paint);
+    } else {
+      frame.empty_scene.reset();
+    }
+  }
+
+  Redact redact_;
+  PolygonPlane polygons_;
+  Cover cover_;
+};
+
+}  // namespace cutwater

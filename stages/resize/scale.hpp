@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "core/picture/geometry.hpp"
+
+namespace cutwater {
+
+class Setting;
+
+/// Resizes the picture and the mask: by the mean over each pixel's area down, bilinearly up.
+struct Scale {
+  static constexpr std::string_view name = "scale";
+
+  /// In pixels, 1 to 8192. At least one is required; alone, it keeps the aspect.
+  std::optional<int> width;
+  std::optional<int> height;
+
+  Size size_for(Size source) const;
+
+  static Scale read(const Setting& setting);
+  bool operator==(const Scale&) const = default;
+};
+
+}  // namespace cutwater

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "stages/common/each_plane.hpp"
+#include "stages/resize/scale.hpp"
+#include "stages/step.hpp"
+
+namespace cutwater {
+
+/// The run of source samples that makes one target sample along one axis, with whole weights.
+struct alignas(8) Taps {
+  std::uint16_t first, last;
+  std::uint16_t first_weight, last_weight;
+};
+
+/// The taps along one axis, in a back end's memory.
+struct ScaleAxis {
+  ScaleAxis(int from, int to, StepContext& context);
+
+  std::shared_ptr<const Taps> taps;  ///< Padded to a multiple of `row_alignment`.
+  std::uint32_t inner_weight;        ///< Of each sample between the first and the last.
+  std::uint32_t total_weight;
+};
+
+struct Resample {
+  static constexpr int width = 4;
+  static constexpr int reciprocal_bits = 55;
+
+  Plane from, to;
+  const Taps* columns;
+  const Taps* rows;
+  std::uint32_t inner_column_weight, inner_row_weight;
+  std::uint64_t reciprocal;  ///< Of the total weight, rounded up.
+  bool binary;               ///< Whether results round to 0 or 255.
+
+  CUTWATER_PORTABLE void operator()(int column, int y) const {
+    const Taps down = rows[y];
+    Samples<width> results;
+    CUTWATER_UNROLL
+    for (int i = 0; i < width; ++i) {
+      const Taps along = columns[column * width + i];
+      std::uint64_t sum = std::uint64_t{down.first_weight} * row_sum(down.first, along) +
+                          std::uint64_t{down.last_weight} * row_sum(down.last, along);
+      CUTWATER_NO_UNROLL
+      for (int row = down.first + 1; row < down.last; ++row) {
+        sum += std::uint64_t{inner_row_weight} * row_sum(row, along);
+      }
+      const int mean = static_cast<int>((sum * reciprocal >> (reciprocal_bits - 1)) + 1) / 2;
+      results.at[i] = binary ? (mean >= 128 ? 255 : 0) : mean;
+    }
+    store(to, column * width, y, results);
+  }
+
+  CUTWATER_PORTABLE std::uint32_t row_sum(int y, Taps along) const {
+    const std::uint8_t* row = from.row(y);
+    std::uint32_t inner = 0;
+    CUTWATER_NO_UNROLL
+    for (int x = along.first + 1; x < along.last; ++x) inner += row[x];
+    return along.first_weight * row[along.first] + inner_column_weight * inner +
+           along.last_weight * row[along.last];
+  }
+};
+
+/// The tables for planes of one size.
+class PlaneScaler {
+ public:
+  PlaneScaler(Size from, Size to, StepContext& context)
+      : columns_(from.width, to.width, context), rows_(from.height, to.height, context) {}
+
+  Resample op(Plane from, Plane to, bool binary = false) const;
+
+ private:
+  ScaleAxis columns_, rows_;
+};
+
+template <class Context>
+class ScaleStep final : public BasicStep<Context> {
+ public:
+  explicit ScaleStep(const Scale& scale) : scale_(scale) {}
+
+  void run(Frame& frame, Context& context) override {
+    const Size size = scale_.size_for(frame.picture.size());
+    if (size == frame.picture.size()) return;
+    if (source_size_ != frame.picture.size()) {
+      luma_.emplace(frame.picture.size(), size, context);
+      chroma_.emplace(chroma_size(frame.picture.size()), chroma_size(size), context);
+      source_size_ = frame.picture.size();
+    }
+
+    const auto scaled = [&](const Picture& source) {
+      Picture target = context.new_picture(source, size);
+      for_each_plane(context, luma_->op(source.y, target.y), chroma_->op(source.cb, target.cb),
+                     chroma_->op(source.cr, target.cr));
+      return target;
+    };
+    frame.picture = scaled(frame.picture);
+    if (frame.empty_scene) frame.empty_scene = scaled(*frame.empty_scene);
+    if (frame.mask) {
+      const OwnedPlane mask = context.new_plane(size);
+      context.for_each(tiles(size, Resample::width), luma_->op(frame.mask->plane, mask, true));
+      frame.mask->plane = mask;
+    }
+  }
+
+ private:
+  Scale scale_;
+  Size source_size_;
+  std::optional<PlaneScaler> luma_, chroma_;
+};
+
+}  // namespace cutwater

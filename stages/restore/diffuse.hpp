@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string_view>
+
+#include "stages/common/plane_choice.hpp"
+#include "stages/restore/solver/stopping.hpp"
+
+namespace cutwater {
+
+class Setting;
+
+/// Perona-Malik denoising: lets each plane diffuse, but hardly across its edges.
+struct Diffuse {
+  static constexpr std::string_view name = "diffuse";
+
+  enum class Integrator { explicit_steps, implicit_steps };
+
+  /// In samples squared, above 0 and up to 200. Flat parts blur by a sigma of the root of twice it.
+  double time = 2;
+  /// The gradient, in levels a sample, at which the conductance has halved; 0.01 to 10^6.
+  double edge = 5;
+  Integrator integrator = Integrator::explicit_steps;
+  PlaneChoice planes = PlaneChoice::all;
+  /// For each implicit step.
+  solver::Stopping stopping;
+
+  int reach() const;
+
+  static Diffuse read(const Setting& setting);
+  bool operator==(const Diffuse&) const = default;
+};
+
+}  // namespace cutwater

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "core/picture/geometry.hpp"
+#include "stages/restore/solver/stopping.hpp"
+
+namespace cutwater {
+
+class Placement;
+class Setting;
+
+/// Fills polygons smoothly from their borders, by Laplace's equation on each plane.
+struct Inpaint {
+  static constexpr std::string_view name = "inpaint";
+
+  /// At least one, and together not the whole picture. Required.
+  std::vector<Polygon> polygons;
+  solver::Stopping stopping;
+
+  /// Set by `link`: the polygons that later stages redact. They count as grey, so that the fill
+  /// carries nothing out of them.
+  std::vector<Polygon> hidden;
+  /// Set by `link`: the pixels by which those widen, because of earlier filters.
+  int hidden_margin = 0;
+
+  static Inpaint read(const Setting& setting);
+  void link(const Placement& placement);
+  bool operator==(const Inpaint&) const = default;
+};
+
+}  // namespace cutwater

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <vector>
+
+#include "stages/resize/crop_step.hpp"
+#include "stages/restore/holes.hpp"
+#include "stages/restore/solve_report.hpp"
+
+namespace cutwater {
+
+struct FillHoles {
+  static constexpr int block_threads = 512;
+  /// Values count from here, so a hole that nothing known borders on stays grey.
+  static constexpr float grey = 128;
+
+  Plane plane;  ///< Read outside the holes, and written inside.
+  Grid<Site> sites;
+  solver::Multigrid multigrid;
+  solver::Vector x, direction;
+  solver::Stopping stopping;
+  solver::Outcome* outcome;
+
+  Size widest_pass() const { return multigrid.blocks(0); }
+
+  template <class Team>
+  CUTWATER_PORTABLE void operator()(Team& team) const {
+    using namespace solver;
+    const FivePoint matrix = multigrid.levels[0].matrix();
+    const auto first_residual = [&](int column, int y) {
+      return lanes([&](int i) { return sum_of_known(sites.at(4 * column + i, y)); }) -
+             matrix.times(x, column, y);
+    };
+    const Outcome reached =
+        conjugate_gradients(team, matrix, multigrid, x, direction, first_residual, stopping);
+    team.for_each(sites.size(), [&](int i, int j) {
+      const Site site = sites.at(i, j);
+      if (site.in_hole) plane.at(site.x, site.y) = to_sample(grey + x.at(i, j));
+    });
+    record(team, reached, outcome);
+  }
+
+  CUTWATER_PORTABLE float sum_of_known(Site site) const {
+    const auto value = [&](int side, int dx, int dy) {
+      return site.known & side ? plane.at(site.x + dx, site.y + dy) - grey : 0;
+    };
+    return value(Site::west, -1, 0) + value(Site::east, 1, 0) + value(Site::north, 0, -1) +
+           value(Site::south, 0, 1);
+  }
+};
+
+template <class Context>
+class InpaintStep final : public BasicStep<Context> {
+ public:
+  explicit InpaintStep(const Inpaint& inpaint) : inpaint_(inpaint) {}
+
+  void run(Frame& frame, Context& context) override {
+    if (frame.viewport() != viewport_) lay_out(frame.viewport(), context);
+    if (systems_.empty()) return;
+
+    const Picture& source = frame.picture;
+    const Picture filled = context.new_picture(source, source.size());
+    for_each_plane(context, CopyWindow{source.y, filled.y}, CopyWindow{source.cb, filled.cb},
+                   CopyWindow{source.cr, filled.cr});
+
+    auto* outcomes = context.template scratch<solver::Outcome>(systems_.size());
+    std::vector<FillHoles> jobs;
+    for (const Plane plane : {filled.y, filled.cb, filled.cr}) {
+      const auto& [sites, hierarchy, fill] = systems_[jobs.size()];
+      jobs.push_back({plane, sites, hierarchy.multigrid(), fill,
+                      context.template new_grid<float>(fill.size()), inpaint_.stopping,
+                      outcomes + jobs.size()});
+    }
+    context.solve(jobs);
+    report_solves(context, Inpaint::name, outcomes, jobs.size());
+    frame.picture = filled;
+  }
+
+ private:
+  /// One plane's equations.
+  struct System {
+    OwnedGrid<Site> sites;
+    solver::Hierarchy hierarchy;
+    OwnedGrid<float> fill;  ///< The last frame's, from which the next solve starts.
+  };
+
+  void lay_out(const Viewport& viewport, Context& context) {
+    const PictureHoles found = find_holes(inpaint_, viewport);
+    systems_.clear();
+    for (const Holes* holes : {&found.luma, &found.chroma, &found.chroma}) {
+      if (holes->sites.size().area() == 0) break;
+      systems_.push_back({context.upload(holes->sites), solver::Hierarchy(holes->network, context),
+                          context.template new_state<float>(holes->sites.size())});
+    }
+    viewport_ = viewport;
+  }
+
+  Inpaint inpaint_;
+  Viewport viewport_;
+  std::vector<System> systems_;  ///< None while the picture shows no polygon.
+};
+
+}  // namespace cutwater

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "stages/common/polygon_plane.hpp"
+#include "stages/heir.hpp"
+#include "stages/segment/graphcut.hpp"
+#include "stages/segment/motion/model.hpp"
+#include "stages/segment/strokes/model.hpp"
+#include "stages/segment/threshold.hpp"
+
+namespace cutwater {
+
+template <class Context>
+class GraphcutStep final : public Heir<Context> {
+ public:
+  explicit GraphcutStep(const Graphcut& settings)
+      : settings_(settings),
+        smoothness_(static_cast<std::int16_t>(settings.smoothness)),
+        ignored_(settings.ignore, settings.ignore_margin),
+        model_(make_model(settings)) {}
+
+  bool inherit(BasicStep<Context>& old, bool same_scene) override {
+    auto* graphcut = dynamic_cast<GraphcutStep*>(&old);
+    if (graphcut == nullptr || !same_scene || !graphcut->model_->follow(settings_)) return false;
+    model_ = std::move(graphcut->model_);
+    const Graphcut& before = graphcut->settings_;
+    if (before.ignore != settings_.ignore || before.ignore_margin != settings_.ignore_margin) {
+      ignored_before_ = graphcut->ignored_;
+    }
+    return true;
+  }
+
+  void run(Frame& frame, Context& context) override {
+    if (!pair_costs_) {
+      pair_costs_ = context.upload(pair_cost_table(smoothness_, settings_.contrast));
+      trusted_ = context.upload(std::vector{MaskState{.trusted = 1}});
+    }
+    const Size size = frame.picture.size();
+    const Plane ignored = ignored_.at(frame.viewport(), context);
+    const auto costs = [&] { return context.template new_grid<std::int16_t>(size); };
+    frame.mask = Mask{context.new_plane(size), trusted_.get()};
+    frame.empty_scene.reset();
+
+    Segmentation<Context> job{.context = context,
+                              .picture = blanked(frame.picture, ignored, context),
+                              .ignored = ignored,
+                              .smoothness = smoothness_,
+                              .writer = {{costs(), costs(), costs()}, pair_costs_.get()},
+                              .mask = frame.mask->plane};
+    // Its plane must last until the queued work has read it, so it goes a frame later.
+    if (std::exchange(has_run_, true)) ignored_before_.reset();
+    if (ignored_before_) job.ignored_before = ignored_before_->at(frame.viewport(), context);
+    model_->segment(job, frame);
+  }
+
+ private:
+  static std::unique_ptr<MaskModel<Context>> make_model(const Graphcut& settings) {
+    if (settings.model == Graphcut::Model::threshold) {
+      return std::make_unique<ThresholdModel<Context>>(settings.level);
+    }
+    if (settings.model == Graphcut::Model::strokes) {
+      return std::make_unique<StrokesModel<Context>>(settings.strokes.image);
+    }
+    return std::make_unique<MotionModel<Context>>(settings);
+  }
+
+  static Picture blanked(const Picture& picture, Plane ignored, Context& context) {
+    if (ignored.data == nullptr) return picture;
+    Picture copy = context.new_picture(picture, picture.size());
+    context.for_each(tiles(copy.cb.size(), run_length / 2),
+                     BlankIgnored{picture.planes(), copy.planes(), ignored});
+    return copy;
+  }
+
+  Graphcut settings_;
+  std::int16_t smoothness_;
+  PolygonPlane ignored_;
+  /// The polygons of the step that the model came from, if they were others.
+  std::optional<PolygonPlane> ignored_before_;
+  bool has_run_ = false;
+  std::unique_ptr<MaskModel<Context>> model_;
+  std::shared_ptr<const std::int16_t> pair_costs_;
+  std::shared_ptr<const MaskState> trusted_;
+};
+
+}  // namespace cutwater

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+
+#include "stages/segment/graphcut.hpp"
+#include "stages/segment/ignore.hpp"
+#include "stages/step.hpp"
+
+namespace cutwater {
+
+/// One frame's cut, as the step hands it to a model. It lasts for that frame.
+template <class Context>
+struct Segmentation {
+  Context& context;
+  Picture picture;  ///< Black inside the `ignore` polygons.
+  Plane ignored;    ///< 255 inside them; its `data` is null if there are none.
+  /// The same for the last frame, if the settings have changed them since.
+  std::optional<Plane> ignored_before;
+  std::int16_t smoothness;
+  GraphWriter writer;
+  Plane mask;
+
+  /// Calls `op(run, y)` for each run of pixels, to fill the graph through `writer`, and then cuts
+  /// the graph into `mask`.
+  template <class Op>
+  void cut(const Op& op) {
+    const Size runs = tiles(picture.size(), run_length);
+    context.for_each(runs, op);
+    if (ignored.data != nullptr) {
+      context.for_each(runs, HoldIgnored{writer.graph, ignored, smoothness});
+    }
+    context.cut(writer.graph, mask);
+  }
+};
+
+/// A source of label costs, with whatever it has learned. Its step owns it.
+template <class Context>
+class MaskModel {
+ public:
+  virtual ~MaskModel() = default;
+
+  /// Cuts at least once. `frame.mask` comes trusted; a model may give it a state of its own.
+  virtual void segment(Segmentation<Context>& job, Frame& frame) = 0;
+  /// Takes on new settings, if it can do so and keep what it has learned.
+  virtual bool follow(const Graphcut& /*settings*/) { return false; }
+};
+
+}  // namespace cutwater

@@ -1,0 +1,129 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/picture/frame.hpp"
+#include "stages/segment/costs.hpp"
+#include "stages/segment/motion/tuning.hpp"
+
+/// What the motion model keeps. Its statistics belong to cells, squares of pixels of which every
+/// picture has about as many as 320x240 has pixels, so that it sees the same at any size.
+namespace cutwater::motion {
+
+/// Rates, gains and fractions of a grey level are fixed-point numbers with these ones.
+inline constexpr int rate_one = 1 << 14;
+inline constexpr int gain_one = 1 << 12;
+inline constexpr int level_one = 1 << 8;
+
+/// The share of the way that an average with this memory goes in `elapsed_ms`.
+constexpr int rate_for(int elapsed_ms, int memory_ms) {
+  return rate_one * elapsed_ms / (memory_ms + elapsed_ms);
+}
+
+/// `change * rate`, rounded to nearest.
+constexpr int portion(int change, int rate) { return (change * rate + rate_one / 2) >> 14; }
+
+constexpr int whole_levels(int fixed) { return (fixed + level_one / 2) >> 8; }
+
+constexpr std::uint16_t saturated(int value) {
+  return static_cast<std::uint16_t>(clamp(value, 0, 0xffff));
+}
+
+/// A cell's mean colour in one frame. Luma counts from the range's black.
+struct alignas(4) Color {
+  std::uint8_t y, cb, cr;
+};
+
+/// The ways in which a cell can differ from its background, in sixteenths of a grey level.
+struct alignas(8) Residuals {
+  std::uint16_t luma, chroma, texture;
+};
+
+/// A cell's background colour, in `level_one`ths.
+struct alignas(8) Mean {
+  std::uint16_t y, cb, cr;
+  std::uint16_t seen_ms;  ///< How long the cell has shown it; saturates.
+
+  static constexpr Mean of(Color color) {
+    return {static_cast<std::uint16_t>(color.y * level_one),
+            static_cast<std::uint16_t>(color.cb * level_one),
+            static_cast<std::uint16_t>(color.cr * level_one), 0};
+  }
+
+  /// The luma under a `gain`, still in `level_one`ths.
+  constexpr int lit(int gain) const { return smaller(y * gain / gain_one, 255 * level_one); }
+
+  constexpr Color color(int gain) const {
+    return {static_cast<std::uint8_t>(whole_levels(lit(gain))),
+            static_cast<std::uint8_t>(whole_levels(cb)),
+            static_cast<std::uint8_t>(whole_levels(cr))};
+  }
+};
+
+/// A cell's usual residuals while it is background, in `level_one`ths.
+struct alignas(8) Spread {
+  std::uint16_t luma, chroma, texture;
+  std::uint16_t unrest;  ///< Rises with each blink of the mask here, and fades.
+};
+
+/// What has covered a cell.
+struct alignas(16) Visitor {
+  Color color;
+  std::int32_t stayed_ms;   ///< How long the visitor has kept still, less a penalty for moving.
+  std::uint16_t steady_ms;  ///< How long `color` has held without a break; saturates.
+  std::uint16_t run_ms;     ///< How long the cell has been foreground; saturates.
+  std::uint8_t blink_luma;  ///< Of the last visitor who only blinked.
+  bool present;             ///< The cell is foreground in the last mask.
+  bool unpainted;           ///< The full-resolution background has yet to see this cell's.
+  bool spared;              ///< The warm-up that is under way leaves this cell as it is.
+};
+
+/// The colours that a cell showed during warm-up.
+struct WarmupSamples {
+  static constexpr int count = 7;
+
+  std::uint8_t y[count], cb[count], cr[count];
+};
+
+/// The stream's clock and flags for one frame.
+struct Tick {
+  int elapsed_ms;
+  bool damaged, after_reconnect;
+};
+
+/// What holds for the whole picture. It changes once a frame, before the cells are compared.
+struct Scene {
+  int age_ms;       ///< Since learning began.
+  int samples;      ///< Warm-up samples taken, with this frame's.
+  int new_samples;  ///< How many of them this frame gives.
+  int doubt_ms;     ///< How long the picture has not matched the background.
+  int recheck_ms;   ///< What is left of the check after a reconnect.
+  int settle_ms;    ///< For so much longer, a warm-up starts over if the scene goes on changing.
+  bool doubted;
+  int gain;        ///< The picture's brightness over the background's.
+  int slow_gain;   ///< The same, following only gradual changes.
+  int elapsed_ms;  ///< The time that this frame may teach; 0 if it must not.
+  int mean_rate, spread_rate;
+
+  constexpr bool warm() const { return samples == WarmupSamples::count && new_samples == 0; }
+  /// Whether the picture is checked against the cells, which a warm-up sets to its first sample.
+  constexpr bool surveyed() const { return warm() || (settle_ms > 0 && samples > 0); }
+};
+
+/// The evidence along the mask's border in one tile of cells.
+struct Votes {
+  static constexpr int tile_shift = 4;
+  static constexpr int tile_side = 1 << tile_shift;
+
+  int ghost;   ///< The background has an edge there that the picture lacks.
+  int object;  ///< The picture has the edge.
+};
+
+/// Views of all that a camera's model keeps per cell.
+struct Cells {
+  Grid<Mean> mean;
+  Grid<Spread> spread;
+  Grid<Visitor> visitor;
+};
+
+}  // namespace cutwater::motion

@@ -1,0 +1,1 @@
+cutwater_tests(pipeline cutwater_pipeline)

@@ -7,6 +7,7 @@ target_include_directories(opencv SYSTEM INTERFACE ${OPENCV_INCLUDE_DIR})
 target_link_libraries(opencv INTERFACE ${OPENCV_IMGPROC} ${OPENCV_CORE})
 
 cutwater_library(cpu SOURCES *.cpp */*.cpp PUBLIC cutwater_pipeline PRIVATE opencv)
+add_shared_steps(cpu cpp cpu/engine/context.hpp)
 if(CUTWATER_SANITIZE)
   # The tests spend most of their time in these loops.
   target_compile_options(cutwater_cpu PRIVATE -O1)

@@ -6,9 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "stages/heir.hpp"
-#include "stages/placement.hpp"
 #include "stages/stages.hpp"
+#include "stages/step.hpp"
 
 namespace cutwater {
 
@@ -23,7 +22,7 @@ class StepChain {
   };
 
   /// The steps for `stages`. Those before the first that has changed since the last call are the
-  /// same objects. `make` gives the others, which may inherit from those that they replace.
+  /// same objects. `make` gives the others, which may take the state of those that they replace.
   template <class Make>
   const std::vector<Link>& follow(const std::shared_ptr<const Stages>& stages, Make make) {
     if (stages == stages_) return links_;
@@ -36,7 +35,7 @@ class StepChain {
     for (const Stage& stage : std::span(*stages).subspan(kept)) {
       const auto before = std::span(*stages).first(links_.size());
       links_.push_back({stage_name(stage), std::visit(make, stage)});
-      if (old_stages) bequeath(old, *old_stages, *links_.back().step, before);
+      if (old_stages) transfer_state(old, *old_stages, *links_.back().step, before);
     }
     stages_ = stages;
     return links_;
@@ -50,12 +49,11 @@ class StepChain {
 
  private:
   /// Offers `step`, which comes after the stages `before`, the `old` links that are still there.
-  static void bequeath(std::vector<Link>& old, std::span<const Stage> old_stages,
-                       BasicStep<Context>& step, std::span<const Stage> before) {
-    auto* heir = dynamic_cast<Heir<Context>*>(&step);
-    for (std::size_t i = 0; heir != nullptr && i < old.size(); ++i) {
+  static void transfer_state(std::vector<Link>& old, std::span<const Stage> old_stages,
+                             BasicStep<Context>& step, std::span<const Stage> before) {
+    for (std::size_t i = 0; i < old.size(); ++i) {
       if (old[i].step &&
-          heir->inherit(*old[i].step, show_same_scene(old_stages.first(i), before))) {
+          step.take_state_from(*old[i].step, show_same_scene(old_stages.first(i), before))) {
         old[i] = {};
         return;
       }

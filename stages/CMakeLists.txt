@@ -1,3 +1,25 @@
+include(${PROJECT_SOURCE_DIR}/cmake/Stages.cmake)
+
+# Every kind of stage: the struct of its settings, and the stem of its files.
+stage(Adjust color/rgb_filter)
+stage(Color color/rgb_filter)
+stage(Convolve filter/convolve OWN_STEPS)
+stage(Crop resize/crop)
+stage(Cutout privacy/cutout)
+stage(Deblur restore/deblur)
+stage(Diffuse restore/diffuse)
+stage(Gaussian filter/gaussian OWN_STEPS)
+stage(Graphcut segment/graphcut)
+stage(Inpaint restore/inpaint)
+stage(Median filter/median OWN_STEPS)
+stage(Overlay analyze/overlay)
+stage(Redact privacy/redact)
+stage(RgbConvolve color/rgb_filter)
+stage(Scale resize/scale)
+stage(Sobel filter/sobel OWN_STEPS)
+stage(Zones analyze/zones)
+
 find_library(STB stb REQUIRED)
 
 cutwater_library(stages SOURCES *.cpp */*.cpp */*/*.cpp PUBLIC cutwater_core PRIVATE ${STB})
+write_stage_list(cutwater_stages)

@@ -1,29 +1,29 @@
 #include "stages/stages.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/core.h>
 
 #include "core/settings/setting.hpp"
-#include "stages/placement.hpp"
 
 namespace cutwater {
 namespace {
 
 constexpr std::size_t max_stages = 64;
 
-/// The stages that users can name. Of two with one name, one has a `key` that selects it.
-class Readers {
+/// Finds the reader for an item of a `stages` list.
+class StageReaders {
  public:
-  template <class... Kinds>
-  explicit Readers(std::type_identity<std::variant<Kinds...>> /*kinds*/) {
+  template <StageSettings... Kinds>
+  explicit StageReaders(std::type_identity<std::variant<Kinds...>> /*kinds*/) {
     (add<Kinds>(), ...);
   }
 
   Stage read(const Setting& item) const {
     const auto [name, value] = item.named();
     const std::size_t index = name.one_of(names_);
-    for (const Keyed& keyed : keyed_) {
+    for (const KeyedReader& keyed : keyed_) {
       if (keyed.name == names_[index] && value.find(keyed.key)) return keyed.read(value);
     }
     return readers_[index](value);
@@ -32,38 +32,27 @@ class Readers {
  private:
   using Read = Stage (*)(const Setting&);
 
-  struct Keyed {
+  struct KeyedReader {
     std::string_view name, key;
     Read read;
   };
 
   template <class Kind>
-  static Stage read_as(const Setting& value) {
-    return Kind::read(value);
-  }
-
-  template <class Kind>
   void add() {
-    if constexpr (requires { Kind::key; }) {
-      keyed_.push_back({Kind::name, Kind::key, read_as<Kind>});
-    } else if constexpr (requires { &Kind::read; }) {
+    const Read read = [](const Setting& value) -> Stage { return Kind::read(value); };
+    const StageProperties properties = Kind{}.properties();
+    if (!properties.selecting_key.empty()) {
+      keyed_.push_back({Kind::name, properties.selecting_key, read});
+    } else if (!properties.implicit) {
       names_.push_back(Kind::name);
-      readers_.push_back(read_as<Kind>);
+      readers_.push_back(read);
     }
   }
 
   std::vector<std::string_view> names_;
   std::vector<Read> readers_;
-  std::vector<Keyed> keyed_;
+  std::vector<KeyedReader> keyed_;
 };
-
-void link(Stage& stage, const Placement& placement) {
-  std::visit(
-      [&](auto& kind) {
-        if constexpr (requires { kind.link(placement); }) kind.link(placement);
-      },
-      stage);
-}
 
 }  // namespace
 
@@ -71,23 +60,46 @@ std::string_view stage_name(const Stage& stage) {
   return std::visit([](const auto& kind) { return kind.name; }, stage);
 }
 
+StageProperties properties_of(const Stage& stage) {
+  return std::visit([](const auto& kind) { return kind.properties(); }, stage);
+}
+
 Stages read_stages(const std::vector<Setting>& items) {
   if (items.size() > max_stages) {
     items[max_stages].fail(fmt::format("there can be at most {} stages", max_stages));
   }
-  const Readers readers(std::type_identity<Stage>{});
+  const StageReaders readers(std::type_identity<Stage>{});
   Stages stages;
-  for (const Setting& item : items) stages.push_back(readers.read(item));
+  std::vector<StageProperties> properties;
+  for (const Setting& item : items) {
+    properties.push_back(properties_of(stages.emplace_back(readers.read(item))));
+  }
   for (std::size_t i = 0; i < stages.size(); ++i) {
-    link(stages[i], Placement(stages, i, items[i].named().value));
+    const Setting setting = items[i].named().value;
+    const StagePosition position(properties, i, setting);
+    const std::string_view use = properties[i].needs_mask_for;
+    if (!use.empty() && position.mask_source() == nullptr) {
+      setting.fail(fmt::format("{} needs a mask: put a `graphcut` stage before it", use));
+    }
+    std::visit([&](auto& kind) { kind.link(position); }, stages[i]);
   }
   return stages;
 }
 
 bool makes_mask(const Stages& stages) {
-  return std::ranges::any_of(stages, [](const Stage& stage) {
-    return std::visit([](const auto& kind) { return requires { kind.sets_mask; }; }, stage);
-  });
+  return std::ranges::any_of(stages, &StageProperties::sets_mask, properties_of);
+}
+
+Viewport viewport_after(const Stages& stages, Size source) {
+  Viewport viewport{.size = source};
+  for (const Stage& stage : stages) viewport = properties_of(stage).output(viewport);
+  return viewport;
+}
+
+bool show_same_scene(std::span<const Stage> a, std::span<const Stage> b) {
+  const auto changing =
+      std::views::filter([](const Stage& stage) { return properties_of(stage).changes_scene; });
+  return std::ranges::equal(a | changing, b | changing);
 }
 
 }  // namespace cutwater

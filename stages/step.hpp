@@ -102,6 +102,12 @@ class BasicStep {
   virtual ~BasicStep() = default;
 
   virtual void run(Frame& frame, Context& context) = 0;
+
+  /// Lets a step keep what it has learned when the stages change. Before its first frame, it is
+  /// offered each step that the change replaces, until it returns true. That step never runs again,
+  /// though the work that it has queued may be unfinished. `same_scene` says whether the old step
+  /// got the same picture as this one will.
+  virtual bool take_state_from(BasicStep& /*old*/, bool /*same_scene*/) { return false; }
 };
 
 }  // namespace cutwater

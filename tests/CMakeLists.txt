@@ -14,6 +14,9 @@ function(cutwater_tests folder)
     # On GoogleTest's templates these checks double the time to compile.
     target_compile_options(${folder}-tests PRIVATE
       -fno-sanitize=undefined -fno-sanitize-address-use-after-scope)
+  elseif(NOT folder STREQUAL stages)
+    # This compiles much faster. Only the stages' plain references need more.
+    target_compile_options(${folder}-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
   endif()
   gtest_discover_tests(${folder}-tests
     DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)

@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "stages/restore/solver/team.hpp"
 #include "stages/step.hpp"
 
 namespace cutwater::cpu {
@@ -22,9 +23,12 @@ class Context : public StepContext {
     }
   }
 
-  /// Defined in cpu/engine/solve.hpp.
+  /// Flattened, because the solvers' small functions and lambdas only vanish if all are inlined.
   template <class Job>
-  void solve(const std::vector<Job>& jobs);
+  [[gnu::flatten]] void solve(const std::vector<Job>& jobs) {
+    solver::SerialTeam team{deadline_};
+    for (const Job& job : jobs) job(team);
+  }
 
   void cut(const CutGraph& graph, Plane mask) override;
 
@@ -41,7 +45,7 @@ class Context : public StepContext {
 
 using Step = BasicStep<Context>;
 
-/// Each stage's file specialises this.
+/// Specialised for each stage: by the build if its step is shared, else in `filter/`.
 template <class Settings>
 std::unique_ptr<Step> make_step(const Settings& settings);
 

@@ -26,7 +26,7 @@ void check_defaults(const Setting& defaults) {
                                defaults.with_defaults(left_to_cameras));
   if (const auto device = defaults.find("device")) DeviceChoice::read(*device);
   if (const auto stages = defaults.find("stages")) read_stages(stages->items());
-  if (const auto zones = defaults.find("zones")) read_zones(*zones);
+  if (const auto zones = defaults.find("zones")) Zones::read(*zones);
   if (const auto outputs = defaults.find("outputs")) {
     output::OutputsReader().read(*outputs, "defaults", /*has_mask=*/true);
   }
@@ -55,7 +55,7 @@ class CameraReader {
       if (!has_mask) {
         zones->fail(fmt::format("camera {} needs a graphcut stage to have zones", camera.name));
       }
-      camera.zones = read_zones(*zones);
+      camera.zones = Zones::read(*zones).zones;
     } else if (has_mask) {
       camera.zones = default_zones();
     }

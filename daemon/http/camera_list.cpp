@@ -6,7 +6,7 @@
 
 #include "core/net/endpoint.hpp"
 #include "daemon/run/daemon.hpp"
-#include "stages/viewport.hpp"
+#include "stages/stages.hpp"
 
 namespace cutwater::daemon {
 namespace {

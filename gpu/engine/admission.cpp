@@ -16,20 +16,15 @@ constexpr std::size_t plenty = std::size_t{8} << 30;
 /// Freeing a trial's memory holds the whole GPU up for a moment.
 constexpr std::chrono::seconds trial_interval{2};
 
-bool sized_by_settings(const Stage& stage) {
-  return std::holds_alternative<Scale>(stage) || std::holds_alternative<Crop>(stage) ||
-         std::holds_alternative<Diffuse>(stage) || std::holds_alternative<Inpaint>(stage);
-}
-
-/// A new zone, redaction or weight does not, and a trial could not use the shared buffers that the
-/// camera has been running on.
+/// A new zone, redaction or weight needs the same buffers, and must not cause a trial: that could
+/// not use the shared buffers that the camera already runs on.
 bool needs_other_buffers(const Stages& before, const Stages& after) {
-  const auto but_zones =
-      std::views::filter([](const Stage& stage) { return !std::holds_alternative<Zones>(stage); });
-  return !std::ranges::equal(before | but_zones, after | but_zones,
-                             [](const Stage& a, const Stage& b) {
-                               return sized_by_settings(a) ? a == b : a.index() == b.index();
-                             });
+  const auto written =
+      std::views::filter([](const Stage& stage) { return !properties_of(stage).implicit; });
+  const auto same_buffers = [](const Stage& a, const Stage& b) {
+    return properties_of(a).memory_depends_on_settings ? a == b : a.index() == b.index();
+  };
+  return !std::ranges::equal(before | written, after | written, same_buffers);
 }
 
 }  // namespace

@@ -52,7 +52,7 @@ class Context final : public StepContext {
 
 using Step = BasicStep<Context>;
 
-/// Each stage's file specialises this.
+/// Specialised for each stage: by the build if its step is shared, else in `filter/`.
 template <class Settings>
 std::unique_ptr<Step> make_step(const Settings& settings);
 

@@ -1,7 +1,6 @@
 #include "stages/analyze/overlay.hpp"
 
 #include "core/settings/values.hpp"
-#include "stages/placement.hpp"
 
 namespace cutwater {
 
@@ -14,7 +13,5 @@ Overlay Overlay::read(const Setting& setting) {
   if (const auto color = setting.find("color")) overlay.color = read_color(*color);
   return overlay;
 }
-
-void Overlay::link(const Placement& placement) { placement.require_mask("overlay"); }
 
 }  // namespace cutwater

@@ -3,11 +3,9 @@
 #include <string_view>
 
 #include "core/picture/color_space.hpp"
+#include "stages/stage.hpp"
 
 namespace cutwater {
-
-class Placement;
-class Setting;
 
 /// Draws the mask on the picture.
 struct Overlay {
@@ -22,7 +20,8 @@ struct Overlay {
   Rgb color{0, 255, 0};
 
   static Overlay read(const Setting& setting);
-  static void link(const Placement& placement);
+  static StageProperties properties() { return {.needs_mask_for = name}; }
+  static void link(const StagePosition& /*position*/) {}
   bool operator==(const Overlay&) const = default;
 };
 

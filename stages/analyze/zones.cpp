@@ -24,14 +24,14 @@ Zone read_zone(const Setting& name, const Setting& setting) {
 
 std::vector<Zone> default_zones() { return {Zone{.name = "all"}}; }
 
-std::vector<Zone> read_zones(const Setting& setting) {
+Zones Zones::read(const Setting& setting) {
   std::vector<Zone> zones;
   for (const auto& [name, value] : setting.entries()) {
     if (zones.size() == max_zones)
       name.fail(fmt::format("a camera has at most {} zones", max_zones));
     zones.push_back(read_zone(name, value));
   }
-  return zones.empty() ? default_zones() : zones;
+  return zones.empty() ? Zones{} : Zones{zones};
 }
 
 }  // namespace cutwater

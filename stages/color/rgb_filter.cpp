@@ -116,14 +116,14 @@ Adjust Adjust::read(const Setting& setting) {
 RgbConvolve RgbConvolve::read(const Setting& setting) {
   if (const auto kernel = setting.find("kernel"))
     kernel->fail("give kernel or rgb_kernel, not both");
-  setting.allow_keys({key, "divisor", "offset"});
+  setting.allow_keys({"rgb_kernel", "divisor", "offset"});
   double divisor = 1;
   if (const auto written = setting.find("divisor")) {
     divisor = written->number(-1e9, 1e9);
     if (divisor == 0) written->fail("the divisor cannot be 0");
   }
   RgbFilter filter{.window = {}, .offset = read_offset(setting)};
-  for (const Setting& output : three_items(setting.require(key), "lists of kernels")) {
+  for (const Setting& output : three_items(setting.require("rgb_kernel"), "lists of kernels")) {
     for (const Setting& kernel : three_items(output, "kernels"))
       read_kernel(kernel, divisor, filter);
   }

@@ -7,10 +7,9 @@
 
 #include "core/picture/geometry.hpp"
 #include "stages/common/plane_choice.hpp"
+#include "stages/stage.hpp"
 
 namespace cutwater {
-
-class Setting;
 
 /// A linear map from a window of RGB pixels to one: what `color`, `adjust` and `rgb_kernel` are.
 struct RgbFilter {
@@ -29,6 +28,8 @@ struct Color {
   RgbFilter filter;
 
   static Color read(const Setting& setting);
+  static StageProperties properties() { return {}; }
+  static void link(const StagePosition& /*position*/) {}
   bool operator==(const Color&) const = default;
 };
 
@@ -40,21 +41,23 @@ struct Adjust {
   RgbFilter filter;
 
   static Adjust read(const Setting& setting);
+  static StageProperties properties() { return {}; }
+  static void link(const StagePosition& /*position*/) {}
   bool operator==(const Adjust&) const = default;
 };
 
 /// The `convolve` stage with an `rgb_kernel`: three channels in and three out.
 struct RgbConvolve {
   static constexpr std::string_view name = "convolve";
-  /// Tells this stage from the other of its name.
-  static constexpr std::string_view key = "rgb_kernel";
 
   /// From `rgb_kernel`, `divisor`, by default 1, and `offset`, by default 0.
   RgbFilter filter;
 
-  int reach() const { return filter_reach(filter.window, PlaneChoice::all); }
-
   static RgbConvolve read(const Setting& setting);
+  StageProperties properties() const {
+    return {.reach = filter_reach(filter.window, PlaneChoice::all), .selecting_key = "rgb_kernel"};
+  }
+  static void link(const StagePosition& /*position*/) {}
   bool operator==(const RgbConvolve&) const = default;
 };
 

@@ -188,6 +188,8 @@ struct LargeRgbFilter {
 template <class Context>
 class RgbFilterStep final : public BasicStep<Context> {
  public:
+  template <StageSettings Settings>
+  explicit RgbFilterStep(const Settings& settings) : RgbFilterStep(settings.filter) {}
   explicit RgbFilterStep(const RgbFilter& filter) : window_(filter.window), filter_(filter) {}
 
   void run(Frame& frame, Context& context) override {
@@ -230,5 +232,12 @@ class RgbFilterStep final : public BasicStep<Context> {
   FixedRgbFilter filter_;
   std::shared_ptr<const int> weights_;  ///< In the back end's memory.
 };
+
+template <class Context>
+using AdjustStep = RgbFilterStep<Context>;
+template <class Context>
+using ColorStep = RgbFilterStep<Context>;
+template <class Context>
+using RgbConvolveStep = RgbFilterStep<Context>;
 
 }  // namespace cutwater

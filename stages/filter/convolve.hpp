@@ -4,10 +4,9 @@
 
 #include "stages/common/kernel.hpp"
 #include "stages/common/plane_choice.hpp"
+#include "stages/stage.hpp"
 
 namespace cutwater {
-
-class Setting;
 
 /// Correlates each plane with a kernel, which is not flipped. Chroma is centred on 128.
 struct Convolve {
@@ -23,9 +22,9 @@ struct Convolve {
 
   bool has_whole_weights() const;
 
-  int reach() const { return filter_reach(kernel.size, planes); }
-
   static Convolve read(const Setting& setting);
+  StageProperties properties() const { return {.reach = filter_reach(kernel.size, planes)}; }
+  static void link(const StagePosition& /*position*/) {}
   bool operator==(const Convolve&) const = default;
 };
 

@@ -4,10 +4,10 @@
 
 #include "core/picture/geometry.hpp"
 #include "stages/common/plane_choice.hpp"
+#include "stages/stage.hpp"
 
 namespace cutwater {
 
-class Setting;
 struct Convolve;
 
 /// Blurs with the weights of OpenCV's getGaussianKernel.
@@ -22,9 +22,9 @@ struct Gaussian {
 
   Convolve as_convolve() const;
 
-  int reach() const { return filter_reach(size, planes); }
-
   static Gaussian read(const Setting& setting);
+  StageProperties properties() const { return {.reach = filter_reach(size, planes)}; }
+  static void link(const StagePosition& /*position*/) {}
   bool operator==(const Gaussian&) const = default;
 };
 

@@ -4,10 +4,9 @@
 
 #include "core/picture/geometry.hpp"
 #include "stages/common/plane_choice.hpp"
+#include "stages/stage.hpp"
 
 namespace cutwater {
-
-class Setting;
 
 /// Replaces each sample with the median of the window around it.
 struct Median {
@@ -19,9 +18,9 @@ struct Median {
   bool approximate = false;
   PlaneChoice planes = PlaneChoice::all;
 
-  int reach() const { return filter_reach(size, planes); }
-
   static Median read(const Setting& setting);
+  StageProperties properties() const { return {.reach = filter_reach(size, planes)}; }
+  static void link(const StagePosition& /*position*/) {}
   bool operator==(const Median&) const = default;
 };
 

@@ -2,9 +2,9 @@
 
 #include <string_view>
 
-namespace cutwater {
+#include "stages/stage.hpp"
 
-class Setting;
+namespace cutwater {
 
 /// Replaces the picture with the edges of its luma, in full-range grey.
 struct Sobel {
@@ -18,9 +18,9 @@ struct Sobel {
 
   Norm norm = Norm::mean;
 
-  static int reach() { return 1; }
-
   static Sobel read(const Setting& setting);
+  static StageProperties properties() { return {.reach = 1}; }
+  static void link(const StagePosition& /*position*/) {}
   bool operator==(const Sobel&) const = default;
 };
 

@@ -5,7 +5,7 @@
 
 namespace cutwater {
 
-void Cover::inherit(const Cover& old) {
+void Cover::take_state_from(const Cover& old) {
   if (hold_ == Duration::zero()) return;
   countdown_ = old.countdown_;
   counted_in_ = old.counted_in_;

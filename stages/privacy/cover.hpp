@@ -204,7 +204,7 @@ class Cover {
   Cover(double grow, Duration hold) : grow_(grow), hold_(hold) {}
 
   /// Goes on holding what `old` holds, for the same share of this `hold` as was left of that.
-  void inherit(const Cover& old);
+  void take_state_from(const Cover& old);
 
   template <class Context>
   BitGrid update(const Frame& frame, Context& context) {

@@ -4,7 +4,6 @@
 
 #include "core/base/error.hpp"
 #include "core/settings/values.hpp"
-#include "stages/placement.hpp"
 
 namespace cutwater {
 
@@ -18,7 +17,5 @@ Cutout Cutout::read(const Setting& setting) {
     throw UsageError(fmt::format("{} (`blur` is allowed too)", error.what()));
   }
 }
-
-void Cutout::link(const Placement& placement) { placement.require_mask("cutout"); }
 
 }  // namespace cutwater

@@ -4,11 +4,9 @@
 #include <string_view>
 
 #include "core/picture/color_space.hpp"
+#include "stages/stage.hpp"
 
 namespace cutwater {
-
-class Placement;
-class Setting;
 
 /// Keeps the foreground and replaces the rest; all of the picture while the mask is not trusted.
 struct Cutout {
@@ -18,7 +16,8 @@ struct Cutout {
   std::optional<Rgb> background;
 
   static Cutout read(const Setting& setting);
-  static void link(const Placement& placement);
+  static StageProperties properties() { return {.needs_mask_for = name, .hides_background = true}; }
+  static void link(const StagePosition& /*position*/) {}
   bool operator==(const Cutout&) const = default;
 };
 

@@ -5,36 +5,12 @@
 #include <fmt/core.h>
 
 #include "core/settings/values.hpp"
-#include "stages/placement.hpp"
 
 namespace cutwater {
 namespace {
 
 /// In pixels. Nobody who draws a polygon means it to be wider by more.
 constexpr int max_margin = 256;
-
-/// Masks and events must not tell what happens in the polygons, whichever stage comes first.
-void blind_graphcuts(const std::vector<Polygon>& polygons, std::span<Stage> stages) {
-  for (std::size_t i = 0; i < stages.size(); ++i) {
-    if (auto* graphcut = std::get_if<Graphcut>(&stages[i])) {
-      graphcut->ignore.insert(graphcut->ignore.end(), polygons.begin(), polygons.end());
-      graphcut->ignore_margin = reach_of(stages.first(i));
-    }
-  }
-}
-
-void prepare_mask(const Redact& redact, const Placement& placement) {
-  Graphcut& graphcut = placement.require_mask("redacting the foreground");
-  const bool learns = graphcut.model == Graphcut::Model::motion;
-  // Whoever stands still would otherwise fade into view.
-  if (learns && !graphcut.absorb_after) graphcut.absorb_after = Duration::max();
-  if (!redact.paints_empty_scene()) return;
-  if (!learns) {
-    placement.setting().require("style").fail(
-        "`background` paints the scene that `graphcut` learns, which needs `model: motion`");
-  }
-  graphcut.keep_empty_scene = true;
-}
 
 }  // namespace
 
@@ -68,20 +44,28 @@ Redact Redact::read(const Setting& setting) {
   return redact;
 }
 
-void Redact::link(const Placement& placement) {
-  if (foreground) prepare_mask(*this, placement);
-  if (!polygons.empty()) {
-    margin = reach_of(placement.before());
-    if (margin > max_margin) {
-      placement.setting().fail(fmt::format(
-          "the stages before it spread what is in its polygons by {} pixels, all of which it would "
-          "have to hide; put this `redact` before them",
-          margin));
-    }
-    blind_graphcuts(polygons, placement.all());
+StageProperties Redact::properties() const {
+  return {.needs_mask_for = foreground ? "redacting the foreground" : "",
+          .needs_empty_scene = paints_empty_scene(),
+          .hides_foreground = foreground,
+          .hidden_polygons = polygons,
+          .changes_scene = foreground};
+}
+
+void Redact::link(const StagePosition& position) {
+  if (paints_empty_scene() && !position.mask_source()->learns_scene) {
+    position.setting().require("style").fail(
+        "`background` paints the scene that `graphcut` learns, which needs `model: motion`");
+  }
+  if (!polygons.empty()) margin = position.reach_before();
+  if (margin > max_margin) {
+    position.setting().fail(fmt::format(
+        "the stages before it spread what is in its polygons by {} pixels, all of which it would "
+        "have to hide; put this `redact` before them",
+        margin));
   }
   passes_on_empty_scene =
-      std::ranges::any_of(stages_of_kind<Redact>(placement.after()), &Redact::paints_empty_scene);
+      std::ranges::any_of(position.after(), &StageProperties::needs_empty_scene);
 }
 
 }  // namespace cutwater

@@ -7,11 +7,9 @@
 #include "core/base/time.hpp"
 #include "core/picture/color_space.hpp"
 #include "core/picture/geometry.hpp"
+#include "stages/stage.hpp"
 
 namespace cutwater {
-
-class Placement;
-class Setting;
 
 /// Hides polygons, the foreground or both. While the mask is not trusted, hiding the foreground
 /// hides the whole picture.
@@ -45,7 +43,8 @@ struct Redact {
   bool paints_empty_scene() const { return foreground && style == Style::background; }
 
   static Redact read(const Setting& setting);
-  void link(const Placement& placement);
+  StageProperties properties() const;
+  void link(const StagePosition& position);
   bool operator==(const Redact&) const = default;
 };
 

@@ -4,10 +4,10 @@
 
 #include "stages/common/doubt.hpp"
 #include "stages/common/polygon_plane.hpp"
-#include "stages/heir.hpp"
 #include "stages/privacy/coarse.hpp"
 #include "stages/privacy/cover.hpp"
 #include "stages/privacy/redact.hpp"
+#include "stages/step.hpp"
 
 namespace cutwater {
 
@@ -45,17 +45,17 @@ struct ClearInside {
 };
 
 template <class Context>
-class RedactStep final : public Heir<Context> {
+class RedactStep final : public BasicStep<Context> {
  public:
   explicit RedactStep(const Redact& redact)
       : redact_(redact),
         polygons_(redact.polygons, redact.margin),
         cover_(redact.grow, redact.hold) {}
 
-  bool inherit(BasicStep<Context>& old, bool /*same_scene*/) override {
+  bool take_state_from(BasicStep<Context>& old, bool /*same_scene*/) override {
     const auto* redact = dynamic_cast<const RedactStep*>(&old);
     if (redact == nullptr || !redact->redact_.foreground || !redact_.foreground) return false;
-    cover_.inherit(redact->cover_);
+    cover_.take_state_from(redact->cover_);
     return true;
   }
 

@@ -1,7 +1,7 @@
 #include "stages/resize/crop.hpp"
 
 #include "core/settings/values.hpp"
-#include "stages/placement.hpp"
+#include "stages/resize/crop_step.hpp"
 
 namespace cutwater {
 
@@ -10,14 +10,18 @@ Crop Crop::read(const Setting& setting) {
   return {.box = read_box(setting.require("box"))};
 }
 
-void Crop::link(const Placement& placement) const {
-  // Boxes that overlap in pairs have a part in common, so pairs are all there is to check.
-  for (const Crop* earlier : stages_of_kind<Crop>(placement.before())) {
-    const Box& kept = earlier->box;
-    if (box.x0 >= kept.x1 || box.x1 <= kept.x0 || box.y0 >= kept.y1 || box.y1 <= kept.y0) {
-      placement.setting().require("box").fail(
-          "lies wholly outside an earlier `crop`; coordinates always refer to the source picture");
-    }
+StageProperties Crop::properties() const {
+  return {
+      .output = [kept = box](const Viewport& input) { return crop_window(input, kept).viewport; },
+      .kept_box = box,
+      .memory_depends_on_settings = true};
+}
+
+void Crop::link(const StagePosition& position) const {
+  const Box kept = position.box_before();
+  if (box.x0 >= kept.x1 || box.x1 <= kept.x0 || box.y0 >= kept.y1 || box.y1 <= kept.y0) {
+    position.setting().require("box").fail(
+        "lies wholly outside an earlier `crop`; coordinates always refer to the source picture");
   }
 }
 

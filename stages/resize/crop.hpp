@@ -3,11 +3,9 @@
 #include <string_view>
 
 #include "core/picture/geometry.hpp"
+#include "stages/stage.hpp"
 
 namespace cutwater {
-
-class Placement;
-class Setting;
 
 /// Keeps a rectangle of the picture and the mask.
 struct Crop {
@@ -17,7 +15,8 @@ struct Crop {
   Box box;
 
   static Crop read(const Setting& setting);
-  void link(const Placement& placement) const;
+  StageProperties properties() const;
+  void link(const StagePosition& position) const;
   bool operator==(const Crop&) const = default;
 };
 

@@ -23,4 +23,12 @@ Scale Scale::read(const Setting& setting) {
   return scale;
 }
 
+StageProperties Scale::properties() const {
+  return {.output =
+              [scale = *this](const Viewport& input) {
+                return Viewport{scale.size_for(input.size), input.box};
+              },
+          .memory_depends_on_settings = true};
+}
+
 }  // namespace cutwater

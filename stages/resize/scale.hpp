@@ -4,10 +4,9 @@
 #include <string_view>
 
 #include "core/picture/geometry.hpp"
+#include "stages/stage.hpp"
 
 namespace cutwater {
-
-class Setting;
 
 /// Resizes the picture and the mask: by the mean over each pixel's area down, bilinearly up.
 struct Scale {
@@ -20,6 +19,8 @@ struct Scale {
   Size size_for(Size source) const;
 
   static Scale read(const Setting& setting);
+  StageProperties properties() const;
+  static void link(const StagePosition& /*position*/) {}
   bool operator==(const Scale&) const = default;
 };
 

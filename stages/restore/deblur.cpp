@@ -31,7 +31,7 @@ Kernel<double> read_blur(const Setting& setting) {
 
 }  // namespace
 
-int Deblur::reach() const {
+StageProperties Deblur::properties() const {
   // A pixel rings on at the frequencies that K wipes out. That fades by a factor of e within
   // slope / sqrt(damping) pixels, and the weights' mean offset bounds the slope of K's spectrum.
   const auto [width, height] = kernel.size;
@@ -46,7 +46,7 @@ int Deblur::reach() const {
   }
   const double ringing = std::log(2 * 255) * std::max(across, down) / std::sqrt(damping);
   const double pixels = std::max(width, height) - 1 + std::ceil(ringing);
-  return static_cast<int>(std::min<double>(pixels, max_picture_side));
+  return {.reach = static_cast<int>(std::min<double>(pixels, max_picture_side))};
 }
 
 Deblur Deblur::read(const Setting& setting) {

@@ -4,10 +4,9 @@
 
 #include "stages/common/kernel.hpp"
 #include "stages/restore/solver/stopping.hpp"
+#include "stages/stage.hpp"
 
 namespace cutwater {
-
-class Setting;
 
 /// Undoes a known blur K of the luma: solves (K'K + damping I) x = K' picture + damping picture.
 struct Deblur {
@@ -19,9 +18,9 @@ struct Deblur {
   double damping = 0.01;
   solver::Stopping stopping;
 
-  int reach() const;
-
   static Deblur read(const Setting& setting);
+  StageProperties properties() const;
+  static void link(const StagePosition& /*position*/) {}
   bool operator==(const Deblur&) const = default;
 };
 

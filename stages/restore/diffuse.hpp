@@ -4,10 +4,9 @@
 
 #include "stages/common/plane_choice.hpp"
 #include "stages/restore/solver/stopping.hpp"
+#include "stages/stage.hpp"
 
 namespace cutwater {
-
-class Setting;
 
 /// Perona-Malik denoising: lets each plane diffuse, but hardly across its edges.
 struct Diffuse {
@@ -24,9 +23,9 @@ struct Diffuse {
   /// For each implicit step.
   solver::Stopping stopping;
 
-  int reach() const;
-
   static Diffuse read(const Setting& setting);
+  StageProperties properties() const;
+  static void link(const StagePosition& /*position*/) {}
   bool operator==(const Diffuse&) const = default;
 };
 

@@ -5,11 +5,9 @@
 
 #include "core/picture/geometry.hpp"
 #include "stages/restore/solver/stopping.hpp"
+#include "stages/stage.hpp"
 
 namespace cutwater {
-
-class Placement;
-class Setting;
 
 /// Fills polygons smoothly from their borders, by Laplace's equation on each plane.
 struct Inpaint {
@@ -26,7 +24,8 @@ struct Inpaint {
   int hidden_margin = 0;
 
   static Inpaint read(const Setting& setting);
-  void link(const Placement& placement);
+  static StageProperties properties() { return {.memory_depends_on_settings = true}; }
+  void link(const StagePosition& position);
   bool operator==(const Inpaint&) const = default;
 };
 

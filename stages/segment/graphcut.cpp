@@ -1,5 +1,7 @@
 #include "stages/segment/graphcut.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "core/base/error.hpp"
@@ -71,6 +73,21 @@ Graphcut Graphcut::read(const Setting& setting) {
   if (const auto value = setting.find("contrast")) stage.contrast = value->flag();
   if (const auto value = setting.find("ignore")) stage.ignore = read_polygons(*value);
   return stage;
+}
+
+void Graphcut::link(const StagePosition& position) {
+  // Masks and events must not reveal what happens in hidden polygons, whichever stage comes first.
+  if (const auto hidden = hidden_polygons(position.all()); !hidden.empty()) {
+    ignore.insert(ignore.end(), hidden.begin(), hidden.end());
+    ignore_margin = position.reach_before();
+  }
+  if (model != Model::motion) return;
+  const auto users = position.mask_users();
+  // Someone who stands still would otherwise join the background, and be shown.
+  if (!absorb_after && std::ranges::any_of(users, &StageProperties::hides_foreground)) {
+    absorb_after = Duration::max();
+  }
+  keep_empty_scene = std::ranges::any_of(users, &StageProperties::needs_empty_scene);
 }
 
 }  // namespace cutwater

@@ -7,10 +7,10 @@
 
 #include "core/base/time.hpp"
 #include "core/picture/geometry.hpp"
+#include "stages/stage.hpp"
 
 namespace cutwater {
 
-class Setting;
 class StrokeImage;
 
 /// Compares by content, so that a reload notices a repainted file.
@@ -23,7 +23,6 @@ struct SharedStrokes {
 /// Sets the mask to the exact minimum cut of a model's costs, and leaves the picture.
 struct Graphcut {
   static constexpr std::string_view name = "graphcut";
-  static constexpr bool sets_mask = true;
 
   enum class Model { motion, threshold, strokes };
 
@@ -49,6 +48,10 @@ struct Graphcut {
   SharedStrokes strokes;
 
   static Graphcut read(const Setting& setting);
+  StageProperties properties() const {
+    return {.sets_mask = true, .learns_scene = model == Model::motion};
+  }
+  void link(const StagePosition& position);
   bool operator==(const Graphcut&) const = default;
 };
 

@@ -5,16 +5,16 @@
 #include <utility>
 
 #include "stages/common/polygon_plane.hpp"
-#include "stages/heir.hpp"
 #include "stages/segment/graphcut.hpp"
 #include "stages/segment/motion/model.hpp"
 #include "stages/segment/strokes/model.hpp"
 #include "stages/segment/threshold.hpp"
+#include "stages/step.hpp"
 
 namespace cutwater {
 
 template <class Context>
-class GraphcutStep final : public Heir<Context> {
+class GraphcutStep final : public BasicStep<Context> {
  public:
   explicit GraphcutStep(const Graphcut& settings)
       : settings_(settings),
@@ -22,7 +22,7 @@ class GraphcutStep final : public Heir<Context> {
         ignored_(settings.ignore, settings.ignore_margin),
         model_(make_model(settings)) {}
 
-  bool inherit(BasicStep<Context>& old, bool same_scene) override {
+  bool take_state_from(BasicStep<Context>& old, bool same_scene) override {
     auto* graphcut = dynamic_cast<GraphcutStep*>(&old);
     if (graphcut == nullptr || !same_scene || !graphcut->model_->follow(settings_)) return false;
     model_ = std::move(graphcut->model_);

@@ -105,7 +105,7 @@ TEST_F(Mqtt, WhileTheBrokerIsDownTheNewestEventsWaitAndTheRestAreCounted) {
 }
 
 TEST_F(Mqtt, ANewConfigurationLogsInOverTls) {
-  const Certificate certificate = make_certificate(folder);
+  const TestCertificate certificate = make_certificate(folder);
   const auto passwords = folder / "passwords";
   output_of({"mosquitto_passwd", "-c", "-b", passwords, "me", "p@ss w/rd"});
   start_broker(fmt::format("certfile {}\nkeyfile {}\npassword_file {}", certificate.file.string(),

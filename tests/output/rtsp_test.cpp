@@ -151,7 +151,7 @@ TEST_F(Rtsp, ALoginGuardsEveryPath) {
 
 TEST(RtspTls, ServesRtspsAndNothingInTheClear) {
   const TempFolder folder;
-  const Certificate certificate = make_certificate(folder);
+  const TestCertificate certificate = make_certificate(folder);
   RtspServer server(
       {.port = 0, .tls = {{read_file(certificate.file), read_file(certificate.key)}}});
   Camera camera("[rtsp]", &server);
@@ -166,7 +166,7 @@ std::size_t descriptors() { return files_in("/proc/self/fd").size(); }
 
 TEST(RtspViewers, LeaveNoDescriptorsBehindHoweverTheyGo) {
   const TempFolder folder;
-  const Certificate certificate = make_certificate(folder);
+  const TestCertificate certificate = make_certificate(folder);
   for (const bool tls : {false, true}) {
     output::RtspServerSettings settings{.port = 0};
     if (tls) settings.tls = {read_file(certificate.file), read_file(certificate.key)};

@@ -15,7 +15,7 @@ using testing::HasSubstr;
 CUTWATER_STAGE_SUITE(ZonesTest);
 
 std::vector<Zone> zones_from(const std::string& yaml) {
-  return read_zones(Setting::parse(yaml, "zones"));
+  return Zones::read(Setting::parse(yaml, "zones")).zones;
 }
 
 Stages measured(const std::string& stages, const std::string& zones) {

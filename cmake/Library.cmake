@@ -1,3 +1,9 @@
+# Reading these takes half of the time that a typical file needs to compile.
+set(CUTWATER_PRECOMPILED_HEADERS
+  algorithm chrono cmath condition_variable deque filesystem functional map memory mutex optional
+  random ranges span string thread variant vector fmt/format.h)
+list(TRANSFORM CUTWATER_PRECOMPILED_HEADERS REPLACE .+ "$<$<COMPILE_LANGUAGE:CXX>:<\\0$<ANGLE-R>>")
+
 # cutwater_library(NAME SOURCES glob... [PUBLIC library...] [PRIVATE library...])
 #
 # Makes the static library cutwater_NAME. It is also linked on its own, with undefined symbols
@@ -8,9 +14,9 @@ function(cutwater_library name)
   add_library(cutwater_${name} STATIC ${sources})
   target_include_directories(cutwater_${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(cutwater_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  target_precompile_headers(cutwater_${name} PRIVATE ${CUTWATER_PRECOMPILED_HEADERS})
 
   if(CUTWATER_SANITIZE)
-    target_precompile_headers(cutwater_${name} PRIVATE ${CUTWATER_PRECOMPILED_HEADERS})
     return()
   endif()
 

@@ -22,8 +22,3 @@ endif()
 
 # CTest starts each test through this script.
 set(CMAKE_CROSSCOMPILING_EMULATOR ${PROJECT_SOURCE_DIR}/tests/sanitizers/run)
-
-# Reading these is half of the time that a file takes to compile.
-set(CUTWATER_PRECOMPILED_HEADERS
-  <algorithm> <chrono> <cmath> <condition_variable> <deque> <filesystem> <functional> <map> <memory>
-  <mutex> <optional> <random> <span> <string> <thread> <variant> <vector> <fmt/format.h>)

@@ -17,8 +17,8 @@ namespace {
 /// stuck.
 constexpr std::chrono::seconds live_frame_limit{5};
 
-struct Camera final : CameraState {
-  explicit Camera(bool is_live) : live(is_live) {}
+struct CpuChannelState final : ChannelState {
+  explicit CpuChannelState(bool is_live) : live(is_live) {}
 
   const bool live;
   StepChain<Context> steps;
@@ -53,13 +53,13 @@ class CpuProcessor final : public Processor {
 
   std::unique_ptr<Channel> open(const Stages& stages, WhenFull when_full,
                                 ResultSink& sink) override {
-    return scheduler_.open(std::make_unique<Camera>(when_full == WhenFull::drop_oldest), stages,
-                           when_full, sink);
+    return scheduler_.open(std::make_unique<CpuChannelState>(when_full == WhenFull::drop_oldest),
+                           stages, when_full, sink);
   }
 
  private:
   void process(Scheduler::Job job) {
-    auto& camera = static_cast<Camera&>(job.state());
+    auto& camera = static_cast<CpuChannelState&>(job.state());
     Result result;
     try {
       run_stages(job, camera);
@@ -73,7 +73,7 @@ class CpuProcessor final : public Processor {
     scheduler_.finish(std::move(job), result);
   }
 
-  void run_stages(Scheduler::Job& job, Camera& camera) {
+  void run_stages(Scheduler::Job& job, CpuChannelState& camera) {
     Picture& picture = job.frame.picture;
     for (OwnedPlane* plane : {&picture.y, &picture.cb, &picture.cr}) align_rows(*plane, pool_);
 
@@ -87,7 +87,7 @@ class CpuProcessor final : public Processor {
     }
   }
 
-  static Result result_of(const Scheduler::Job& job, Camera& camera) {
+  static Result result_of(const Scheduler::Job& job, CpuChannelState& camera) {
     const Frame& frame = job.frame;
     Result result{.timing = frame.timing, .findings = frame.findings, .solves = frame.solves};
     if (job.wanted(View::picture, Memory::host)) {

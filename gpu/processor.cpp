@@ -29,7 +29,7 @@ class GpuProcessor final : public Processor {
   std::unique_ptr<Channel> open(const Stages& stages, WhenFull when_full,
                                 ResultSink& sink) override {
     use_device(device_.index);
-    return device_.scheduler.open(std::make_unique<Camera>(), stages, when_full, sink);
+    return device_.scheduler.open(std::make_unique<GpuChannelState>(), stages, when_full, sink);
   }
 
  private:

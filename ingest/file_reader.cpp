@@ -38,9 +38,9 @@ Address address_of(const std::string& input) {
 
 class FileReader::Reading {
  public:
-  Reading(const Address& input, Destination destination, DecoderChoice choice, std::stop_token stop)
+  Reading(const Address& input, DecodeTarget target, DecoderChoice choice, std::stop_token stop)
       : address(input),
-        destination_(std::move(destination)),
+        target_(std::move(target)),
         choice_(choice == DecoderChoice::automatic ? DecoderChoice::software : choice),
         stop_(stop),
         demuxer_({.address = input}, std::move(stop)) {
@@ -61,7 +61,7 @@ class FileReader::Reading {
     }
     Decoded decoded = std::move(ready_.front());
     ready_.pop_front();
-    Timing timing = timeline_.place(decoded.stamp);
+    Timing timing = clock_.place(decoded.stamp);
     timing.damaged = decoded.damage != Damage::none;
     stream = decoder_->describe(decoded, timing.frame_rate);
     return Frame{.picture = std::move(decoded.picture), .timing = timing};
@@ -77,7 +77,7 @@ class FileReader::Reading {
       const std::optional<Packet> packet = read();
       ended_ = !packet;
       if (packet && !decoder_) {
-        decoder_.emplace(packet->format, destination_, choice_, Timeline::Pace::recorded);
+        decoder_.emplace(packet->format, target_, choice_, StreamClock::Pace::recorded);
       }
       if (decoder_) keep(packet ? decoder_->decode(*packet) : decoder_->finish());
     }
@@ -111,12 +111,12 @@ class FileReader::Reading {
     return fmt::format("truncated or corrupt ({}); frames decoded: {}", flaw, frames_);
   }
 
-  const Destination destination_;
+  const DecodeTarget target_;
   const DecoderChoice choice_;
   const std::stop_token stop_;
   Demuxer demuxer_;
   std::optional<Decoder> decoder_;
-  Timeline timeline_{Timeline::Pace::recorded};
+  StreamClock clock_{StreamClock::Pace::recorded};
   std::deque<Decoded> ready_;
   bool ended_ = false;
   std::int64_t frames_ = 0;
@@ -124,11 +124,11 @@ class FileReader::Reading {
   std::string read_failure_;
 };
 
-FileReader::FileReader(const std::string& input, const Destination& destination,
-                       DecoderChoice decoder, std::stop_token stop) {
+FileReader::FileReader(const std::string& input, const DecodeTarget& target, DecoderChoice decoder,
+                       std::stop_token stop) {
   const Address address = address_of(input);
   reading_ = naming(address, [&] {
-    return std::make_unique<Reading>(address, destination, decoder, std::move(stop));
+    return std::make_unique<Reading>(address, target, decoder, std::move(stop));
   });
 }
 

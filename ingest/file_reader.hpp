@@ -21,7 +21,7 @@ class FileReader {
   /// only audio or not video. A request on `stop` ends a wait for a silent pipe, with an Error.
   ///
   /// `automatic` decodes in software, on all cores: NVDEC does not tell of corrupt frames.
-  FileReader(const std::string& input, const Destination& destination,
+  FileReader(const std::string& input, const DecodeTarget& target,
              DecoderChoice decoder = DecoderChoice::automatic, std::stop_token stop = {});
   ~FileReader();
 

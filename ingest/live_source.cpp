@@ -13,15 +13,15 @@ namespace cutwater::ingest {
 namespace {
 
 /// The one place that retries: everything below it only throws.
-void supervise(const std::stop_token& stop, SourceSettings settings, Destination destination,
+void supervise(const std::stop_token& stop, SourceSettings settings, DecodeTarget target,
                SourceObserver& observer) {
   pthread_setname_np(pthread_self(), "decode");
-  Reception reception(std::move(settings), std::move(destination), observer);
+  Receiver receiver(std::move(settings), std::move(target), observer);
   Backoff backoff;
   while (!stop.stop_requested()) {
     const Clock::time_point began = Clock::now();
     try {
-      reception.run(stop);
+      receiver.run(stop);
       if (!stop.stop_requested()) observer.on_ended();
       return;
     } catch (const DeviceLost& error) {
@@ -30,18 +30,18 @@ void supervise(const std::stop_token& stop, SourceSettings settings, Destination
     } catch (const std::exception& error) {
       if (stop.stop_requested()) return;
       observer.on_down(error.what());
-      const Duration outage = Clock::now() - reception.last_frame();
+      const Duration outage = Clock::now() - receiver.last_frame();
       const bool denied = dynamic_cast<const AccessDenied*>(&error) != nullptr;
       const Duration wait = denied ? backoff.after_denial(outage) : backoff.after_failure(outage);
       // An attempt that ended in silence has done its waiting.
-      sleep_until((denied ? Clock::now() : std::max(began, reception.last_frame())) + wait, stop);
+      sleep_until((denied ? Clock::now() : std::max(began, receiver.last_frame())) + wait, stop);
     }
   }
 }
 
 }  // namespace
 
-LiveSource::LiveSource(SourceSettings settings, Destination destination, SourceObserver& observer)
-    : thread_(supervise, std::move(settings), std::move(destination), std::ref(observer)) {}
+LiveSource::LiveSource(SourceSettings settings, DecodeTarget target, SourceObserver& observer)
+    : thread_(supervise, std::move(settings), std::move(target), std::ref(observer)) {}
 
 }  // namespace cutwater::ingest

@@ -39,7 +39,7 @@ class SourceObserver {
 /// called again.
 class LiveSource {
  public:
-  LiveSource(SourceSettings settings, Destination destination, SourceObserver& observer);
+  LiveSource(SourceSettings settings, DecodeTarget target, SourceObserver& observer);
 
   /// Starts to stop and returns at once, so that many sources can stop side by side.
   /// Any thread may call it.

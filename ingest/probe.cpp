@@ -52,7 +52,7 @@ std::string problem_with(AVCodecID codec, std::string_view sample, std::optional
   packet.data->flags = AV_PKT_FLAG_KEY;
   try {
     Decoder decoder(format, {.cuda_device = cuda_device}, DecoderChoice::automatic,
-                    Timeline::Pace::live);
+                    StreamClock::Pace::live);
     Decoder::Yield yield = decoder.decode(packet);
     if (yield.frames.empty()) yield = decoder.finish();
     if (yield.frames.empty()) return "a sample could not be decoded";
@@ -62,7 +62,7 @@ std::string problem_with(AVCodecID codec, std::string_view sample, std::optional
   }
 }
 
-/// Stops a reception once it has seen enough frames to know their rate.
+/// Stops a receiver once it has seen enough frames to know their rate.
 class Glimpse final : public SourceObserver {
  public:
   std::stop_token token() const { return stop_.get_token(); }
@@ -85,12 +85,12 @@ class Glimpse final : public SourceObserver {
 
 }  // namespace
 
-StreamInfo probe(const SourceSettings& settings, const Destination& destination) {
+StreamInfo probe(const SourceSettings& settings, const DecodeTarget& target) {
   SourceSettings once = settings;
   once.loop = false;
   once.max_fps.reset();
   Glimpse glimpse;
-  Reception(once, destination, glimpse).run(glimpse.token());
+  Receiver(once, target, glimpse).run(glimpse.token());
   return glimpse.stream();
 }
 

@@ -12,7 +12,7 @@ namespace cutwater::ingest {
 
 /// Connects once and decodes a few frames, as a LiveSource would. Throws an Error that says why it
 /// cannot; like a LiveSource's, that names no URL.
-StreamInfo probe(const SourceSettings& settings, const Destination& destination);
+StreamInfo probe(const SourceSettings& settings, const DecodeTarget& target);
 
 struct DecoderSupport {
   std::string codec;    ///< `h264`, `hevc` or `mjpeg`.

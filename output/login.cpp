@@ -31,7 +31,7 @@ bool Login::is_offered_by(const std::string& authorization) const {
   return equal_in_constant_time({offered.get(), size}, user + ':' + password);
 }
 
-Clock::time_point RetryBrake::answer_at(const std::string& address, bool right) {
+Clock::time_point LoginThrottle::answer_at(const std::string& address, bool right) {
   const auto now = Clock::now();
   const std::lock_guard lock(mutex_);
   std::erase_if(held_until_, [&](const auto& entry) { return entry.second <= now; });

@@ -20,7 +20,7 @@ struct Login {
 };
 
 /// Slows the guessing of passwords, and refuses nobody. Any thread may call it.
-class RetryBrake {
+class LoginThrottle {
  public:
   static constexpr std::chrono::seconds delay{1};
 

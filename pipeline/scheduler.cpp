@@ -10,7 +10,7 @@ namespace cutwater {
 /// The scheduler's mutex guards all that changes here.
 class Scheduler::Camera final : public Channel {
  public:
-  Camera(Scheduler& scheduler, std::unique_ptr<CameraState> its_state, const Stages& its_stages,
+  Camera(Scheduler& scheduler, std::unique_ptr<ChannelState> its_state, const Stages& its_stages,
          WhenFull when_full, ResultSink& its_sink)
       : state(std::move(its_state)),
         sink(its_sink),
@@ -61,7 +61,7 @@ class Scheduler::Camera final : public Channel {
 
   enum class Turn { idle, in_line, taken };
 
-  const std::unique_ptr<CameraState> state;
+  const std::unique_ptr<ChannelState> state;
   ResultSink& sink;
   std::shared_ptr<const Stages> stages;
   FrameRing ring;
@@ -76,13 +76,13 @@ class Scheduler::Camera final : public Channel {
   WhenFull when_full_;
 };
 
-CameraState& Scheduler::Job::state() const { return *camera_->state; }
+ChannelState& Scheduler::Job::state() const { return *camera_->state; }
 
 ResultSink& Scheduler::Job::sink() const { return camera_->sink; }
 
 bool Scheduler::Job::abandoned() const { return camera_->closing; }
 
-std::unique_ptr<Channel> Scheduler::open(std::unique_ptr<CameraState> state, const Stages& stages,
+std::unique_ptr<Channel> Scheduler::open(std::unique_ptr<ChannelState> state, const Stages& stages,
                                          WhenFull when_full, ResultSink& sink) {
   return std::make_unique<Camera>(*this, std::move(state), stages, when_full, sink);
 }

@@ -13,9 +13,9 @@
 namespace cutwater {
 
 /// What a back end keeps for one camera. Only the job that has the camera's turn may use it.
-class CameraState {
+class ChannelState {
  public:
-  virtual ~CameraState() = default;
+  virtual ~ChannelState() = default;
 };
 
 /// Hands the frames of a processor's channels to its workers, first come first served.
@@ -33,7 +33,7 @@ class Scheduler {
     std::shared_ptr<const Stages> stages;
     Wanted wanted;
 
-    CameraState& state() const;
+    ChannelState& state() const;
     ResultSink& sink() const;
     /// Whether its channel is closing, and would rather not wait for it.
     bool abandoned() const;
@@ -53,7 +53,7 @@ class Scheduler {
     std::size_t pixels = 0;
   };
 
-  std::unique_ptr<Channel> open(std::unique_ptr<CameraState> state, const Stages& stages,
+  std::unique_ptr<Channel> open(std::unique_ptr<ChannelState> state, const Stages& stages,
                                 WhenFull when_full, ResultSink& sink);
 
   /// Waits until a frame is ready; false if asked to stop.

@@ -40,17 +40,17 @@ CutRig::Times CutRig::run(std::span<const Picture> pictures) {
     unfinished.push_back(&programs_[i]);
   }
 
-  timeline_.clear();
-  timeline_.mark();
+  timer_.clear();
+  timer_.mark();
   gpu::Event start, end;
   start.record(stream_.get());
   while (!unfinished.empty()) {
-    executor_.run(unfinished, timeline_);
+    executor_.run(unfinished, timer_);
     std::erase_if(unfinished, [](gpu::Program* program) { return program->passes_left() == 0; });
   }
   end.record(stream_.get());
   end.synchronize();
-  timeline_.finish();
+  timer_.finish();
 
   Times times;
   for (const auto& [stage, duration] : programs_.front().times) {

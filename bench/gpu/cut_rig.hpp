@@ -38,7 +38,7 @@ class CutRig {
   BufferPool pool_;
   BufferPool pinned_pool_;
   gpu::Stream stream_;
-  gpu::Timeline timeline_{stream_.get()};
+  gpu::StageTimer timer_{stream_.get()};
   gpu::Executor executor_{stream_.get()};
   std::vector<std::unique_ptr<gpu::Step>> steps_;
   std::vector<gpu::Program> programs_;

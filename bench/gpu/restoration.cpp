@@ -184,14 +184,14 @@ class SolverRig {
  private:
   double time_programs(std::span<gpu::Program* const> programs, std::size_t batch) {
     gpu::Executor executor(stream_.get());
-    const gpu::Stream aside;  // For the timeline's events, which a copy does not have either.
-    gpu::Timeline timeline(aside.get());
+    const gpu::Stream aside;  // For the timer's events, which a copy does not have either.
+    gpu::StageTimer timer(aside.get());
     return gpu_microseconds(stream_, [&] {
       for (gpu::Program* program : programs) program->next_pass = 0;
-      timeline.clear();
-      timeline.mark();
+      timer.clear();
+      timer.mark();
       for (std::size_t i = 0; i < programs.size(); i += batch) {
-        executor.run(programs.subspan(i, batch), timeline);
+        executor.run(programs.subspan(i, batch), timer);
       }
     });
   }

@@ -63,14 +63,14 @@ FrameTimes Rig::time(const Stages& stages) {
   gpu::Executor executor(stream_.get());
   // Its events go elsewhere: each takes microseconds of a stream's time, and the peers record none.
   const gpu::Stream aside;
-  gpu::Timeline timeline(aside.get());
+  gpu::StageTimer timer(aside.get());
   const auto in_batches_of = [&](int size) {
     const auto queue = [&] {
       for (gpu::Program& program : programs) program.next_pass = 0;
-      timeline.clear();
-      timeline.mark();
+      timer.clear();
+      timer.mark();
       for (int i = 0; i < frames; i += size) {
-        executor.run(std::span(batch).subspan(i, size), timeline);
+        executor.run(std::span(batch).subspan(i, size), timer);
       }
     };
     return gpu_microseconds(stream_, queue) / frames;

@@ -21,7 +21,7 @@ int rename_without_replacing(const char* from, const char* to) {
 
 }  // namespace
 
-Draft::Draft(std::filesystem::path target, bool overwrite)
+AtomicFile::AtomicFile(std::filesystem::path target, bool overwrite)
     : target_(std::move(target)), overwrite_(overwrite) {
   std::error_code unknown;
   if (const auto found = status(target_, unknown); exists(found) && !is_regular_file(found)) {
@@ -36,11 +36,11 @@ Draft::Draft(std::filesystem::path target, bool overwrite)
   }
 }
 
-Draft::~Draft() {
+AtomicFile::~AtomicFile() {
   if (!path_.empty()) unlink(path_.c_str());
 }
 
-void Draft::publish() {
+void AtomicFile::publish() {
   // Else a power cut could leave half a file under the final name, which --skip-existing trusts.
   open().sync();
   const auto move = overwrite_ ? std::rename : rename_without_replacing;
@@ -51,7 +51,7 @@ void Draft::publish() {
   path_.clear();
 }
 
-void Draft::refuse_to_overwrite() const {
+void AtomicFile::refuse_to_overwrite() const {
   throw UsageError(fmt::format("{} exists; --overwrite replaces it", target_.string()));
 }
 

@@ -8,13 +8,13 @@ namespace cutwater {
 
 /// An empty file beside `target`, named TARGET.NUMBER.part, which is removed unless it is
 /// published.
-class Draft {
+class AtomicFile {
  public:
   /// Throws a UsageError if `target` exists and may not be overwritten, or is not a file.
-  Draft(std::filesystem::path target, bool overwrite);
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
-  ~Draft();
+  AtomicFile(std::filesystem::path target, bool overwrite);
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+  ~AtomicFile();
 
   const std::filesystem::path& path() const { return path_; }
   /// Its messages name the target, which is what the user knows.

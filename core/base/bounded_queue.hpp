@@ -12,11 +12,11 @@ namespace cutwater {
 
 /// A bounded queue whose senders never wait. Any thread may call it.
 template <class T>
-class Mailbox {
+class BoundedQueue {
  public:
-  explicit Mailbox(std::size_t capacity) : capacity_(capacity) {}
+  explicit BoundedQueue(std::size_t capacity) : capacity_(capacity) {}
 
-  /// Returns false if the oldest item had to go to make room. A closed mailbox ignores `item`.
+  /// Returns false if the oldest item had to go to make room. A closed queue ignores `item`.
   bool put(T item) {
     std::optional<T> oldest;  // Destroyed after the lock.
     const std::lock_guard lock(mutex_);
@@ -27,7 +27,7 @@ class Mailbox {
     return !oldest;
   }
 
-  /// The oldest item, or none after `patience` or once the mailbox is finished.
+  /// The oldest item, or none after `patience` or once the queue is finished.
   std::optional<T> take(Duration patience) {
     std::unique_lock lock(mutex_);
     changed_.wait_for(lock, patience, [&] { return closed_ || !items_.empty(); });
@@ -52,7 +52,7 @@ class Mailbox {
     changed_.notify_all();
   }
 
-  /// Whether the mailbox is closed, waiting up to `patience` for that.
+  /// Whether the queue is closed, waiting up to `patience` for that.
   bool closed(Duration patience = {}) {
     std::unique_lock lock(mutex_);
     return changed_.wait_for(lock, patience, [&] { return closed_; });

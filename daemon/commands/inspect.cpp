@@ -51,7 +51,7 @@ int check_command(const std::string& file) {
 int probe_command(const std::string& source) {
   const ingest::SourceSettings settings{.address = ingest::Address::parse(source)};
   const auto gpus = gpu::find_devices().devices;
-  ingest::Destination destination;
+  ingest::DecodeTarget destination;
   if (!gpus.empty()) destination.cuda_device = gpus.front().index;
 
   ingest::StreamInfo stream;

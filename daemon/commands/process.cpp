@@ -65,7 +65,7 @@ int process_command(const ProcessArguments& arguments) {
   const std::stop_callback on_signal(signals.token(), [&] {
     deadline.emplace(Clock::now() + std::chrono::seconds(10), exit_failed);
   });
-  const auto processor = make_processor(Placement(shard.rank_on_host).place(device));
+  const auto processor = make_processor(LoadBalancer(shard.rank_on_host).place(device));
   return process_all(jobs, recipe, *processor, signals.token());
 }
 

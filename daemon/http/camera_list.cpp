@@ -64,9 +64,9 @@ Json describe_box(const Stages& stages, Size source) {
 
 Json describe(const Camera& camera, const std::string& rtsp_host) {
   const auto settings = camera.settings();
-  const Connection::Status status = camera.status();
+  const SourceMonitor::Status status = camera.status();
   const auto stream = status.stream.value_or(ingest::StreamInfo{});
-  const bool up = status.state == Connection::State::up;
+  const bool up = status.state == SourceMonitor::State::up;
   return {{"name", camera.name()},
           {"state", to_string(status.state)},
           {"fps", up ? std::round(camera.frame_rate() * 10) / 10 : 0},

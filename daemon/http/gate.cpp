@@ -55,7 +55,7 @@ std::optional<Response> Gate::refusal(const Request& request, const Config& conf
                                                     request.client_address));
   }
   if (request.headers.contains("authorization") &&
-      !sleep_until(brake_.answer_at(request.client_address, !wrong), request.abandoned)) {
+      !sleep_until(throttle_.answer_at(request.client_address, !wrong), request.abandoned)) {
     return unavailable("too many connections");
   }
   if (verdict == Verdict::pass) return std::nullopt;

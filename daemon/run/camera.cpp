@@ -25,18 +25,18 @@ double pixel_rate(const ingest::StreamInfo& stream, const ingest::SourceSettings
 
 }  // namespace
 
-Camera::Camera(const CameraSettings& settings, std::shared_ptr<Placement::Seat> seat,
-               const Surroundings& surroundings)
+Camera::Camera(const CameraSettings& settings,
+               std::shared_ptr<LoadBalancer::Reservation> reservation, const Services& services)
     : name_(settings.name),
-      device_(surroundings.device.device),
-      processor_(*surroundings.device.processor),
-      seat_(std::move(seat)),
-      metrics_(settings, surroundings.device.stages),
-      connection_(settings, processor_.name()),
+      device_(services.device.device),
+      processor_(*services.device.processor),
+      reservation_(std::move(reservation)),
+      metrics_(settings, services.device.stages),
+      monitor_(settings, processor_.name()),
       settings_(std::make_shared<const CameraSettings>(settings)),
       consumers_(new Consumers{
-          {name_, settings.zones, surroundings.events},
-          {name_, settings.outputs, processor_.cuda_device(), surroundings.rtsp, metrics_}}),
+          {name_, settings.zones, services.events},
+          {name_, settings.outputs, processor_.cuda_device(), services.rtsp, metrics_}}),
       channel_(processor_.open(stages_with_zones(settings), WhenFull::drop_oldest, *this)) {
   open_source(settings.source);
 }
@@ -63,7 +63,7 @@ std::optional<std::string> Camera::fatal_error() const {
 }
 
 void Camera::expose(Exposition& exposition) const {
-  connection_.expose(exposition);
+  monitor_.expose(exposition);
   metrics_.expose(exposition);
   const auto stream = status().stream;
   const std::lock_guard lock(mutex_);
@@ -94,15 +94,15 @@ void Camera::complete_change(const CameraSettings& next, output::RtspServer* rts
 
 void Camera::open_source(const ingest::SourceSettings& source) {
   source_.emplace(source,
-                  ingest::Destination{processor_.host_allocator(), processor_.cuda_device()},
+                  ingest::DecodeTarget{processor_.host_allocator(), processor_.cuda_device()},
                   static_cast<SourceObserver&>(*this));
 }
 
 void Camera::close_source(const CameraSettings& next) {
   source_.reset();
   announce_outage();
-  connection_.on_new_source(next.source);
-  splice_.on_new_source();
+  monitor_.on_new_source(next.source);
+  rebaser_.on_new_source();
   // A new password or transport shows the same scene. What was learned of another is of no use.
   if (next.source.address.location != settings_->source.address.location) {
     replace(channel_, processor_.open(stages_with_zones(next), WhenFull::drop_oldest, *this));
@@ -125,39 +125,39 @@ void Camera::request_stop() {
 
 void Camera::finish() { replace(consumers_, {}); }
 
-std::shared_ptr<Placement::Seat> Camera::close(const CameraSettings* successor) {
+std::shared_ptr<LoadBalancer::Reservation> Camera::close(const CameraSettings* successor) {
   tap_.close();
   source_.reset();
   replace(channel_, {});
   consumers_->events.set_zones(successor != nullptr ? successor->zones : std::vector<Zone>{});
   finish();
-  return std::move(seat_);
+  return std::move(reservation_);
 }
 
 void Camera::on_frame(Frame frame) {
   if (misplaced_) return on_dropped(DropReason::shutdown);
   const std::lock_guard lock(intake_);
-  splice_.place(frame.timing);
+  rebaser_.place(frame.timing);
   channel_->submit(std::move(frame));
 }
 
 void Camera::on_up(const ingest::StreamInfo& stream) {
-  seat_->weigh(pixel_rate(stream, settings()->source));
-  misplaced_ = seat_->device() != device_;
+  reservation_->weigh(pixel_rate(stream, settings()->source));
+  misplaced_ = reservation_->device() != device_;
   if (misplaced_) return;
-  connection_.on_up(stream);
+  monitor_.on_up(stream);
   const std::lock_guard lock(mutex_);
   if (consumers_) consumers_->events.set_up(true);
 }
 
 void Camera::on_down(std::string_view error) {
   announce_outage();
-  connection_.on_down(error);
+  monitor_.on_down(error);
 }
 
 void Camera::on_ended() {
   announce_outage();
-  connection_.on_ended();
+  monitor_.on_ended();
 }
 
 void Camera::announce_outage() {

@@ -12,7 +12,7 @@
 #include "daemon/run/picture_tap.hpp"
 #include "daemon/run/processors.hpp"
 #include "daemon/run/source_monitor.hpp"
-#include "daemon/run/splice.hpp"
+#include "daemon/run/time_rebaser.hpp"
 #include "ingest/live_source.hpp"
 #include "output/camera_outputs.hpp"
 #include "output/events/camera_events.hpp"
@@ -24,27 +24,27 @@ namespace cutwater::daemon {
 class Camera final : ingest::SourceObserver, ResultSink {
  public:
   /// What cameras share. All of it must outlive them, or `rtsp` their `rtsp` outputs.
-  struct Surroundings {
+  struct Services {
     Processors::Started& device;
     output::EventHub& events;
     output::RtspServer* rtsp;
   };
 
-  Camera(const CameraSettings& settings, std::shared_ptr<Placement::Seat> seat,
-         const Surroundings& surroundings);
+  Camera(const CameraSettings& settings, std::shared_ptr<LoadBalancer::Reservation> reservation,
+         const Services& services);
 
   const std::string& name() const { return name_; }
   std::shared_ptr<const CameraSettings> settings() const;
   Device device() const { return device_; }
   const Processor& processor() const { return processor_; }
-  Connection::Status status() const { return connection_.status(); }
+  SourceMonitor::Status status() const { return monitor_.status(); }
   double frame_rate() const { return metrics_.frame_rate(); }
   Duration latency() const { return metrics_.latency(); }
   std::vector<StageTime> stage_times() const { return metrics_.stage_times(); }
   std::vector<output::OutputStatus> output_status() const;
   /// Set once the decoder has found the GPU beyond use.
   std::optional<std::string> fatal_error() const;
-  /// Whether its seat has moved. It then takes no frame, and waits to be replaced.
+  /// Whether its reservation has moved. It then takes no frame, and waits to be replaced.
   bool is_misplaced() const { return misplaced_; }
   PictureTap& tap() { return tap_; }
   void expose(Exposition& exposition) const;
@@ -60,8 +60,8 @@ class Camera final : ingest::SourceObserver, ResultSink {
   /// Waits for the recordings and ends open motions, but does not wait for the source.
   void finish();
   /// Finishes, has the broker forget every zone but those of a `successor`, and frees all that is
-  /// large, whoever still holds this camera. Returns its seat.
-  std::shared_ptr<Placement::Seat> close(const CameraSettings* successor);
+  /// large, whoever still holds this camera. Returns its reservation.
+  std::shared_ptr<LoadBalancer::Reservation> close(const CameraSettings* successor);
 
  private:
   void on_received() override { metrics_.on_received(); }
@@ -75,7 +75,7 @@ class Camera final : ingest::SourceObserver, ResultSink {
   Wanted wanted() const override;
   void on_result(const Result& result) override;
   void on_dropped(DropReason reason) override;
-  void on_error(std::string_view message) override { connection_.on_error(message); }
+  void on_error(std::string_view message) override { monitor_.on_error(message); }
   void on_stage_time(std::string_view stage, Duration duration) override {
     metrics_.on_stage_time(stage, duration);
   }
@@ -98,15 +98,15 @@ class Camera final : ingest::SourceObserver, ResultSink {
   const std::string name_;
   const Device device_;
   Processor& processor_;
-  std::shared_ptr<Placement::Seat> seat_;
+  std::shared_ptr<LoadBalancer::Reservation> reservation_;
   std::atomic<bool> misplaced_ = false;
   CameraMetrics metrics_;
-  Connection connection_;
+  SourceMonitor monitor_;
   PictureTap tap_;
 
   /// Held while a frame is submitted, so that whoever holds it is between two frames.
   std::mutex intake_;
-  Splice splice_;
+  TimeRebaser rebaser_;
 
   /// Guards the rest, and is never held while waiting. The thread that changes the camera needs it
   /// only to write.

@@ -47,7 +47,7 @@ Daemon::Daemon(const Config& config, Reread reread, int rank, std::stop_token st
       stop_(std::move(stop)),
       config_(std::make_shared<const Config>(config)),
       rtsp_(open_rtsp(config)),
-      placement_(rank),
+      balancer_(rank),
       events_({}, [this](const output::Event& event) { event_log_.add(event); }),
       http_(config.http.listen, config.http.tls, make_routes(*this, event_log_)) {
   // Whatever can fail comes before the first camera or broker hears of us.
@@ -154,7 +154,7 @@ std::shared_ptr<const Config> Daemon::config() const {
 std::string Daemon::summary() const {
   const auto all = cameras();
   const auto up = std::ranges::count_if(
-      all, [](const auto& camera) { return camera->status().state == Connection::State::up; });
+      all, [](const auto& camera) { return camera->status().state == SourceMonitor::State::up; });
   const auto refusal = reloads_.refusal();
   return fmt::format("{} of {} cameras up{}", up, all.size(),
                      refusal ? "; reload refused: " + refusal->substr(0, refusal->find('\n')) : "");

@@ -25,7 +25,7 @@ class Daemon {
   using Reread = std::function<Config()>;
 
   /// Throws an Error if a listener or a device cannot be had. Cameras connect in their own time.
-  /// Once `stop` is requested, no more of them are started. `rank` is as for Placement.
+  /// Once `stop` is requested, no more of them are started. `rank` is as for LoadBalancer.
   Daemon(const Config& config, Reread reread, int rank, std::stop_token stop);
 
   bool is_ready() const { return ready_; }
@@ -76,11 +76,11 @@ class Daemon {
   std::unique_ptr<output::RtspServer> rtsp_;
 
   // In the order that they start. Each may use those above it.
-  Placement placement_;
+  LoadBalancer balancer_;
   Processors processors_;
   EventLog event_log_;
   output::EventHub events_;
-  Fleet fleet_{placement_, processors_, events_};
+  Fleet fleet_{balancer_, processors_, events_};
   HttpServer http_;
 };
 

@@ -71,21 +71,20 @@ Fleet::Plan Fleet::plan(const std::vector<CameraSettings>& cameras) {
   Plan plan;
   for (const CameraSettings& camera : cameras) {
     const auto running = find(camera.name);
-    if (running && !running->is_misplaced() &&
-        placement_.allows(camera.device, running->device())) {
+    if (running && !running->is_misplaced() && balancer_.allows(camera.device, running->device())) {
       plan.push_back({.settings = camera, .running = running});
     } else {
-      plan.push_back({.settings = camera, .seat = seat_for(camera)});
+      plan.push_back({.settings = camera, .reservation = reserve_for(camera)});
     }
   }
   return plan;
 }
 
-std::shared_ptr<Placement::Seat> Fleet::seat_for(const CameraSettings& camera) {
-  auto seat = placement_.seat(camera.device);
-  if (!can_reopen(camera.source.address)) seat->pin();
-  processors_.on(seat->device());
-  return seat;
+std::shared_ptr<LoadBalancer::Reservation> Fleet::reserve_for(const CameraSettings& camera) {
+  auto reservation = balancer_.reserve(camera.device);
+  if (!can_reopen(camera.source.address)) reservation->pin();
+  processors_.on(reservation->device());
+  return reservation;
 }
 
 void Fleet::make_way(const Plan& plan, const std::stop_token& stop) {
@@ -114,7 +113,7 @@ void Fleet::carry_out(const Plan& plan, output::RtspServer* rtsp, const std::sto
   const Pace pace(plan, stop);
   // Changes that need no pause come first, since their outputs have been stopped.
   for (const bool reconnects : {false, true}) {
-    for (const auto& [settings, running, seat] : plan) {
+    for (const auto& [settings, running, reservation] : plan) {
       if (!running || *running->settings() == settings) continue;
       if ((running->settings()->source != settings.source) != reconnects) continue;
       log::info("{}: changed", settings.name);
@@ -123,9 +122,9 @@ void Fleet::carry_out(const Plan& plan, output::RtspServer* rtsp, const std::sto
       if (reconnects) pace.after_opening();
     }
   }
-  for (const auto& [settings, running, seat] : plan) {
+  for (const auto& [settings, running, reservation] : plan) {
     if (running || stop.stop_requested()) continue;
-    start(settings, seat, rtsp);
+    start(settings, reservation, rtsp);
     pace.after_opening();
   }
   std::vector<std::shared_ptr<Camera>> as_written;
@@ -137,10 +136,11 @@ void Fleet::carry_out(const Plan& plan, output::RtspServer* rtsp, const std::sto
 }
 
 /// Takes the place of a closed camera of that name, if there is one.
-void Fleet::start(const CameraSettings& camera, std::shared_ptr<Placement::Seat> seat,
+void Fleet::start(const CameraSettings& camera,
+                  std::shared_ptr<LoadBalancer::Reservation> reservation,
                   output::RtspServer* rtsp) {
-  const Camera::Surroundings surroundings{processors_.on(seat->device()), events_, rtsp};
-  const auto started = std::make_shared<Camera>(camera, std::move(seat), surroundings);
+  const Camera::Services services{processors_.on(reservation->device()), events_, rtsp};
+  const auto started = std::make_shared<Camera>(camera, std::move(reservation), services);
   log_streams(*started);
   const std::lock_guard lock(mutex_);
   const auto closed = std::ranges::find(cameras_, camera.name, &Camera::name);
@@ -155,17 +155,18 @@ void Fleet::move_misplaced(output::RtspServer* rtsp) {
   Camera& camera = **misplaced;
   camera.request_stop();
   const auto settings = camera.settings();
-  auto seat = camera.close(settings.get());
+  auto reservation = camera.close(settings.get());
   try {
     // A reload may have named a device while the camera had yet to open.
-    if (!placement_.allows(settings->device, seat->device())) seat = seat_for(*settings);
+    if (!balancer_.allows(settings->device, reservation->device()))
+      reservation = reserve_for(*settings);
     log::info("{}: restarting on {}, to share the load", camera.name(),
-              processors_.on(seat->device()).processor->name());
+              processors_.on(reservation->device()).processor->name());
   } catch (const Error& error) {
     log::warning("{}: staying on {}: {}", camera.name(), camera.processor().name(), error.what());
-    seat = placement_.seat({DeviceChoice::Kind::cuda, camera.device()});
+    reservation = balancer_.reserve({DeviceChoice::Kind::cuda, camera.device()});
   }
-  start(*settings, std::move(seat), rtsp);
+  start(*settings, std::move(reservation), rtsp);
 }
 
 void Fleet::finish() {

@@ -18,15 +18,15 @@ class Fleet {
   /// A camera as it is to be.
   struct Entry {
     const CameraSettings& settings;
-    std::shared_ptr<Camera> running;        ///< Null if it is to be started,
-    std::shared_ptr<Placement::Seat> seat;  ///< and then on this seat.
+    std::shared_ptr<Camera> running;                         ///< Null if it is to be started,
+    std::shared_ptr<LoadBalancer::Reservation> reservation;  ///< and then on this reservation.
   };
   /// It refers to the settings that it was made from, and holds until the fleet next changes.
   using Plan = std::vector<Entry>;
 
   /// The arguments must outlive it.
-  Fleet(Placement& placement, Processors& processors, output::EventHub& events)
-      : placement_(placement), processors_(processors), events_(events) {}
+  Fleet(LoadBalancer& balancer, Processors& processors, output::EventHub& events)
+      : balancer_(balancer), processors_(processors), events_(events) {}
 
   std::vector<std::shared_ptr<Camera>> cameras() const;
   /// Null if there is none.
@@ -47,11 +47,11 @@ class Fleet {
   void finish();
 
  private:
-  std::shared_ptr<Placement::Seat> seat_for(const CameraSettings& camera);
-  void start(const CameraSettings& camera, std::shared_ptr<Placement::Seat> seat,
+  std::shared_ptr<LoadBalancer::Reservation> reserve_for(const CameraSettings& camera);
+  void start(const CameraSettings& camera, std::shared_ptr<LoadBalancer::Reservation> reservation,
              output::RtspServer* rtsp);
 
-  Placement& placement_;
+  LoadBalancer& balancer_;
   Processors& processors_;
   output::EventHub& events_;
   mutable std::mutex mutex_;

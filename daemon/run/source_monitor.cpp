@@ -14,10 +14,10 @@ constexpr std::size_t remembered_causes = 16;
 
 }  // namespace
 
-Connection::Connection(const CameraSettings& camera, std::string device)
+SourceMonitor::SourceMonitor(const CameraSettings& camera, std::string device)
     : camera_(camera.name), device_(std::move(device)), source_(camera.source.address.shown()) {}
 
-void Connection::on_up(const ingest::StreamInfo& stream) {
+void SourceMonitor::on_up(const ingest::StreamInfo& stream) {
   log::info("{}: up, {} {}x{} at {:.4g} fps, {} decoder, stages on {}", camera_, stream.codec,
             stream.size.width, stream.size.height, stream.frame_rate.value(), stream.decoder,
             device_);
@@ -30,7 +30,7 @@ void Connection::on_up(const ingest::StreamInfo& stream) {
   status_.stream = stream;
 }
 
-void Connection::on_down(std::string_view error) {
+void SourceMonitor::on_down(std::string_view error) {
   const std::lock_guard lock(mutex_);
   if (status_.state != State::down || causes_.size() > remembered_causes) causes_.clear();
   auto& throttle = causes_.try_emplace(std::string(error), std::chrono::minutes(5)).first->second;
@@ -40,30 +40,30 @@ void Connection::on_down(std::string_view error) {
   status_.last_error = error;
 }
 
-void Connection::on_ended() {
+void SourceMonitor::on_ended() {
   log::info("{}: the file has ended; `loop: true` in a config plays it again", camera_);
   const std::lock_guard lock(mutex_);
   status_.state = State::ended;
 }
 
-void Connection::on_new_source(const ingest::SourceSettings& source) {
+void SourceMonitor::on_new_source(const ingest::SourceSettings& source) {
   const std::lock_guard lock(mutex_);
   source_ = source.address.shown();
   status_ = {.reconnects = status_.reconnects};
 }
 
-void Connection::on_error(std::string_view error) {
+void SourceMonitor::on_error(std::string_view error) {
   stage_errors_.write(log::Level::error, fmt::format("{}: frame dropped: {}", camera_, error));
   const std::lock_guard lock(mutex_);
   status_.last_error = error;
 }
 
-Connection::Status Connection::status() const {
+SourceMonitor::Status SourceMonitor::status() const {
   const std::lock_guard lock(mutex_);
   return status_;
 }
 
-void Connection::expose(Exposition& exposition) const {
+void SourceMonitor::expose(Exposition& exposition) const {
   const Status now = status();
   exposition.gauge(camera_up, {{"camera", camera_}}, now.state == State::up ? 1 : 0);
   exposition.counter(camera_reconnects, {{"camera", camera_}}, now.reconnects);
@@ -76,7 +76,7 @@ void Connection::expose(Exposition& exposition) const {
                    1);
 }
 
-std::string_view to_string(Connection::State state) {
+std::string_view to_string(SourceMonitor::State state) {
   constexpr std::array names{"connecting", "up", "down", "ended"};
   return names.at(static_cast<std::size_t>(state));
 }

@@ -15,7 +15,7 @@
 namespace cutwater::daemon {
 
 /// Remembers and logs how one camera fares. Any thread may call it.
-class Connection {
+class SourceMonitor {
  public:
   enum class State { connecting, up, down, ended };
 
@@ -26,7 +26,7 @@ class Connection {
     std::int64_t reconnects = 0;
   };
 
-  Connection(const CameraSettings& camera, std::string device);
+  SourceMonitor(const CameraSettings& camera, std::string device);
 
   void on_up(const ingest::StreamInfo& stream);
   void on_down(std::string_view error);
@@ -50,6 +50,6 @@ class Connection {
   std::map<std::string, log::Throttle> causes_;  ///< Of this outage's failed attempts.
 };
 
-std::string_view to_string(Connection::State state);
+std::string_view to_string(SourceMonitor::State state);
 
 }  // namespace cutwater::daemon

@@ -15,27 +15,27 @@ constexpr double least_gain = 0.25;
 
 }  // namespace
 
-const gpu::Inventory& Placement::inventory() {
+const gpu::Inventory& LoadBalancer::inventory() {
   std::call_once(found_, [this] { inventory_ = find_(); });
   return inventory_;
 }
 
 template <class Weight>
-double Placement::total(Device device, const Weight& weight) const {
+double LoadBalancer::total(Device device, const Weight& weight) const {
   double sum = 0;
   for (const Load& load : loads_) sum += load.device == device ? weight(load) : 0;
   return sum;
 }
 
 template <class Weight>
-Device Placement::least_loaded(const Weight& weight) const {
+Device LoadBalancer::least_loaded(const Weight& weight) const {
   auto gpus = inventory_.devices;
   std::ranges::rotate(gpus, gpus.begin() + rank_ % std::ssize(gpus));
   return std::ranges::min(gpus, {}, [&](const auto& gpu) { return total(gpu.index, weight); })
       .index;
 }
 
-Device Placement::place(const DeviceChoice& choice) {
+Device LoadBalancer::place(const DeviceChoice& choice) {
   if (choice.kind == DeviceChoice::Kind::cpu) return std::nullopt;
   const auto& gpus = inventory().devices;
   if (gpus.empty()) {
@@ -56,19 +56,19 @@ Device Placement::place(const DeviceChoice& choice) {
   return choice.index;
 }
 
-std::shared_ptr<Placement::Seat> Placement::seat(const DeviceChoice& choice) {
+std::shared_ptr<LoadBalancer::Reservation> LoadBalancer::reserve(const DeviceChoice& choice) {
   const Device device = place(choice);
   const std::lock_guard lock(mutex_);
-  return std::make_shared<Seat>(*this,
-                                loads_.insert(loads_.end(), {device, device && !choice.index}));
+  return std::make_shared<Reservation>(
+      *this, loads_.insert(loads_.end(), {device, device && !choice.index}));
 }
 
-bool Placement::allows(const DeviceChoice& choice, Device device) {
+bool LoadBalancer::allows(const DeviceChoice& choice, Device device) {
   const Device fresh = place(choice);
   return fresh && !choice.index ? device.has_value() : device == fresh;
 }
 
-Device Placement::best_for(const Load& load, double pixel_rate) const {
+Device LoadBalancer::best_for(const Load& load, double pixel_rate) const {
   // A camera that has yet to open will make way, if it can. If not, it is taken to be like this
   // one.
   const auto weight = [&](const Load& other) {
@@ -79,25 +79,25 @@ Device Placement::best_for(const Load& load, double pixel_rate) const {
   return gain > least_gain * pixel_rate ? best : load.device;
 }
 
-Placement::Seat::~Seat() {
-  const std::lock_guard lock(placement_.mutex_);
-  placement_.loads_.erase(load_);
+LoadBalancer::Reservation::~Reservation() {
+  const std::lock_guard lock(balancer_.mutex_);
+  balancer_.loads_.erase(load_);
 }
 
-Device Placement::Seat::device() const {
-  const std::lock_guard lock(placement_.mutex_);
+Device LoadBalancer::Reservation::device() const {
+  const std::lock_guard lock(balancer_.mutex_);
   return load_->device;
 }
 
-void Placement::Seat::weigh(double pixel_rate) {
-  const std::lock_guard lock(placement_.mutex_);
-  if (load_->may_move) load_->device = placement_.best_for(*load_, pixel_rate);
+void LoadBalancer::Reservation::weigh(double pixel_rate) {
+  const std::lock_guard lock(balancer_.mutex_);
+  if (load_->may_move) load_->device = balancer_.best_for(*load_, pixel_rate);
   load_->may_move = false;
   load_->pixel_rate = pixel_rate;
 }
 
-void Placement::Seat::pin() {
-  const std::lock_guard lock(placement_.mutex_);
+void LoadBalancer::Reservation::pin() {
+  const std::lock_guard lock(balancer_.mutex_);
   load_->may_move = false;
 }
 

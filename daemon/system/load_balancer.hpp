@@ -14,13 +14,13 @@ namespace cutwater::daemon {
 /// A GPU's index, or none for the CPU.
 using Device = std::optional<int>;
 
-/// Decides which device takes each camera or file. It must outlive its seats.
+/// Decides which device takes each camera or file. It must outlive its reservations.
 /// Any thread may call it.
 ///
 /// A camera's pixel rate is known only once its stream is open, and opening it needs a device. So
 /// it starts on the GPU with the fewest cameras, and may be sent to another once, before its first
 /// frame. By then it has learned nothing that a move would lose.
-class Placement {
+class LoadBalancer {
   struct Load {
     Device device;
     bool may_move = false;
@@ -29,13 +29,13 @@ class Placement {
 
  public:
   /// One camera's share of a device, for as long as it lives. Any thread may call it.
-  class Seat {
+  class Reservation {
    public:
-    Seat(Placement& placement, std::list<Load>::iterator load)
-        : placement_(placement), load_(load) {}
-    ~Seat();
-    Seat(const Seat&) = delete;
-    Seat& operator=(const Seat&) = delete;
+    Reservation(LoadBalancer& balancer, std::list<Load>::iterator load)
+        : balancer_(balancer), load_(load) {}
+    ~Reservation();
+    Reservation(const Reservation&) = delete;
+    Reservation& operator=(const Reservation&) = delete;
 
     Device device() const;
     /// Notes the camera's pixels a second. The first call may change `device`.
@@ -44,20 +44,20 @@ class Placement {
     void pin();
 
    private:
-    Placement& placement_;
+    LoadBalancer& balancer_;
     std::list<Load>::iterator load_;
   };
 
   /// Among equally loaded GPUs, number `rank` modulo their count goes first, so that the instances
   /// on one host start on different ones. `find` is not called while only the CPU is chosen.
-  explicit Placement(int rank = 0, std::function<gpu::Inventory()> find = gpu::find_devices)
+  explicit LoadBalancer(int rank = 0, std::function<gpu::Inventory()> find = gpu::find_devices)
       : rank_(rank), find_(std::move(find)) {}
 
-  /// The GPU with the fewest seats, where there is a choice. Warns once if `auto` finds no GPU,
-  /// and throws an Error if one was asked for.
+  /// The GPU with the fewest reservations, where there is a choice. Warns once if `auto` finds no
+  /// GPU, and throws an Error if one was asked for.
   Device place(const DeviceChoice& choice);
-  /// A seat on the device that `place` gives.
-  std::shared_ptr<Seat> seat(const DeviceChoice& choice);
+  /// A reservation on the device that `place` gives.
+  std::shared_ptr<Reservation> reserve(const DeviceChoice& choice);
   /// Whether a camera on `device` may stay there under `choice`. Throws as `place` does.
   bool allows(const DeviceChoice& choice, Device device);
 

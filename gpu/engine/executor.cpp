@@ -47,7 +47,7 @@ bool is_at(Program* program, std::string_view stage) {
 
 }  // namespace
 
-void Executor::run(std::span<Program* const> programs, Timeline& timeline) {
+void Executor::run(std::span<Program* const> programs, StageTimer& timer) {
   auto running = those(programs, [](Program* program) { return program->passes_left() > 0; });
   while (!running.empty()) {
     // Whoever has furthest to go leads, so that different chains meet at the stages they share.
@@ -55,7 +55,7 @@ void Executor::run(std::span<Program* const> programs, Timeline& timeline) {
         std::ranges::max(running, {}, &Program::passes_left)->next().stage;
     const auto members = those(running, [&](Program* program) { return is_at(program, stage); });
     const auto yielded = run_stage(stage, members);
-    timeline.mark(stage, members);
+    timer.mark(stage, members);
     std::erase_if(running, [&](Program* program) {
       return program->passes_left() == 0 || std::ranges::count(yielded, program) > 0;
     });

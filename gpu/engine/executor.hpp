@@ -16,9 +16,9 @@ class Executor {
   /// `stream` belongs to the current device.
   explicit Executor(cudaStream_t stream) : stream_(stream), solver_(stream) {}
 
-  /// Queues every pass that is left, and marks each stage on the timeline. Only a cut waits for
+  /// Queues every pass that is left, and marks each stage on the timer. Only a cut waits for
   /// the GPU. A program whose cut outlasts its time slice keeps `passes_left`: run it again.
-  void run(std::span<Program* const> programs, Timeline& timeline);
+  void run(std::span<Program* const> programs, StageTimer& timer);
 
  private:
   /// Returns the programs whose cut yielded.

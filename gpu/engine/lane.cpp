@@ -15,7 +15,9 @@ namespace {
 /// Bounds a batch's scratch memory and the time for which it keeps the GPU: 16 frames of 1080p.
 constexpr Scheduler::Limit batch_limit{.frames = 64, .pixels = 16UL * 1920 * 1080};
 
-Camera& camera_of(const Scheduler::Job& job) { return static_cast<Camera&>(job.state()); }
+GpuChannelState& camera_of(const Scheduler::Job& job) {
+  return static_cast<GpuChannelState&>(job.state());
+}
 
 }  // namespace
 
@@ -35,138 +37,138 @@ std::optional<std::string> Device::lost() const {
 }
 
 bool Lane::work() {
-  Flights fresh;
+  Tasks fresh;
   for (Scheduler::Job& job : device_.scheduler.take(batch_limit)) {
     const Picture source = job.frame.picture;
     fresh.push_back({.job = std::move(job), .source = source});
   }
-  Flights slow = std::exchange(yielded_, {});
+  Tasks slow = std::exchange(yielded_, {});
   run(std::move(fresh));
   run(std::move(slow));
   return !yielded_.empty();
 }
 
-void Lane::run(Flights flights) {
-  if (flights.empty()) return;
+void Lane::run(Tasks tasks) {
+  if (tasks.empty()) return;
   try {
-    fly(flights);
+    process(tasks);
   } catch (const std::exception& error) {
-    for (Flight& flight : flights) note_failure(flight, error);
+    for (Task& task : tasks) note_failure(task, error);
     check_quietly(cudaStreamSynchronize(stream_.get()), "finish a failed batch");
   }
-  for (Flight& flight : flights) {
-    if (flight.error) {
-      device_.scheduler.fail(std::move(flight.job), *flight.error);
-    } else if (flight.phase == Phase::past_stages) {
-      deliver(flight);
-    } else if (flight.job.abandoned()) {
-      device_.scheduler.drop(std::move(flight.job));
+  for (Task& task : tasks) {
+    if (task.error) {
+      device_.scheduler.fail(std::move(task.job), *task.error);
+    } else if (task.phase == Phase::past_stages) {
+      deliver(task);
+    } else if (task.job.abandoned()) {
+      device_.scheduler.drop(std::move(task.job));
     } else {
-      yielded_.push_back(std::move(flight));
+      yielded_.push_back(std::move(task));
     }
   }
 }
 
-void Lane::fly(Flights& flights) {
+void Lane::process(Tasks& tasks) {
   check(cudaSetDevice(device_.index), "select the GPU");
-  timeline_.clear();
-  each(flights, &Lane::admit);
-  upload_all(flights);
+  timer_.clear();
+  each(tasks, &Lane::admit);
+  upload_all(tasks);
 
-  const auto programs = each(flights, &Lane::write_program);
-  timeline_.mark();
-  executor_.run(programs, timeline_);
+  const auto programs = each(tasks, &Lane::write_program);
+  timer_.mark();
+  executor_.run(programs, timer_);
 
-  const auto downloading = each(flights, &Lane::download);
-  if (!downloading.empty()) timeline_.mark("download", downloading);
-  timeline_.finish();
-  each(flights, &Lane::read_back);
+  const auto downloading = each(tasks, &Lane::download);
+  if (!downloading.empty()) timer_.mark("download", downloading);
+  timer_.finish();
+  each(tasks, &Lane::read_back);
 }
 
-void Lane::upload_all(Flights& flights) {
-  const auto on_host = [](const Flight& flight) {
-    return flight.job.frame.picture.memory == Memory::host;
+void Lane::upload_all(Tasks& tasks) {
+  const auto on_host = [](const Task& task) {
+    return task.job.frame.picture.memory == Memory::host;
   };
-  if (std::ranges::none_of(flights, on_host)) return;
+  if (std::ranges::none_of(tasks, on_host)) return;
   const std::lock_guard turn(device_.upload_turn);
   device_.last_upload.hold_back(stream_.get());
-  timeline_.mark();
-  timeline_.mark("upload", each(flights, &Lane::upload));
+  timer_.mark();
+  timer_.mark("upload", each(tasks, &Lane::upload));
   device_.last_upload.record(stream_.get());
 }
 
-std::vector<Program*> Lane::each(Flights& flights, bool (Lane::*action)(Flight&)) {
+std::vector<Program*> Lane::each(Tasks& tasks, bool (Lane::*action)(Task&)) {
   std::vector<Program*> programs;
-  for (Flight& flight : flights) {
+  for (Task& task : tasks) {
     try {
-      if (!flight.error && (this->*action)(flight)) programs.push_back(&flight.program);
+      if (!task.error && (this->*action)(task)) programs.push_back(&task.program);
     } catch (const std::exception& error) {
-      note_failure(flight, error);
+      note_failure(task, error);
       stream_.synchronize();  // Its copies may be under way, and nothing else will wait for them.
     }
   }
   return programs;
 }
 
-bool Lane::admit(Flight& flight) {
-  if (flight.phase != Phase::waiting) return false;
-  Admission& admission = camera_of(flight.job).admission;
-  flight.trial_pool =
-      admission.admit(flight.source.size(), flight.job.stages, device_.device_pool, device_.index);
+bool Lane::admit(Task& task) {
+  if (task.phase != Phase::waiting) return false;
+  Admission& admission = camera_of(task.job).admission;
+  task.trial_pool =
+      admission.admit(task.source.size(), task.job.stages, device_.device_pool, device_.index);
   return true;
 }
 
-BufferPool& Lane::pool_for(Flight& flight) {
-  return flight.trial_pool ? *flight.trial_pool : device_.device_pool;
+BufferPool& Lane::pool_for(Task& task) {
+  return task.trial_pool ? *task.trial_pool : device_.device_pool;
 }
 
-bool Lane::upload(Flight& flight) {
-  Picture& picture = flight.job.frame.picture;
+bool Lane::upload(Task& task) {
+  Picture& picture = task.job.frame.picture;
   if (picture.memory == Memory::device) return false;
-  picture = copy_picture(picture, pool_for(flight), Memory::device, stream_.get());
-  flight.uploaded = picture;
+  picture = copy_picture(picture, pool_for(task), Memory::device, stream_.get());
+  task.uploaded = picture;
   return true;
 }
 
-bool Lane::write_program(Flight& flight) {
-  if (flight.phase != Phase::waiting) return true;
-  flight.phase = Phase::in_stages;
-  Camera& camera = camera_of(flight.job);
+bool Lane::write_program(Task& task) {
+  if (task.phase != Phase::waiting) return true;
+  task.phase = Phase::in_stages;
+  GpuChannelState& camera = camera_of(task.job);
   camera.stages_done.hold_back(stream_.get());
 
-  Context context(flight.program, pool_for(flight), device_.pinned_pool, stream_.get());
+  Context context(task.program, pool_for(task), device_.pinned_pool, stream_.get());
   const auto make = [](const auto& settings) { return make_step(settings); };
-  for (const auto& [name, step] : camera.steps.follow(flight.job.stages, make)) {
-    flight.program.buffers.push_back(step);
-    flight.program.stage = name;
-    step->run(flight.job.frame, context);
+  for (const auto& [name, step] : camera.steps.follow(task.job.stages, make)) {
+    task.program.buffers.push_back(step);
+    task.program.stage = name;
+    step->run(task.job.frame, context);
   }
   return true;
 }
 
-bool Lane::download(Flight& flight) {
-  if (flight.program.passes_left() > 0) return false;
-  Camera& camera = camera_of(flight.job);
+bool Lane::download(Task& task) {
+  if (task.program.passes_left() > 0) return false;
+  GpuChannelState& camera = camera_of(task.job);
   camera.stages_done.record(stream_.get());
   camera.admission.pass();
-  flight.phase = Phase::past_stages;
+  task.phase = Phase::past_stages;
 
   bool copying = false;
   const auto to_host = [&](const OwnedPlane& plane) {
     // A plane that no stage replaced is still on the host.
     for (const auto member : {&Picture::y, &Picture::cb, &Picture::cr}) {
-      if ((flight.uploaded.*member).data == plane.data) return flight.source.*member;
+      if ((task.uploaded.*member).data == plane.data) return task.source.*member;
     }
     OwnedPlane host = device_.pinned_pool.grid<std::uint8_t>(plane.size());
-    flight.program.buffers.push_back(host.owner);  // Even if the next plane finds no memory.
+    task.program.buffers.push_back(host.owner);  // Even if the next plane finds no memory.
     copy_plane(plane, host, stream_.get());
     copying = true;
     return host;
   };
 
-  const auto& [picture, mask] = std::tie(flight.job.frame.picture, flight.job.frame.mask);
-  const Wanted& wanted = flight.job.wanted;
-  auto& pictures = flight.result.pictures;
+  const auto& [picture, mask] = std::tie(task.job.frame.picture, task.job.frame.mask);
+  const Wanted& wanted = task.job.wanted;
+  auto& pictures = task.result.pictures;
   if (wanted(View::picture, Memory::device)) pictures(View::picture, Memory::device) = picture;
   if (wanted(View::picture, Memory::host)) {
     pictures(View::picture, Memory::host) =
@@ -179,11 +181,11 @@ bool Lane::download(Flight& flight) {
         mask_view(memory == Memory::host ? to_host(mask->plane) : mask->plane,
                   neutral_chroma_for(camera, picture.size(), memory), picture, memory);
   }
-  device_.scheduler.pass_turn(flight.job);
+  device_.scheduler.pass_turn(task.job);
   return copying;
 }
 
-const OwnedPlane& Lane::neutral_chroma_for(Camera& camera, Size picture, Memory memory) {
+const OwnedPlane& Lane::neutral_chroma_for(GpuChannelState& camera, Size picture, Memory memory) {
   OwnedPlane& plane = memory == Memory::host ? camera.host_neutral : camera.device_neutral;
   if (plane.size() == chroma_size(picture)) return plane;
   OwnedPlane made = neutral_chroma_plane(picture);
@@ -196,30 +198,28 @@ const OwnedPlane& Lane::neutral_chroma_for(Camera& camera, Size picture, Memory 
   return plane = std::move(made);
 }
 
-bool Lane::read_back(Flight& flight) {
-  if (flight.phase != Phase::past_stages) return false;
-  for (const auto& use : flight.program.when_done) use(flight.job.frame);
+bool Lane::read_back(Task& task) {
+  if (task.phase != Phase::past_stages) return false;
+  for (const auto& use : task.program.when_done) use(task.job.frame);
   return true;
 }
 
-void Lane::note_failure(Flight& flight, const std::exception& error) {
+void Lane::note_failure(Task& task, const std::exception& error) {
   if (dynamic_cast<const DeviceLost*>(&error) != nullptr) device_.set_lost(error.what());
-  if (!flight.error) flight.error = error.what();
+  if (!task.error) task.error = error.what();
   // A model is worth keeping unless it is half updated, or has missed the news of an outage.
-  const bool missed_outage =
-      flight.phase == Phase::waiting && flight.job.frame.timing.after_reconnect;
-  if (flight.phase == Phase::in_stages || missed_outage) camera_of(flight.job).steps.reset();
+  const bool missed_outage = task.phase == Phase::waiting && task.job.frame.timing.after_reconnect;
+  if (task.phase == Phase::in_stages || missed_outage) camera_of(task.job).steps.reset();
 }
 
-void Lane::deliver(Flight& flight) {
-  Frame& frame = flight.job.frame;
-  for (const auto& [stage, time] : flight.program.times)
-    flight.job.sink().on_stage_time(stage, time);
-  flight.program = {};
-  flight.result.timing = frame.timing;
-  flight.result.findings = std::move(frame.findings);
-  flight.result.solves = std::move(frame.solves);
-  device_.scheduler.finish(std::move(flight.job), flight.result);
+void Lane::deliver(Task& task) {
+  Frame& frame = task.job.frame;
+  for (const auto& [stage, time] : task.program.times) task.job.sink().on_stage_time(stage, time);
+  task.program = {};
+  task.result.timing = frame.timing;
+  task.result.findings = std::move(frame.findings);
+  task.result.solves = std::move(frame.solves);
+  device_.scheduler.finish(std::move(task.job), task.result);
 }
 
 }  // namespace cutwater::gpu

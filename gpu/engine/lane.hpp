@@ -15,7 +15,7 @@
 namespace cutwater::gpu {
 
 /// What a GPU keeps for one camera.
-struct Camera final : CameraState {
+struct GpuChannelState final : ChannelState {
   StepChain<Context> steps;
   Admission admission;
   Event stages_done;  ///< Of its latest frame; orders its frames across the lanes.
@@ -60,7 +60,7 @@ class Lane {
   enum class Phase { waiting, in_stages, past_stages };
 
   /// A job on this lane, with all that must live until the GPU is done with it.
-  struct Flight {
+  struct Task {
     Scheduler::Job job;
     Picture source;                          ///< As submitted.
     Picture uploaded;                        ///< Its copy on the device, if it came from the host.
@@ -70,29 +70,29 @@ class Lane {
     Phase phase = Phase::waiting;
     std::optional<std::string> error;
   };
-  using Flights = std::vector<Flight>;
+  using Tasks = std::vector<Task>;
 
-  void run(Flights flights);
-  void fly(Flights& flights);
-  void upload_all(Flights& flights);
-  /// Applies `action` to each sound flight; a failure stays with its flight. Returns the programs
+  void run(Tasks tasks);
+  void process(Tasks& tasks);
+  void upload_all(Tasks& tasks);
+  /// Applies `action` to each sound task; a failure stays with its task. Returns the programs
   /// for which it said true.
-  std::vector<Program*> each(Flights& flights, bool (Lane::*action)(Flight&));
-  bool admit(Flight& flight);
-  BufferPool& pool_for(Flight& flight);
-  bool upload(Flight& flight);
-  bool write_program(Flight& flight);
-  bool download(Flight& flight);
-  bool read_back(Flight& flight);
-  const OwnedPlane& neutral_chroma_for(Camera& camera, Size picture, Memory memory);
-  void note_failure(Flight& flight, const std::exception& error);
-  void deliver(Flight& flight);
+  std::vector<Program*> each(Tasks& tasks, bool (Lane::*action)(Task&));
+  bool admit(Task& task);
+  BufferPool& pool_for(Task& task);
+  bool upload(Task& task);
+  bool write_program(Task& task);
+  bool download(Task& task);
+  bool read_back(Task& task);
+  const OwnedPlane& neutral_chroma_for(GpuChannelState& camera, Size picture, Memory memory);
+  void note_failure(Task& task, const std::exception& error);
+  void deliver(Task& task);
 
   Device& device_;
   Stream stream_;
-  Timeline timeline_{stream_.get()};
+  StageTimer timer_{stream_.get()};
   Executor executor_{stream_.get()};
-  Flights yielded_;
+  Tasks yielded_;
 };
 
 }  // namespace cutwater::gpu

@@ -2,19 +2,19 @@
 
 namespace cutwater::gpu {
 
-void Timeline::mark(std::string_view stage, std::span<Program* const> programs) {
-  if (events_.size() == stretches_.size()) events_.emplace_back();
-  events_[stretches_.size()].record(stream_);
-  stretches_.push_back({stage, {programs.begin(), programs.end()}});
+void StageTimer::mark(std::string_view stage, std::span<Program* const> programs) {
+  if (events_.size() == intervals_.size()) events_.emplace_back();
+  events_[intervals_.size()].record(stream_);
+  intervals_.push_back({stage, {programs.begin(), programs.end()}});
 }
 
-void Timeline::finish() {
-  events_[stretches_.size() - 1].synchronize();
-  for (std::size_t i = 1; i < stretches_.size(); ++i) {
-    if (stretches_[i].programs.empty()) continue;
+void StageTimer::finish() {
+  events_[intervals_.size() - 1].synchronize();
+  for (std::size_t i = 1; i < intervals_.size(); ++i) {
+    if (intervals_[i].programs.empty()) continue;
     const Duration duration = events_[i].since(events_[i - 1]);
-    for (Program* program : stretches_[i].programs)
-      program->add_time(stretches_[i].stage, duration);
+    for (Program* program : intervals_[i].programs)
+      program->add_time(intervals_[i].stage, duration);
   }
 }
 

@@ -9,27 +9,27 @@
 
 namespace cutwater::gpu {
 
-/// Times the stretches of work on one stream with CUDA events, which it reuses from batch to batch.
-class Timeline {
+/// Times the intervals of work on one stream with CUDA events, which it reuses from batch to batch.
+class StageTimer {
  public:
-  explicit Timeline(cudaStream_t stream) : stream_(stream) {}
+  explicit StageTimer(cudaStream_t stream) : stream_(stream) {}
 
   /// Forgets the last batch. The next mark starts the clock.
-  void clear() { stretches_.clear(); }
+  void clear() { intervals_.clear(); }
   /// Says that what was queued since the last mark is this stage of these programs, if any.
   void mark(std::string_view stage = {}, std::span<Program* const> programs = {});
-  /// Waits for the last mark, and adds each stretch's time to its programs.
+  /// Waits for the last mark, and adds each interval's time to its programs.
   void finish();
 
  private:
-  struct Stretch {
+  struct Interval {
     std::string_view stage;
     std::vector<Program*> programs;
   };
 
   cudaStream_t stream_;
-  std::vector<Event> events_;  ///< Event i ends stretch i.
-  std::vector<Stretch> stretches_;
+  std::vector<Event> events_;  ///< Event i ends interval i.
+  std::vector<Interval> intervals_;
 };
 
 }  // namespace cutwater::gpu

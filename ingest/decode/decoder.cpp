@@ -26,15 +26,15 @@ bool was_concealed(const AVFrame& frame) {
 
 }  // namespace
 
-Decoder::Decoder(std::shared_ptr<const StreamFormat> format, const Destination& destination,
-                 DecoderChoice choice, Timeline::Pace pace)
+Decoder::Decoder(std::shared_ptr<const StreamFormat> format, const DecodeTarget& target,
+                 DecoderChoice choice, StreamClock::Pace pace)
     : format_(std::move(format)),
       pace_(pace),
-      host_(destination.host_allocator),
+      host_(target.host_allocator),
       maker_(format_, host_) {
-  if (choice != DecoderChoice::software && destination.cuda_device) {
+  if (choice != DecoderChoice::software && target.cuda_device) {
     try {
-      nvdec_ = open_nvdec(*destination.cuda_device);
+      nvdec_ = open_nvdec(*target.cuda_device);
     } catch (const DeviceLost&) {
       throw;
     } catch (const Error& error) {
@@ -98,7 +98,7 @@ void Decoder::abandon_nvdec(std::string reason) {
 
 /// One core keeps up with a live 1080p stream, with no delay. Larger ones need a few.
 int Decoder::best_thread_count() const {
-  if (pace_ == Timeline::Pace::recorded) return nvdec_ ? 1 : 0;
+  if (pace_ == StreamClock::Pace::recorded) return nvdec_ ? 1 : 0;
   return software_size_.area() > Size{2048, 1536}.area() ? 4 : 1;
 }
 

@@ -20,8 +20,8 @@ class Decoder {
   };
 
   /// A live stream is decoded for the least delay, a recorded one for the most frames a second.
-  Decoder(std::shared_ptr<const StreamFormat> format, const Destination& destination,
-          DecoderChoice choice, Timeline::Pace pace);
+  Decoder(std::shared_ptr<const StreamFormat> format, const DecodeTarget& target,
+          DecoderChoice choice, StreamClock::Pace pace);
 
   const std::shared_ptr<const StreamFormat>& format() const { return format_; }
 
@@ -48,7 +48,7 @@ class Decoder {
   int best_thread_count() const;
 
   const std::shared_ptr<const StreamFormat> format_;
-  const Timeline::Pace pace_;
+  const StreamClock::Pace pace_;
   HostPictures host_;
   std::unique_ptr<Nvdec> nvdec_;
   std::optional<Codec> codec_;

@@ -50,7 +50,7 @@ void RateMeter::observe(Duration step) {
   steps_.clear();
 }
 
-Timing Timeline::place(const Stamp& stamp) {
+Timing StreamClock::place(const Stamp& stamp) {
   meter_.declare(stamp.declared_rate);
   if (last_) time_ += step_to(stamp);
   const Timing timing{.time = time_,
@@ -64,7 +64,7 @@ Timing Timeline::place(const Stamp& stamp) {
   return timing;
 }
 
-Duration Timeline::step_to(const Stamp& stamp) {
+Duration StreamClock::step_to(const Stamp& stamp) {
   const Duration interval = interval_of(meter_.rate());
   const Duration waited = stamp.arrived - last_->arrived;
   if (interrupted_) return std::max(waited, interval);

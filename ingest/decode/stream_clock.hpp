@@ -31,12 +31,12 @@ class RateMeter {
 
 /// Turns a source's timestamps into stream time, which starts at 0 and always rises. It keeps their
 /// spacing where that is credible. It belongs to one thread.
-class Timeline {
+class StreamClock {
  public:
   /// Only a live source's frames arrive when they are taken, which is a check on its clock.
   enum class Pace { live, recorded };
 
-  explicit Timeline(Pace pace) : pace_(pace) {}
+  explicit StreamClock(Pace pace) : pace_(pace) {}
 
   Timing place(const Stamp& stamp);
   /// The next frame comes from a new connection, whose clock has nothing to do with the last.

@@ -27,14 +27,14 @@ Duration stall_timeout_of(const SourceSettings& settings) {
 
 }  // namespace
 
-Reception::Reception(SourceSettings settings, Destination destination, SourceObserver& observer)
+Receiver::Receiver(SourceSettings settings, DecodeTarget target, SourceObserver& observer)
     : settings_(std::move(settings)),
-      destination_(std::move(destination)),
+      target_(std::move(target)),
       observer_(observer),
       rate_limit_(settings_.max_fps) {}
 
-void Reception::run(const std::stop_token& stop) {
-  timeline_.interrupt();
+void Receiver::run(const std::stop_token& stop) {
+  clock_.interrupt();
   announced_.reset();
   std::optional<Decoder> decoder;
   receive(stop, decoder);
@@ -43,7 +43,7 @@ void Reception::run(const std::stop_token& stop) {
   if (!announced_) throw Error("no frame of it can be decoded");
 }
 
-void Reception::receive(const std::stop_token& stop, std::optional<Decoder>& decoder) {
+void Receiver::receive(const std::stop_token& stop, std::optional<Decoder>& decoder) {
   const auto queue = std::make_shared<PacketQueue>(PacketQueue::Limits{});
   const std::unique_ptr<Connection> connection = connect(settings_, queue);
   const Clock::time_point connected = Clock::now();
@@ -64,7 +64,7 @@ void Reception::receive(const std::stop_token& stop, std::optional<Decoder>& dec
 
 /// A camera that hangs or restarts may never answer the calls that it took meanwhile. Early in an
 /// outage, one that is known to answer quickly is called again before `stall_timeout` is over.
-Duration Reception::answer_timeout() const {
+Duration Receiver::answer_timeout() const {
   const Duration stall_timeout = stall_timeout_of(settings_);
   if (settings_.address.kind != Address::Kind::rtsp || !answer_time_ ||
       Clock::now() - last_frame_ > short_outage) {
@@ -73,10 +73,10 @@ Duration Reception::answer_timeout() const {
   return std::min(stall_timeout, std::max(shortest_answer_timeout, 4 * *answer_time_));
 }
 
-void Reception::decode(const Packet& packet, std::optional<Decoder>& decoder) {
+void Receiver::decode(const Packet& packet, std::optional<Decoder>& decoder) {
   if (!decoder || decoder->format() != packet.format) {
     if (decoder) report(decoder->finish(), *decoder);
-    decoder.emplace(packet.format, destination_, settings_.decoder, Timeline::Pace::live);
+    decoder.emplace(packet.format, target_, settings_.decoder, StreamClock::Pace::live);
   }
   if (packet.follows_loss) drop(1, DropReason::damaged);
   const Clock::time_point start = Clock::now();
@@ -90,7 +90,7 @@ void Reception::decode(const Packet& packet, std::optional<Decoder>& decoder) {
 }
 
 /// A source that changes its codec in mid-stream says so only to a new connection.
-void Reception::note_fruitless(const Packet& packet) {
+void Receiver::note_fruitless(const Packet& packet) {
   if (fruitless_packets_++ == 0) fruitless_since_ = packet.arrived;
   if (announced_ && fruitless_packets_ > reordered_packets &&
       packet.arrived - fruitless_since_ > stall_timeout_of(settings_)) {
@@ -98,14 +98,14 @@ void Reception::note_fruitless(const Packet& packet) {
   }
 }
 
-void Reception::report(Decoder::Yield yield, const Decoder& decoder) {
+void Receiver::report(Decoder::Yield yield, const Decoder& decoder) {
   drop(yield.lost, DropReason::damaged);
   for (Decoded& decoded : yield.frames) report(std::move(decoded), decoder);
 }
 
-void Reception::report(Decoded decoded, const Decoder& decoder) {
+void Receiver::report(Decoded decoded, const Decoder& decoder) {
   last_frame_ = Clock::now();
-  Timing timing = timeline_.place(decoded.stamp);
+  Timing timing = clock_.place(decoded.stamp);
   after_reconnect_ = after_reconnect_ || timing.after_reconnect;
   if (StreamInfo info = decoder.describe(decoded, timing.frame_rate); info != announced_) {
     announced_ = std::move(info);
@@ -119,7 +119,7 @@ void Reception::report(Decoded decoded, const Decoder& decoder) {
   observer_.on_frame({.picture = std::move(decoded.picture), .timing = timing});
 }
 
-void Reception::drop(int frames, DropReason reason) {
+void Receiver::drop(int frames, DropReason reason) {
   for (int frame = 0; frame < frames; ++frame) {
     observer_.on_received();
     observer_.on_dropped(reason);

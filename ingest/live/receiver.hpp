@@ -10,9 +10,9 @@ namespace cutwater::ingest {
 
 /// Receives a live source, one connection at a time, and tells an observer of its frames. Stream
 /// time runs on from each connection to the next. It belongs to one thread.
-class Reception {
+class Receiver {
  public:
-  Reception(SourceSettings settings, Destination destination, SourceObserver& observer);
+  Receiver(SourceSettings settings, DecodeTarget target, SourceObserver& observer);
 
   /// Connects, and returns at the end of a file or on `stop`. Throws what else ends the connection.
   void run(const std::stop_token& stop);
@@ -30,9 +30,9 @@ class Reception {
   void drop(int frames, DropReason reason);
 
   const SourceSettings settings_;
-  const Destination destination_;
+  const DecodeTarget target_;
   SourceObserver& observer_;
-  Timeline timeline_{Timeline::Pace::live};
+  StreamClock clock_{StreamClock::Pace::live};
   RateLimit rate_limit_;
   std::optional<StreamInfo> announced_;
   bool after_reconnect_ = false;         ///< Waits for a frame that is not dropped.

@@ -15,7 +15,7 @@ class EventFile::Writer {
  public:
   explicit Writer(EventFileSettings settings) : settings_(std::move(settings)) {}
 
-  Mailbox<std::string>& lines() { return lines_; }
+  BoundedQueue<std::string>& lines() { return lines_; }
 
   void run() {
     store("");  // A path that cannot be written is reported at once.
@@ -52,7 +52,7 @@ class EventFile::Writer {
   }
 
   const EventFileSettings settings_;
-  Mailbox<std::string> lines_{queued_lines};
+  BoundedQueue<std::string> lines_{queued_lines};
   FailureLog log_{"events file"};
 };
 

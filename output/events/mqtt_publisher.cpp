@@ -124,7 +124,7 @@ class MqttPublisher::Client {
 
   const MqttSettings settings_;
   const Descriptor wake_{eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
-  Mailbox<Message> waiting_{queued_messages};
+  BoundedQueue<Message> waiting_{queued_messages};
   std::mutex mutex_;
   std::map<std::string, Value> retained_;
 

@@ -48,7 +48,7 @@ Feed::Feed(const Encoding& encoding, std::optional<int> cuda_device, Sink& first
       memory_(encoder_->memory()),
       observer_(observer),
       members_{{&first, Clock::now()}},
-      mailbox_(queued_frames),
+      queue_(queued_frames),
       no_signal_from_(Clock::now() + startup_patience),
       last_source_{.size = {640, 360}, .frame_rate = {10, 1}},
       thread_([this] { run(); }) {}
@@ -79,7 +79,7 @@ void Feed::offer(const Result& result, bool motion) {
   const auto& picture = result.pictures(view_, memory_);
   if (!picture || !watched()) return;
   newest_time_ = result.timing.time;
-  if (!mailbox_.put({*picture, result.timing, motion})) report_dropped();
+  if (!queue_.put({*picture, result.timing, motion})) report_dropped();
 }
 
 void Feed::on_camera_down() {
@@ -91,15 +91,15 @@ void Feed::on_camera_down() {
 void Feed::stop() {
   auto running = Clock::time_point::max();
   stopped_at_.compare_exchange_strong(running, Clock::now());
-  mailbox_.close();
+  queue_.close();
 }
 
 void Feed::run() {
-  while (!mailbox_.finished()) {
+  while (!queue_.finished()) {
     for_each_sink([](Sink& sink) { sink.tend(); });
-    auto item = mailbox_.take(no_signal_interval);
+    auto item = queue_.take(no_signal_interval);
     if (!item) {
-      if (!mailbox_.finished()) idle();
+      if (!queue_.finished()) idle();
     } else if (Clock::now() - time_to_drain > stopped_at_.load() ||
                newest_time_.load() - item->timing.time > longest_backlog) {
       report_dropped();
@@ -132,7 +132,7 @@ void Feed::idle() {
 }
 
 void Feed::encode(Item item) {
-  item.timing.time = timeline_.place(item);
+  item.timing.time = clock_.place(item);
   try {
     const auto start = Clock::now();
     auto packets = encoder_->encode(item.picture, item.timing, keyframe_due(item));
@@ -182,7 +182,7 @@ void Feed::report_dropped() const {
   });
 }
 
-Duration Feed::Timeline::place(const Item& item) {
+Duration Feed::PacketClock::place(const Item& item) {
   const Timing& timing = item.timing;
   Duration time = timing.time + offset_;
   if (last_arrived_ && (item.no_signal || interrupted_ || time <= last_)) {

@@ -53,7 +53,7 @@ class Feed {
   };
 
   /// Keeps the packets' time rising at its true pace through the "no signal" pictures.
-  class Timeline {
+  class PacketClock {
    public:
     Duration place(const Item& item);
 
@@ -84,7 +84,7 @@ class Feed {
   mutable std::shared_mutex members_mutex_;
   std::vector<Member> members_;
 
-  Mailbox<Item> mailbox_;
+  BoundedQueue<Item> queue_;
   std::atomic<Duration> newest_time_{};
   std::atomic<Clock::time_point> told_down_at_{Clock::time_point::min()};
   std::atomic<Clock::time_point> no_signal_from_;
@@ -92,7 +92,7 @@ class Feed {
   std::atomic<const char*> encoder_name_{""};
 
   // These belong to the thread.
-  Timeline timeline_;
+  PacketClock clock_;
   StreamFormat last_source_;  ///< "No signal" copies it, so that viewers meet no change.
   std::optional<Picture> no_signal_picture_;
   Duration last_keyframe_{};

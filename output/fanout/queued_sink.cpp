@@ -9,15 +9,15 @@ namespace cutwater::output {
 /// All that the thread uses, which it keeps alive should it be left behind.
 class QueuedSink::Writer {
  public:
-  Writer(std::unique_ptr<Destination> destination, std::size_t capacity,
+  Writer(std::unique_ptr<BlockingWriter> destination, std::size_t capacity,
          std::shared_ptr<Reporter> reporter)
-      : destination_(std::move(destination)), reporter_(std::move(reporter)), mailbox_(capacity) {}
+      : destination_(std::move(destination)), reporter_(std::move(reporter)), queue_(capacity) {}
 
   bool accepting() const { return Clock::now() >= retry_at_.load(); }
   bool needs_keyframe() const { return broken_chain_ || destination_->needs_keyframe(); }
 
   void enqueue(const Packet& packet) {
-    if (mailbox_.full()) {
+    if (queue_.full()) {
       if (!destination_->is_connecting()) reporter_->fell_behind();
       discard_queue();
       broken_chain_ = true;
@@ -29,24 +29,24 @@ class QueuedSink::Writer {
     }
     broken_chain_ = false;
     overflowed_ = false;
-    mailbox_.put(packet);
+    queue_.put(packet);
   }
 
   void enqueue_pause() {
-    if (mailbox_.full()) discard_queue();
+    if (queue_.full()) discard_queue();
     broken_chain_ = true;
-    mailbox_.put(Packet{});
+    queue_.put(Packet{});
   }
 
   void finish() {
-    mailbox_.close();
+    queue_.close();
     destination_->hurry();
   }
 
   void run() {
-    while (!mailbox_.finished()) {
+    while (!queue_.finished()) {
       attempt([&] {
-        if (const auto packet = mailbox_.take(std::chrono::seconds(1))) handle(*packet);
+        if (const auto packet = queue_.take(std::chrono::seconds(1))) handle(*packet);
         destination_->tend();
       });
     }
@@ -82,14 +82,14 @@ class QueuedSink::Writer {
   }
 
   void discard_queue() {
-    for (const Packet& packet : mailbox_.take_all()) {
+    for (const Packet& packet : queue_.take_all()) {
       if (!is_pause(packet)) reporter_->dropped();
     }
   }
 
-  const std::unique_ptr<Destination> destination_;
+  const std::unique_ptr<BlockingWriter> destination_;
   const std::shared_ptr<Reporter> reporter_;
-  Mailbox<Packet> mailbox_;
+  BoundedQueue<Packet> queue_;
   std::atomic<Clock::time_point> retry_at_{Clock::time_point::min()};
   /// Packets are missing, so nothing but a keyframe can be decoded next.
   std::atomic<bool> broken_chain_ = true;
@@ -97,7 +97,7 @@ class QueuedSink::Writer {
   bool restarting_ = false;  ///< The thread's.
 };
 
-QueuedSink::QueuedSink(std::unique_ptr<Destination> destination, const Options& options,
+QueuedSink::QueuedSink(std::unique_ptr<BlockingWriter> destination, const Options& options,
                        const std::shared_ptr<Reporter>& reporter)
     : Sink(reporter),
       shows_no_signal_(options.shows_no_signal),

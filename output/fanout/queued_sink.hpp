@@ -9,9 +9,9 @@ namespace cutwater::output {
 
 /// A disk or a server that may keep its caller waiting. One thread calls it, except where noted.
 /// After any call throws, `abandon` is called, and the next packet is a keyframe.
-class Destination {
+class BlockingWriter {
  public:
-  virtual ~Destination() = default;
+  virtual ~BlockingWriter() = default;
 
   /// Returns whether the destination has shown that it works, which ends a failure.
   virtual bool write(const Packet& packet) = 0;
@@ -38,7 +38,7 @@ class QueuedSink final : public Sink {
     bool shows_no_signal = false;
   };
 
-  QueuedSink(std::unique_ptr<Destination> destination, const Options& options,
+  QueuedSink(std::unique_ptr<BlockingWriter> destination, const Options& options,
              const std::shared_ptr<Reporter>& reporter);
   ~QueuedSink() override;
 

@@ -39,7 +39,7 @@ class H264Writer final : public PictureWriter {
     }
   }
 
-  Draft draft_;
+  AtomicFile draft_;
   av::Muxer::Target destination_;
   av::Scaler scaler_;
   std::optional<Ratio> frame_rate_;

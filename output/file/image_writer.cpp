@@ -33,7 +33,7 @@ class ImageWriter final : public PictureWriter {
                                    path, frame_placeholder));
     }
     target_.check_image(path);
-    const Draft& draft = drafts_.emplace_back(path, target_.overwrite);
+    const AtomicFile& draft = drafts_.emplace_back(path, target_.overwrite);
     draft.open().append(jpeg_ ? jpeg_->encode(picture, file_quality) : encode_png(picture));
   }
 
@@ -48,7 +48,7 @@ class ImageWriter final : public PictureWriter {
   FileTarget target_;
   std::unique_ptr<JpegEncoder> jpeg_;
   av::Scaler scaler_;
-  std::deque<Draft> drafts_;
+  std::deque<AtomicFile> drafts_;
 };
 
 }  // namespace

@@ -20,7 +20,7 @@ class Y4mWriter final : public PictureWriter {
   explicit Y4mWriter(const FileTarget& target)
       : PictureWriter(target.view),
         draft_(target.path == "-" ? nullptr
-                                  : std::make_unique<Draft>(target.path, target.overwrite)),
+                                  : std::make_unique<AtomicFile>(target.path, target.overwrite)),
         file_(draft_ ? draft_->open() : File::standard_output()) {}
 
   void finish() override {
@@ -41,7 +41,7 @@ class Y4mWriter final : public PictureWriter {
     file_.append(frame_);
   }
 
-  std::unique_ptr<Draft> draft_;
+  std::unique_ptr<AtomicFile> draft_;
   File file_;
   av::Scaler scaler_;
   std::string frame_;

@@ -18,7 +18,7 @@ constexpr Duration server_patience = 5s;
 constexpr Duration probation = 5s;
 constexpr Duration parting_patience = 300ms;
 
-class Pusher final : public Destination {
+class Pusher final : public BlockingWriter {
  public:
   Pusher(Push settings, std::shared_ptr<Reporter> reporter)
       : settings_(std::move(settings)), reporter_(std::move(reporter)) {}

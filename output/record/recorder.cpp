@@ -15,7 +15,7 @@ using namespace std::chrono_literals;
 /// Ten seconds at 30 fps, to ride out a busy disk.
 constexpr std::size_t queued_packets = 300;
 
-class Recorder final : public Destination {
+class Recorder final : public BlockingWriter {
  public:
   Recorder(const Record& settings, std::string prefix, std::shared_ptr<Reporter> reporter)
       : settings_(settings), archive_(settings, std::move(prefix)), reporter_(std::move(reporter)) {

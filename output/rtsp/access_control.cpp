@@ -5,12 +5,12 @@
 #include <utility>
 
 #include "core/base/time.hpp"
-#include "output/rtsp/connection.hpp"
+#include "output/rtsp/client_socket.hpp"
 
 namespace cutwater::output {
 namespace {
 
-constexpr const char* key = "cutwater-doorman";
+constexpr const char* key = "cutwater-access_control";
 
 void ask_for_login(const GstRTSPContext& context) {
   gst_rtsp_message_init_response(context.response, GST_RTSP_STS_UNAUTHORIZED, nullptr,
@@ -21,14 +21,15 @@ void ask_for_login(const GstRTSPContext& context) {
 }
 
 gboolean check(GstRTSPAuth* auth, GstRTSPContext* context, const char* what) {
-  const auto doorman = gst::attached<Doorman>(auth, key);
+  const auto access_control = gst::attached<AccessControl>(auth, key);
   const std::string_view question = what;
   if (question == GST_RTSP_AUTH_CHECK_CONNECT) {
     // The parent class starts TLS here.
     const auto* parent = GST_RTSP_AUTH_CLASS(g_type_class_peek(GST_TYPE_RTSP_AUTH));
-    return doorman->admits_connection(*context) ? parent->check(auth, context, what) : FALSE;
+    return access_control->admits_connection(*context) ? parent->check(auth, context, what) : FALSE;
   }
-  if (question == GST_RTSP_AUTH_CHECK_URL) return doorman->admits_request(*context) ? TRUE : FALSE;
+  if (question == GST_RTSP_AUTH_CHECK_URL)
+    return access_control->admits_request(*context) ? TRUE : FALSE;
   // A client may not have the stream sent to an address other than its own.
   return question == GST_RTSP_AUTH_CHECK_TRANSPORT_CLIENT_SETTINGS ? FALSE : TRUE;
 }
@@ -43,28 +44,28 @@ GType auth_type() {
 
 }  // namespace
 
-Doorman::Doorman(const RtspServerSettings& settings)
+AccessControl::AccessControl(const RtspServerSettings& settings)
     : max_viewers_(settings.max_viewers), login_(settings.login) {}
 
-gst::Object<GstRTSPAuth> Doorman::make_auth(std::shared_ptr<Doorman> doorman) {
+gst::Object<GstRTSPAuth> AccessControl::make_auth(std::shared_ptr<AccessControl> access_control) {
   gst::Object<GstRTSPAuth> auth(GST_RTSP_AUTH(g_object_new(auth_type(), nullptr)));
-  gst::attach(auth.get(), key, std::move(doorman));
+  gst::attach(auth.get(), key, std::move(access_control));
   return auth;
 }
 
-std::optional<Login> Doorman::exchange_login(const std::optional<Login>& login) {
+std::optional<Login> AccessControl::exchange_login(const std::optional<Login>& login) {
   const std::lock_guard lock(mutex_);
   return std::exchange(login_, login);
 }
 
-bool Doorman::admits_connection(const GstRTSPContext& context) {
-  auto connections = RtspConnection::all_of(context.server);
+bool AccessControl::admits_connection(const GstRTSPContext& context) {
+  auto connections = ClientSocket::all_of(context.server);
   const std::size_t count = connections.size();
   if (count < max_viewers_) return true;
   // Idlers and guessers must not keep viewers out. Their threads take a moment to end.
   std::erase_if(connections, [](const auto& connection) { return !connection->is_idle(); });
   if (!connections.empty() && count < 2 * max_viewers_) {
-    std::ranges::min(connections, {}, &RtspConnection::last_in_use)->hang_up();
+    std::ranges::min(connections, {}, &ClientSocket::last_in_use)->hang_up();
     return true;
   }
   crowded_.write(log::Level::warning,
@@ -72,10 +73,10 @@ bool Doorman::admits_connection(const GstRTSPContext& context) {
   return false;
 }
 
-bool Doorman::admits_request(const GstRTSPContext& context) {
+bool AccessControl::admits_request(const GstRTSPContext& context) {
   // RTSP inside HTTP would let a web page in the operator's browser read the pictures.
   if (gst_rtsp_connection_is_tunneled(context.conn) != FALSE) {
-    RtspConnection::of(context.client)->hang_up();
+    ClientSocket::of(context.client)->hang_up();
     return false;
   }
   if (accepts(context)) return true;
@@ -83,7 +84,7 @@ bool Doorman::admits_request(const GstRTSPContext& context) {
   return false;
 }
 
-bool Doorman::accepts(const GstRTSPContext& context) {
+bool AccessControl::accepts(const GstRTSPContext& context) {
   char* offered = nullptr;
   gst_rtsp_message_get_header(context.request, GST_RTSP_HDR_AUTHORIZATION, &offered, 0);
   if (offered == nullptr) return lets_in("");
@@ -95,10 +96,10 @@ bool Doorman::accepts(const GstRTSPContext& context) {
                    fmt::format("RTSP: wrong user name or password from {}", address));
   }
   // Every client has a thread of its own to wait on.
-  return sleep_until(brake_.answer_at(address, right), closing_.get_token()) && right;
+  return sleep_until(throttle_.answer_at(address, right), closing_.get_token()) && right;
 }
 
-bool Doorman::lets_in(const std::string& authorization) {
+bool AccessControl::lets_in(const std::string& authorization) {
   const std::lock_guard lock(mutex_);
   return !login_ || login_->is_offered_by(authorization);
 }

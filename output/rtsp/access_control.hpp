@@ -14,12 +14,12 @@
 namespace cutwater::output {
 
 /// Decides which connections and requests the RTSP server takes. Any thread may call it.
-class Doorman {
+class AccessControl {
  public:
-  explicit Doorman(const RtspServerSettings& settings);
+  explicit AccessControl(const RtspServerSettings& settings);
 
-  /// gst-rtsp-server's way to consult `doorman`, which it keeps alive.
-  static gst::Object<GstRTSPAuth> make_auth(std::shared_ptr<Doorman> doorman);
+  /// gst-rtsp-server's way to consult `access_control`, which it keeps alive.
+  static gst::Object<GstRTSPAuth> make_auth(std::shared_ptr<AccessControl> access_control);
 
   /// Returns the login that held until now.
   std::optional<Login> exchange_login(const std::optional<Login>& login);
@@ -37,7 +37,7 @@ class Doorman {
   const std::size_t max_viewers_;
   log::Throttle crowded_;
   log::Throttle refused_;
-  RetryBrake brake_;
+  LoginThrottle throttle_;
   std::stop_source closing_;
 
   std::mutex mutex_;

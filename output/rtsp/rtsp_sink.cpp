@@ -7,7 +7,7 @@
 #include <gst/base/gstbasesink.h>
 
 #include "output/gst/app_source.hpp"
-#include "output/rtsp/connection.hpp"
+#include "output/rtsp/client_socket.hpp"
 #include "output/rtsp/mounts.hpp"
 
 namespace cutwater::output {
@@ -21,7 +21,7 @@ constexpr unsigned viewer_backlog = 30;
 /// Belongs to the viewer's GstRTSPMedia.
 struct Viewer {
   gst::AppSource source;
-  std::weak_ptr<RtspConnection> connection;
+  std::weak_ptr<ClientSocket> connection;
 
   void dismiss() {
     // Only an error ends the wait for a first frame. At any later time it would race with the
@@ -89,7 +89,7 @@ void on_new_viewer(GstRTSPMediaFactory* factory, GstRTSPMedia* media, void*) {
   g_signal_connect(pipeline.get(), "deep-element-added", G_CALLBACK(send_without_waiting), nullptr);
 
   const auto viewer = std::make_shared<Viewer>(Viewer{
-      {bin.get(), viewer_backlog}, RtspConnection::of(gst_rtsp_context_get_current()->client)});
+      {bin.get(), viewer_backlog}, ClientSocket::of(gst_rtsp_context_get_current()->client)});
   gst::attach(media, viewer_key, viewer);
   g_signal_connect(media, "unprepared", G_CALLBACK(on_unprepared), nullptr);
   gst::attached<Audience>(factory, audience_key)->add(viewer);

@@ -5,7 +5,7 @@
 #include "core/base/error.hpp"
 #include "core/net/endpoint.hpp"
 #include "output/rtsp/access_control.hpp"
-#include "output/rtsp/connection.hpp"
+#include "output/rtsp/client_socket.hpp"
 #include "output/rtsp/mounts.hpp"
 
 namespace cutwater::output {
@@ -41,7 +41,7 @@ gboolean sweep(void* data) {
   auto* server = static_cast<GstRTSPServer*>(data);
   const gst::Object<GstRTSPSessionPool> pool(gst_rtsp_server_get_session_pool(server));
   gst_rtsp_session_pool_cleanup(pool.get());
-  for (const auto& connection : RtspConnection::all_of(server)) {
+  for (const auto& connection : ClientSocket::all_of(server)) {
     if (connection->is_loitering()) connection->hang_up();
   }
   return G_SOURCE_CONTINUE;
@@ -49,17 +49,17 @@ gboolean sweep(void* data) {
 
 /// Returns how many connections had not yet ended.
 std::size_t hang_up_on_all(GstRTSPServer* server) {
-  const auto connections = RtspConnection::all_of(server);
+  const auto connections = ClientSocket::all_of(server);
   for (const auto& connection : connections) connection->hang_up();
   return connections.size();
 }
 
 void on_client_connected(GstRTSPServer*, GstRTSPClient* client, void*) {
-  RtspConnection::attach_to(client);
+  ClientSocket::attach_to(client);
 }
 
 gst::Object<GstRTSPServer> make_server(const RtspServerSettings& settings,
-                                       std::shared_ptr<Doorman> doorman) {
+                                       std::shared_ptr<AccessControl> access_control) {
   gst::require({"appsrc", "rtpbin", "rtph264pay", "rtpjpegpay", "udpsink"});
   gst::Object<GstRTSPServer> server(gst_rtsp_server_new());
   gst_rtsp_server_set_address(server.get(), settings.host.c_str());
@@ -68,7 +68,7 @@ gst::Object<GstRTSPServer> make_server(const RtspServerSettings& settings,
   gst_rtsp_server_set_content_length_limit(server.get(), max_request_body);
   g_signal_connect(server.get(), "client-connected", G_CALLBACK(on_client_connected), nullptr);
 
-  const auto auth = Doorman::make_auth(std::move(doorman));
+  const auto auth = AccessControl::make_auth(std::move(access_control));
   gst_rtsp_server_set_auth(server.get(), auth.get());
   if (settings.tls) use_certificate(server.get(), *settings.tls);
 
@@ -91,12 +91,12 @@ GstRTSPLowerTrans transports_for(const RtspServerSettings& settings) {
 struct RtspServer::Parts {
   explicit Parts(const RtspServerSettings& given)
       : settings(given),
-        doorman(std::make_shared<Doorman>(given)),
-        server(make_server(given, doorman)),
+        access_control(std::make_shared<AccessControl>(given)),
+        server(make_server(given, access_control)),
         mounts(server.get(), transports_for(given)) {}
 
   const RtspServerSettings settings;
-  std::shared_ptr<Doorman> doorman;
+  std::shared_ptr<AccessControl> access_control;
   gst::Object<GstRTSPServer> server;
   RtspMounts mounts;
   int port = 0;
@@ -134,7 +134,7 @@ RtspServer::RtspServer(const RtspServerSettings& settings)
 RtspServer::~RtspServer() {
   parts_->thread = {};
   parts_->listener.reset();
-  parts_->doorman->close();
+  parts_->access_control->close();
   // The clients' threads belong to GStreamer and cannot be joined, only watched.
   const auto deadline = Clock::now() + 700ms;
   while (hang_up_on_all(parts_->server.get()) > 0 && Clock::now() < deadline) {
@@ -150,7 +150,7 @@ std::string RtspServer::url(const std::string& path) const {
 }
 
 void RtspServer::set_login(const std::optional<Login>& login) {
-  if (parts_->doorman->exchange_login(login) != login && login) {
+  if (parts_->access_control->exchange_login(login) != login && login) {
     hang_up_on_all(parts_->server.get());
   }
 }

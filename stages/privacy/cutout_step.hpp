@@ -1,18 +1,18 @@
 #pragma once
 
-#include "stages/common/doubt.hpp"
 #include "stages/privacy/coarse.hpp"
 #include "stages/privacy/cutout.hpp"
+#include "stages/privacy/mask_trust.hpp"
 
 namespace cutwater {
 
 /// The region that is not known to be foreground.
 struct Surroundings {
   Inside foreground;
-  Doubt doubt;
+  MaskUntrusted untrusted;
 
   CUTWATER_PORTABLE std::uint32_t operator()(int x, int y) const {
-    return doubt() ? whole_run : ~foreground(x, y);
+    return untrusted() ? whole_run : ~foreground(x, y);
   }
 };
 
@@ -22,7 +22,7 @@ class CutoutStep final : public BasicStep<Context> {
   explicit CutoutStep(const Cutout& cutout) : color_(cutout.background) {}
 
   void run(Frame& frame, Context& context) override {
-    const Surroundings region{{frame.mask.value().plane}, Doubt::about(frame)};
+    const Surroundings region{{frame.mask.value().plane}, MaskUntrusted::about(frame)};
     const Picture& picture = frame.picture;
     frame.picture =
         color_ ? repainted(context, picture, region, Solid{ColorSpace(picture).yuv(*color_)})

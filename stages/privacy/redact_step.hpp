@@ -2,10 +2,10 @@
 
 #include <utility>
 
-#include "stages/common/doubt.hpp"
 #include "stages/common/polygon_plane.hpp"
 #include "stages/privacy/coarse.hpp"
 #include "stages/privacy/cover.hpp"
+#include "stages/privacy/mask_trust.hpp"
 #include "stages/privacy/redact.hpp"
 #include "stages/step.hpp"
 
@@ -15,11 +15,11 @@ namespace cutwater {
 struct Hidden {
   Plane polygons;
   InsideBits foreground;
-  Doubt doubt;
+  MaskUntrusted untrusted;
 
   CUTWATER_PORTABLE std::uint32_t operator()(int x, int y) const {
     const std::uint32_t fixed = polygons.data == nullptr ? 0 : Inside{polygons}(x, y);
-    return fixed | foreground(x, y) | (doubt() ? whole_run : 0);
+    return fixed | foreground(x, y) | (untrusted() ? whole_run : 0);
   }
 };
 
@@ -65,8 +65,8 @@ class RedactStep final : public BasicStep<Context> {
       clear_mask(*frame.mask, hidden.polygons, context);
     if (redact_.foreground) {
       hidden.foreground = {cover_.update(frame, context)};
-      hidden.doubt = Doubt::about(frame);
-      hidden.doubt.certain |= cover_.incomplete_at(frame.timing.time);
+      hidden.untrusted = MaskUntrusted::about(frame);
+      hidden.untrusted.certain |= cover_.incomplete_at(frame.timing.time);
     }
 
     if (redact_.style == Redact::Style::pixelate) {

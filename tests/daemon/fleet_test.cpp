@@ -44,14 +44,14 @@ class TwoGpus : public testing::Test {
   }
 
   test::TempFolder folder;
-  Placement placement{0, [] { return gpu::Inventory{.devices = {{.index = 0}, {.index = 1}}}; }};
+  LoadBalancer balancer{0, [] { return gpu::Inventory{.devices = {{.index = 0}, {.index = 1}}}; }};
   bool second_is_broken = false;
   Processors processors{[this](Device device) {
     if (device == 1 && second_is_broken) throw Error("out of memory");
     return cpu::make_processor();
   }};
   output::EventHub events{{}};
-  Fleet fleet{placement, processors, events};
+  Fleet fleet{balancer, processors, events};
 };
 
 const std::string big = "{source: big.mp4}";
@@ -97,8 +97,8 @@ TEST_F(TwoGpus, ADeviceThatCannotBeHadChangesNothing) {
 }
 
 TEST(FleetOnAGpu, ARemovedCameraGivesItsMemoryBack) {
-  Placement placement;
-  const Device device = placement.place({});
+  LoadBalancer balancer;
+  const Device device = balancer.place({});
   if (!device) GTEST_SKIP() << "there is no GPU";
   const test::TempFolder folder;
   test::write_footage(folder / "a.mp4", {.size = {1280, 720}, .frames = 10});
@@ -106,7 +106,7 @@ TEST(FleetOnAGpu, ARemovedCameraGivesItsMemoryBack) {
       "config.yaml", "cameras: {a: {source: a.mp4, loop: true, stages: [graphcut, redact]}}")));
   Processors processors;
   output::EventHub events({});
-  Fleet fleet(placement, processors, events);
+  Fleet fleet(balancer, processors, events);
   const Fleet::Plan plan = fleet.plan(config.cameras);
   const auto held = [&] { return static_cast<double>(gpu::memory_use(*device).device_buffers); };
   const double before = held();

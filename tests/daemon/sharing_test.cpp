@@ -17,39 +17,39 @@ using testing::HasSubstr;
 
 gpu::Inventory three_gpus() { return {.devices = {{.index = 0}, {.index = 1}, {.index = 2}}}; }
 
-TEST(Placement, FillsTheLeastLoadedGpuFromItsRankOn) {
-  Placement placement(4, three_gpus);
-  const std::array seats{placement.seat({Kind::cuda, 2}), placement.seat({})};
-  EXPECT_EQ(seats[0]->device(), 2);
-  EXPECT_EQ(seats[1]->device(), 1);
-  EXPECT_EQ(placement.place({Kind::cuda}), 0);
-  EXPECT_EQ(placement.place({Kind::cpu}), std::nullopt);
-  EXPECT_THROW(placement.place({Kind::cuda, 3}), Error);
+TEST(LoadBalancer, FillsTheLeastLoadedGpuFromItsRankOn) {
+  LoadBalancer balancer(4, three_gpus);
+  const std::array reservations{balancer.reserve({Kind::cuda, 2}), balancer.reserve({})};
+  EXPECT_EQ(reservations[0]->device(), 2);
+  EXPECT_EQ(reservations[1]->device(), 1);
+  EXPECT_EQ(balancer.place({Kind::cuda}), 0);
+  EXPECT_EQ(balancer.place({Kind::cpu}), std::nullopt);
+  EXPECT_THROW(balancer.place({Kind::cuda, 3}), Error);
 }
 
-TEST(Placement, SpreadsByPixelRateAndMovesACameraAtMostOnce) {
-  Placement placement(0, three_gpus);
+TEST(LoadBalancer, SpreadsByPixelRateAndMovesACameraAtMostOnce) {
+  LoadBalancer balancer(0, three_gpus);
   // Counting alone would put every 4K camera on the first GPU.
-  std::vector<std::shared_ptr<Placement::Seat>> seats(30);
-  for (auto& seat : seats) seat = placement.seat({});
+  std::vector<std::shared_ptr<LoadBalancer::Reservation>> reservations(30);
+  for (auto& reservation : reservations) reservation = balancer.reserve({});
   std::array<double, 3> loads{};
-  for (std::size_t i = 0; i < seats.size(); ++i) {
+  for (std::size_t i = 0; i < reservations.size(); ++i) {
     const double rate = i % 3 == 0 ? 4 : 1;
-    seats[i]->weigh(rate);
-    loads.at(seats[i]->device().value()) += rate;
+    reservations[i]->weigh(rate);
+    loads.at(reservations[i]->device().value()) += rate;
   }
   EXPECT_LE(std::ranges::max(loads) - std::ranges::min(loads), 4);
 
-  const Device settled = seats[0]->device();
-  seats[0]->weigh(1000);
-  EXPECT_EQ(seats[0]->device(), settled);
-  EXPECT_EQ(placement.seat({Kind::cuda, settled})->device(), settled);
+  const Device settled = reservations[0]->device();
+  reservations[0]->weigh(1000);
+  EXPECT_EQ(reservations[0]->device(), settled);
+  EXPECT_EQ(balancer.reserve({Kind::cuda, settled})->device(), settled);
 }
 
-TEST(Placement, LeavesRoomForACameraThatNamesItsGpuAndHasYetToOpen) {
-  Placement placement(0, three_gpus);
-  const auto free = placement.seat({});
-  const auto named = placement.seat({Kind::cuda, 0});
+TEST(LoadBalancer, LeavesRoomForACameraThatNamesItsGpuAndHasYetToOpen) {
+  LoadBalancer balancer(0, three_gpus);
+  const auto free = balancer.reserve({});
+  const auto named = balancer.reserve({Kind::cuda, 0});
   ASSERT_EQ(free->device(), 0);
   free->weigh(1);
   named->weigh(1);
@@ -57,15 +57,15 @@ TEST(Placement, LeavesRoomForACameraThatNamesItsGpuAndHasYetToOpen) {
   EXPECT_EQ(named->device(), 0);
 }
 
-TEST(Placement, WithoutAGpuAutoWarnsOnceAndCudaFails) {
-  Placement placement(0, [] { return gpu::Inventory{.why_none = "the driver is too old"}; });
+TEST(LoadBalancer, WithoutAGpuAutoWarnsOnceAndCudaFails) {
+  LoadBalancer balancer(0, [] { return gpu::Inventory{.why_none = "the driver is too old"}; });
   testing::internal::CaptureStderr();
-  EXPECT_EQ(placement.place({}), std::nullopt);
-  EXPECT_EQ(placement.place({}), std::nullopt);
+  EXPECT_EQ(balancer.place({}), std::nullopt);
+  EXPECT_EQ(balancer.place({}), std::nullopt);
   const std::string log = testing::internal::GetCapturedStderr();
   EXPECT_THAT(log, HasSubstr("the driver is too old"));
   EXPECT_EQ(std::ranges::count(log, '\n'), 1);
-  EXPECT_THAT([&] { placement.place({Kind::cuda}); },
+  EXPECT_THAT([&] { balancer.place({Kind::cuda}); },
               testing::ThrowsMessage<Error>(HasSubstr("the driver is too old")));
 }
 

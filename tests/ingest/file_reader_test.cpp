@@ -23,7 +23,7 @@ struct Reading {
   std::string error;
 };
 
-Reading read_all(const path& file, const ingest::Destination& destination = {}) {
+Reading read_all(const path& file, const ingest::DecodeTarget& destination = {}) {
   Reading reading;
   try {
     ingest::FileReader reader(file, destination);

@@ -9,7 +9,7 @@
 
 namespace cutwater::test {
 
-Watcher::Watcher(ingest::SourceSettings settings, ingest::Destination destination) {
+Watcher::Watcher(ingest::SourceSettings settings, ingest::DecodeTarget destination) {
   std::signal(SIGPIPE, SIG_IGN);  // As the daemon does.
   source_.emplace(std::move(settings), std::move(destination), static_cast<SourceObserver&>(*this));
 }

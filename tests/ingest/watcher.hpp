@@ -26,7 +26,7 @@ struct Seen {
 /// time rises, and each received frame is delivered or dropped.
 class Watcher final : private ingest::SourceObserver {
  public:
-  explicit Watcher(ingest::SourceSettings settings, ingest::Destination destination = {});
+  explicit Watcher(ingest::SourceSettings settings, ingest::DecodeTarget destination = {});
   ~Watcher() override;
 
   Seen seen() const;

@@ -7,19 +7,19 @@
 namespace cutwater::output {
 namespace {
 
-TEST(RetryBrake, HoldsBackEveryAnswerToAnAddressThatIsGuessing) {
-  RetryBrake brake;
+TEST(LoginThrottle, HoldsBackEveryAnswerToAnAddressThatIsGuessing) {
+  LoginThrottle throttle;
   const auto is_held = [&](const char* address, bool right) {
-    const auto answer = brake.answer_at(address, right);
+    const auto answer = throttle.answer_at(address, right);
     return answer > Clock::now();
   };
   EXPECT_FALSE(is_held("127.0.0.1", true));
-  for (int i = 0; i < 100; ++i) brake.answer_at("127.0.0.1", false);
+  for (int i = 0; i < 100; ++i) throttle.answer_at("127.0.0.1", false);
   EXPECT_FALSE(is_held("127.0.0.2", true));
 
-  const auto lifted = brake.answer_at("127.0.0.1", false);
-  EXPECT_GE(brake.answer_at("127.0.0.1", true), lifted);
-  EXPECT_LE(lifted, Clock::now() + RetryBrake::delay) << "delays must not add up";
+  const auto lifted = throttle.answer_at("127.0.0.1", false);
+  EXPECT_GE(throttle.answer_at("127.0.0.1", true), lifted);
+  EXPECT_LE(lifted, Clock::now() + LoginThrottle::delay) << "delays must not add up";
   std::this_thread::sleep_until(lifted);
   EXPECT_FALSE(is_held("127.0.0.1", true));
 }

@@ -15,10 +15,10 @@ namespace {
 using namespace std::chrono_literals;
 using output::Packet;
 
-TEST(Mailbox, ManySendersLoseOnlyWhatTheyAreToldOfAndKeepTheirOrder) {
+TEST(BoundedQueue, ManySendersLoseOnlyWhatTheyAreToldOfAndKeepTheirOrder) {
   constexpr int senders = 3;
   constexpr int each = 5000;
-  Mailbox<std::pair<int, int>> mailbox(8);
+  BoundedQueue<std::pair<int, int>> queue(8);
   std::atomic<int> pushed_out = 0;
   std::jthread post_office([&] {
     {
@@ -26,28 +26,28 @@ TEST(Mailbox, ManySendersLoseOnlyWhatTheyAreToldOfAndKeepTheirOrder) {
       for (int sender = 0; sender < senders; ++sender) {
         threads.at(sender) = std::jthread([&, sender] {
           for (int number = 1; number <= each; ++number) {
-            if (!mailbox.put({sender, number})) ++pushed_out;
+            if (!queue.put({sender, number})) ++pushed_out;
           }
         });
       }
     }
-    mailbox.close();
+    queue.close();
   });
 
   std::array<int, senders> last{};
   int taken = 0;
-  while (const auto item = mailbox.take(patience)) {
+  while (const auto item = queue.take(patience)) {
     EXPECT_LT(std::exchange(last.at(item->first), item->second), item->second);
     ++taken;
   }
-  EXPECT_TRUE(mailbox.finished());
+  EXPECT_TRUE(queue.finished());
   EXPECT_EQ(taken + pushed_out, senders * each);
 }
 
 /// Hands each packet to a function.
-class FakeDestination final : public output::Destination {
+class FakeWriter final : public output::BlockingWriter {
  public:
-  explicit FakeDestination(std::function<void(const Packet&)> write) : write_(std::move(write)) {}
+  explicit FakeWriter(std::function<void(const Packet&)> write) : write_(std::move(write)) {}
 
   bool write(const Packet& packet) override {
     write_(packet);
@@ -63,7 +63,7 @@ class FakeDestination final : public output::Destination {
 class QueuedSink : public testing::Test {
  protected:
   void open(std::function<void(const Packet&)> write) {
-    sink.emplace(std::make_unique<FakeDestination>(std::move(write)),
+    sink.emplace(std::make_unique<FakeWriter>(std::move(write)),
                  output::QueuedSink::Options{.queued_packets = 7},
                  std::make_shared<output::Reporter>("lobby", "record", tally));
   }

@@ -40,7 +40,7 @@ Frame numbered(long number, Size size = {2, 2}) {
 class SchedulerTest : public testing::Test {
  protected:
   std::unique_ptr<Channel> open(Ledger& ledger, WhenFull when_full = WhenFull::drop_oldest) {
-    return scheduler.open(std::make_unique<CameraState>(), {}, when_full, ledger);
+    return scheduler.open(std::make_unique<ChannelState>(), {}, when_full, ledger);
   }
 
   void finish(Scheduler::Job job) {

@@ -28,10 +28,10 @@ constexpr int lead_of(int blocks) { return (blocks - 1) * block_side / 2; }
 /// A thread's place in the operands of its warp. Of a block, it holds columns 4 * member to
 /// 4 * member + 3 of rows `group` and `group + 8`. Of the samples, it holds those four of line
 /// `group`. Of the product, it holds those two rows of lines 2 * member and 2 * member + 1.
-struct Seat {
+struct LaneIndex {
   int group, member;
 
-  constexpr explicit Seat(int lane) : group(lane / 4), member(lane % 4) {}
+  constexpr explicit LaneIndex(int lane) : group(lane / 4), member(lane % 4) {}
 };
 
 /// A thread's share of a block.
@@ -118,9 +118,9 @@ void append_band(std::vector<BlockShare>& table, std::span<const std::int64_t> w
   };
   for (int block = 0; block < blocks; ++block) {
     for (int lane = 0; lane < warp_size; ++lane) {
-      const Seat seat(lane);
-      const int column = block * block_side + 4 * seat.member;
-      table.push_back({four(seat.group, column), four(seat.group + 8, column)});
+      const LaneIndex index(lane);
+      const int column = block * block_side + 4 * index.member;
+      table.push_back({four(index.group, column), four(index.group + 8, column)});
     }
   }
 }

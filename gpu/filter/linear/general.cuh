@@ -130,11 +130,11 @@ __global__ void __launch_bounds__(tile_threads)
 
   const int lane = threadIdx.x % warp_size;
   const int warp = threadIdx.x / warp_size;
-  const Seat seat(lane);
+  const LaneIndex index(lane);
   const int left = warp % (tile_width / warp_side) * warp_side;
   const int top = warp / (tile_width / warp_side) * warp_side;
   const int corner =
-      source.offset(left - lead_of(blocks) + 4 * seat.member, top + adjacent_rows * seat.group);
+      source.offset(left - lead_of(blocks) + 4 * index.member, top + adjacent_rows * index.group);
 
   const BlockShare* bands = job.bands + lane;
   Patch<std::conditional_t<std::is_same_v<Round, Rounding>, std::int64_t, int>> totals = {};
@@ -143,7 +143,7 @@ __global__ void __launch_bounds__(tile_threads)
   });
 
   const Round round = job.round;
-  const int first = target.offset(left + 2 * seat.group, top + 2 * adjacent_rows * seat.member);
+  const int first = target.offset(left + 2 * index.group, top + 2 * adjacent_rows * index.member);
   for_each_pair([&](int row, int stretch, int line) {
     const auto& sums = totals[row][stretch];
     const auto pair = pack_samples(round(sums[0][line]), round(sums[1][line]));

@@ -130,10 +130,10 @@ __global__ void __launch_bounds__(tile_threads)
   const PassBands<blocks, digits> down_column(bands);
   source.load(job.planes, job.kernel_height);
 
-  const Seat seat(lane);
-  const int x = threadIdx.x / warp_size * block_side + 4 * seat.member;
-  const int corner = source.offset(x - lead_of(blocks), seat.group);
-  const int first = target.offset(x, seat.group);
+  const LaneIndex index(lane);
+  const int x = threadIdx.x / warp_size * block_side + 4 * index.member;
+  const int corner = source.offset(x - lead_of(blocks), index.group);
+  const int first = target.offset(x, index.group);
   const Round round = job.round;
 
   Column<steps> columns[2];

@@ -15,12 +15,12 @@ struct SpareUnchanged {
   Size size;
   int shift;
   const Scene* scene;
-  Grid<Visitor> visitors;
+  Grid<Candidate> candidates;
 
   CUTWATER_PORTABLE void operator()(int x, int y) const {
-    Visitor& visitor = visitors.at(x, y);
-    const bool learned = visitor.spared || scene->samples == WarmupSamples::count;
-    visitor.spared = learned && unchanged(x, y);
+    Candidate& candidate = candidates.at(x, y);
+    const bool learned = candidate.spared || scene->samples == WarmupSamples::count;
+    candidate.spared = learned && unchanged(x, y);
   }
 
   CUTWATER_PORTABLE bool unchanged(int cell_x, int cell_y) const {

@@ -131,7 +131,7 @@ struct Compare {
     const int bias = luma_weight * larger(luma_sign, chroma_sign - 32) +
                      beyond_light_weight * sign(luma, noise + light, 24) +
                      chroma_weight * chroma_sign - same_pattern_weight * same_pattern +
-                     history(cells.visitor.at(x, y), spread.unrest, color, noise >> 4);
+                     history(cells.candidate.at(x, y), spread.unrest, color, noise >> 4);
     const int context =
         context_luma_weight * luma_sign - context_same_pattern_weight * same_pattern +
         context_texture_weight * sign(patch.texture, tolerance(spread.texture, texture_floor), 24);
@@ -153,9 +153,9 @@ struct Compare {
   }
 
   /// Foreground that has not changed stays so, and a luma that keeps blinking here does not count.
-  static constexpr int history(Visitor visitor, int unrest, Color color, int noise) {
-    const bool held = visitor.present && distance(color, visitor.color) <= noise;
-    const bool blinks = unrest > calm && magnitude(color.y - visitor.blink_luma) <= noise;
+  static constexpr int history(Candidate candidate, int unrest, Color color, int noise) {
+    const bool held = candidate.present && distance(color, candidate.color) <= noise;
+    const bool blinks = unrest > calm && magnitude(color.y - candidate.blink_luma) <= noise;
     return (held ? 16 * held_weight : 0) - (blinks ? blink_weight * ((unrest - calm) >> 10) : 0);
   }
 };

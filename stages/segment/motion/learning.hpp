@@ -57,7 +57,7 @@ struct Learn {
   /// Medians over the warm-up see through whatever passes by.
   CUTWATER_PORTABLE Paint warm_up(int x, int y) const {
     if (scene->new_samples == 0) return Paint::keep;
-    if (bool& spared = cells.visitor.at(x, y).spared; spared) {
+    if (bool& spared = cells.candidate.at(x, y).spared; spared) {
       spared = scene->samples < WarmupSamples::count;
       return Paint::keep;
     }
@@ -88,11 +88,11 @@ struct Learn {
 
   /// Gives a cell a new background, from which its `luma` and `chroma` usually deviate so much.
   CUTWATER_PORTABLE void start(int x, int y, Color usual, int luma, int chroma,
-                               Visitor visitor) const {
+                               Candidate candidate) const {
     cells.mean.at(x, y) = Mean::of(usual);
     cells.spread.at(x, y) = {saturated(luma + level_one), saturated(chroma + level_one / 2),
                              saturated(luma / 2 + level_one), 0};
-    cells.visitor.at(x, y) = visitor;
+    cells.candidate.at(x, y) = candidate;
   }
 
   CUTWATER_PORTABLE bool foreground(int x, int y) const {
@@ -110,60 +110,61 @@ struct Learn {
     const Color color = now.at(x, y);
     Mean mean = cells.mean.at(x, y);
     Spread spread = cells.spread.at(x, y);
-    Visitor visitor = cells.visitor.at(x, y);
+    Candidate candidate = cells.candidate.at(x, y);
     const Color usual = mean.color(scene->gain);
     const int tolerance = luma_floor + whole_levels(2 * spread.luma);
     const bool clear_view = distance(color, usual) <= tolerance;
     const bool present = foreground(x, y);
-    count_blink(visitor, spread, color, tolerance, present);
-    keep_times(visitor, color, tolerance, present);
+    count_blink(candidate, spread, color, tolerance, present);
+    keep_times(candidate, color, tolerance, present);
 
     Paint result = Paint::keep;
-    if (visitor.stayed_ms >= absorb_ms ||
-        ((present || !clear_view) && is_ghost(x, y, mean, visitor))) {
+    if (candidate.stayed_ms >= absorb_ms ||
+        ((present || !clear_view) && is_ghost(x, y, mean, candidate))) {
       mean = Mean::of(color);
-      visitor = {.color = color};
+      candidate = {.color = color};
       result = Paint::copy;
     } else if (present || beside_foreground(x, y)) {
-      if (present) vote(x, y, color, usual, visitor.steady_ms >= ghost_min_ms);
+      if (present) vote(x, y, color, usual, candidate.steady_ms >= ghost_min_ms);
       // What is hidden follows the exposure, as the visible background does by learning.
       mean.y += portion(mean.lit(scene->gain) - mean.y, scene->mean_rate);
     } else {
-      result = visitor.unpainted && clear_view ? Paint::copy : Paint::blend;
-      visitor.unpainted = visitor.unpainted && !clear_view;
+      result = candidate.unpainted && clear_view ? Paint::copy : Paint::blend;
+      candidate.unpainted = candidate.unpainted && !clear_view;
       learn_background(mean, spread, color, residuals.at(x, y));
     }
     cells.mean.at(x, y) = mean;
     cells.spread.at(x, y) = spread;
-    cells.visitor.at(x, y) = visitor;
+    cells.candidate.at(x, y) = candidate;
     return result;
   }
 
   /// Counts a short visit that has just ended, also one that the cell has come to overlook.
-  CUTWATER_PORTABLE void count_blink(Visitor& visitor, Spread& spread, Color color, int tolerance,
-                                     bool present) const {
-    const bool familiar = magnitude(visitor.color.y - visitor.blink_luma) <= tolerance;
+  CUTWATER_PORTABLE void count_blink(Candidate& candidate, Spread& spread, Color color,
+                                     int tolerance, bool present) const {
+    const bool familiar = magnitude(candidate.color.y - candidate.blink_luma) <= tolerance;
     const bool overlooked =
-        spread.unrest > calm && familiar && magnitude(color.y - visitor.color.y) > tolerance;
+        spread.unrest > calm && familiar && magnitude(color.y - candidate.color.y) > tolerance;
     int unrest = spread.unrest - portion(spread.unrest, scene->spread_rate) - 1;
-    if (!present && (visitor.present ? visitor.run_ms <= blink_ms : overlooked)) {
+    if (!present && (candidate.present ? candidate.run_ms <= blink_ms : overlooked)) {
       unrest = familiar ? unrest + blink_unrest : unrest / 2;
-      visitor.blink_luma = visitor.color.y;
+      candidate.blink_luma = candidate.color.y;
     }
     spread.unrest = saturated(unrest);
   }
 
-  CUTWATER_PORTABLE void keep_times(Visitor& visitor, Color color, int tolerance,
+  CUTWATER_PORTABLE void keep_times(Candidate& candidate, Color color, int tolerance,
                                     bool present) const {
     const int elapsed_ms = scene->elapsed_ms;
-    const bool still = present == visitor.present && distance(color, visitor.color) <= tolerance;
-    if (!still) visitor.color = color;
-    visitor.steady_ms = still ? saturated(visitor.steady_ms + elapsed_ms) : 0;
+    const bool still =
+        present == candidate.present && distance(color, candidate.color) <= tolerance;
+    if (!still) candidate.color = color;
+    candidate.steady_ms = still ? saturated(candidate.steady_ms + elapsed_ms) : 0;
     // Someone who passes in front of a parked car only sets its time back a little.
     const int stay_ms = present && still ? elapsed_ms : -4 * elapsed_ms;
-    visitor.stayed_ms = clamp(visitor.stayed_ms + stay_ms, 0, 1 << 30);
-    visitor.run_ms = present ? saturated(visitor.run_ms + elapsed_ms) : 0;
-    visitor.present = present;
+    candidate.stayed_ms = clamp(candidate.stayed_ms + stay_ms, 0, 1 << 30);
+    candidate.run_ms = present ? saturated(candidate.run_ms + elapsed_ms) : 0;
+    candidate.present = present;
   }
 
   CUTWATER_PORTABLE void learn_background(Mean& mean, Spread& spread, Color color,
@@ -208,8 +209,9 @@ struct Learn {
 
   /// A ghost is the place that something has left. The longer the background there had been seen,
   /// the longer the new view must hold.
-  CUTWATER_PORTABLE bool is_ghost(int x, int y, const Mean& mean, const Visitor& visitor) const {
-    if (visitor.steady_ms < clamp(mean.seen_ms / 2, ghost_min_ms, ghost_max_ms)) return false;
+  CUTWATER_PORTABLE bool is_ghost(int x, int y, const Mean& mean,
+                                  const Candidate& candidate) const {
+    if (candidate.steady_ms < clamp(mean.seen_ms / 2, ghost_min_ms, ghost_max_ms)) return false;
     Votes near{};
     constexpr int quorum = 8;
     const bool established = mean.seen_ms >= established_ms;

@@ -33,7 +33,7 @@ struct Memory {
         size(tiles(view.size, 1 << shift, 1 << shift)),
         mean(context.new_state<Mean>(size)),
         spread(context.new_state<Spread>(size)),
-        visitor(context.new_state<Visitor>(size)),
+        candidate(context.new_state<Candidate>(size)),
         warmup(context.new_state<WarmupSamples>(size)),
         votes(context.new_state<Votes>(tiles(size, Votes::tile_side, Votes::tile_side))),
         last_votes(context.new_state<Votes>(votes.size())),
@@ -49,7 +49,7 @@ struct Memory {
   Size size;  ///< In cells.
   OwnedGrid<Mean> mean;
   OwnedGrid<Spread> spread;
-  OwnedGrid<Visitor> visitor;
+  OwnedGrid<Candidate> candidate;
   OwnedGrid<WarmupSamples> warmup;
   OwnedGrid<Votes> votes, last_votes;
   OwnedGrid<Region> regions;
@@ -116,7 +116,7 @@ class MotionModel final : public MaskModel<Context> {
     if (!job.ignored_before) return;
     job.context.for_each(memory.size,
                          SpareUnchanged{*job.ignored_before, job.ignored, job.picture.size(),
-                                        memory.shift, memory.scene.data, memory.visitor});
+                                        memory.shift, memory.scene.data, memory.candidate});
     job.context.for_each({1, 1}, RestartWarmup{memory.scene.data});
   }
 
@@ -134,7 +134,7 @@ class MotionModel final : public MaskModel<Context> {
     Context& context = job.context;
     motion::Memory& memory = *memory_;
     const Size size = memory.size;
-    const Cells cells{memory.mean, memory.spread, memory.visitor};
+    const Cells cells{memory.mean, memory.spread, memory.candidate};
     Scene* const scene = memory.scene.data;
     const int black = memory.full_range ? 0 : 16;
 

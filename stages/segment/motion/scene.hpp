@@ -59,7 +59,7 @@ struct Survey {
     const Color color = now.at(x, y);
     const Mean mean = cells.mean.at(x, y);
     const Spread spread = cells.spread.at(x, y);
-    const Visitor visitor = cells.visitor.at(x, y);
+    const Candidate candidate = cells.candidate.at(x, y);
     const Color usual = mean.color(scene->slow_gain);
     const int luma_noise = whole_levels(3 * spread.luma) + luma_floor;
     const int chroma_noise = whole_levels(3 * spread.chroma) + chroma_floor;
@@ -69,9 +69,9 @@ struct Survey {
     // A small step of exposure is compensated, so a small change counts only if the mask agrees.
     const bool differs =
         luma_change > luma_noise + usual.y / 16 || chroma_change > 2 * chroma_noise ||
-        (visitor.present && (luma_change > luma_floor || chroma_change > chroma_floor));
+        (candidate.present && (luma_change > luma_floor || chroma_change > chroma_floor));
     // A crowd that has gathered, or someone who has come close, is no new scene.
-    const bool recent = visitor.run_ms < sudden_ms;
+    const bool recent = candidate.run_ms < sudden_ms;
     const bool changed = differs && recent;
     count(found.covered, differs);
     count(found.sudden, changed);
@@ -81,7 +81,7 @@ struct Survey {
     const int tint = magnitude(usual.cb - neutral_chroma) + magnitude(usual.cr - neutral_chroma);
     if (tint > 2 * chroma_noise) count(found.coloured, recent && 4 * chroma_change > 3 * tint);
 
-    if (differs || visitor.present) return;
+    if (differs || candidate.present) return;
     found.light += color.y;
     found.usual_light += whole_levels(mean.y);
   }

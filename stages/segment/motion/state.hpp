@@ -67,12 +67,12 @@ struct alignas(8) Spread {
 };
 
 /// What has covered a cell.
-struct alignas(16) Visitor {
+struct alignas(16) Candidate {
   Color color;
-  std::int32_t stayed_ms;   ///< How long the visitor has kept still, less a penalty for moving.
+  std::int32_t stayed_ms;   ///< How long the candidate has kept still, less a penalty for moving.
   std::uint16_t steady_ms;  ///< How long `color` has held without a break; saturates.
   std::uint16_t run_ms;     ///< How long the cell has been foreground; saturates.
-  std::uint8_t blink_luma;  ///< Of the last visitor who only blinked.
+  std::uint8_t blink_luma;  ///< Of the last candidate who only blinked.
   bool present;             ///< The cell is foreground in the last mask.
   bool unpainted;           ///< The full-resolution background has yet to see this cell's.
   bool spared;              ///< The warm-up that is under way leaves this cell as it is.
@@ -123,7 +123,7 @@ struct Votes {
 struct Cells {
   Grid<Mean> mean;
   Grid<Spread> spread;
-  Grid<Visitor> visitor;
+  Grid<Candidate> candidate;
 };
 
 }  // namespace cutwater::motion

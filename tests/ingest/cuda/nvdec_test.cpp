@@ -26,7 +26,7 @@ class Nvdec : public testing::Test {
     gpu::use_device(0);
   }
 
-  static ingest::Destination on_gpu() { return {gpu::pinned_allocator(0), 0}; }
+  static ingest::DecodeTarget on_gpu() { return {gpu::pinned_allocator(0), 0}; }
 
   static std::string downloaded(const Picture& picture) {
     BufferPool pool;

@@ -9,7 +9,7 @@ namespace cutwater::daemon {
 
 /// Joins a camera's successive sources into one stream. Each counts its time from 0, whereas stages
 /// and outputs must see a reconnect. For one thread at a time.
-class Splice {
+class TimeRebaser {
  public:
   void on_new_source() { pending_ = true; }
 

@@ -1,16 +1,17 @@
+#include "ingest/decode/stream_clock.hpp"
+
 #include <random>
 
 #include <gtest/gtest.h>
 
 #include "core/base/backoff.hpp"
-#include "ingest/decode/stream_clock.hpp"
 #include "ingest/rtsp/rtp_frames.hpp"
 
 namespace cutwater::ingest {
 namespace {
 
 using namespace std::chrono_literals;
-using Pace = Timeline::Pace;
+using Pace = StreamClock::Pace;
 
 constexpr Ratio pal{25, 1};
 
@@ -18,54 +19,54 @@ Stamp stamp(Duration timestamp, Duration arrived, std::optional<Ratio> rate = pa
   return {timestamp, rate, Clock::time_point(arrived)};
 }
 
-TEST(Timeline, KeepsTheSpacingOfAVariableRate) {
-  Timeline timeline(Pace::recorded);
+TEST(StreamClock, KeepsTheSpacingOfAVariableRate) {
+  StreamClock clock(Pace::recorded);
   for (const Duration time : {0ms, 10ms, 50ms, 30'000ms, 30'040ms}) {
-    EXPECT_EQ(timeline.place(stamp(5h + time, 0s)).time, time);
+    EXPECT_EQ(clock.place(stamp(5h + time, 0s)).time, time);
   }
 }
 
-TEST(Timeline, StepsOneFrameOverAJumpOrARepeat) {
-  Timeline timeline(Pace::live);
+TEST(StreamClock, StepsOneFrameOverAJumpOrARepeat) {
+  StreamClock clock(Pace::live);
   Duration now{};
   for (const Duration timestamp : {100'000ms, 100'040ms, 0ms, 40ms, 40ms, 9'000ms, 9'040ms}) {
-    EXPECT_EQ(timeline.place(stamp(timestamp, now)).time, now);
+    EXPECT_EQ(clock.place(stamp(timestamp, now)).time, now);
     now += 40ms;
   }
 }
 
-TEST(Timeline, CountsAnOutageByOurOwnClock) {
-  Timeline timeline(Pace::live);
-  timeline.interrupt();
-  EXPECT_FALSE(timeline.place(stamp(0ms, 0s)).after_reconnect);
-  timeline.interrupt();
-  const Timing first = timeline.place(stamp(40ms, 7s));
+TEST(StreamClock, CountsAnOutageByOurOwnClock) {
+  StreamClock clock(Pace::live);
+  clock.interrupt();
+  EXPECT_FALSE(clock.place(stamp(0ms, 0s)).after_reconnect);
+  clock.interrupt();
+  const Timing first = clock.place(stamp(40ms, 7s));
   EXPECT_EQ(first.time, 7s);
   EXPECT_TRUE(first.after_reconnect);
-  EXPECT_FALSE(timeline.place(stamp(80ms, 7040ms)).after_reconnect);
+  EXPECT_FALSE(clock.place(stamp(80ms, 7040ms)).after_reconnect);
 }
 
-TEST(Timeline, MeasuresARateThatIsMissingOrWrong) {
+TEST(StreamClock, MeasuresARateThatIsMissingOrWrong) {
   for (const std::optional<Ratio> declared : {std::optional<Ratio>(), std::optional(pal)}) {
-    Timeline timeline(Pace::live);
+    StreamClock clock(Pace::live);
     Timing timing;
-    for (Duration now{}; now < 3s; now += 100ms) timing = timeline.place(stamp(now, now, declared));
+    for (Duration now{}; now < 3s; now += 100ms) timing = clock.place(stamp(now, now, declared));
     EXPECT_EQ(timing.frame_rate, (Ratio{10, 1}));
   }
 }
 
-TEST(Timeline, KeepsTheDeclaredRateThroughLostFrames) {
-  Timeline timeline(Pace::live);
+TEST(StreamClock, KeepsTheDeclaredRateThroughLostFrames) {
+  StreamClock clock(Pace::live);
   for (int frame = 0; frame < 200; ++frame) {
     if (frame % 50 >= 25) continue;
-    EXPECT_EQ(timeline.place(stamp(frame * 40ms, frame * 40ms)).frame_rate, pal);
+    EXPECT_EQ(clock.place(stamp(frame * 40ms, frame * 40ms)).frame_rate, pal);
   }
 }
 
-TEST(Timeline, RisesAndKeepsUpWhateverTheTimestampsDo) {
+TEST(StreamClock, RisesAndKeepsUpWhateverTheTimestampsDo) {
   for (int seed = 0; seed < 50; ++seed) {
     std::mt19937_64 random(seed);
-    Timeline timeline(Pace::live);
+    StreamClock clock(Pace::live);
     Duration clock{};
     Duration last = -1ns;
     for (Duration now{}; now < 60s; now += 40ms) {
@@ -73,8 +74,8 @@ TEST(Timeline, RisesAndKeepsUpWhateverTheTimestampsDo) {
       clock = fault == 0 ? Duration(random() >> 3) : fault == 1 ? clock : clock + 40ms;
       Stamp next = stamp(clock, now + 1ms * (random() % 30));
       if (fault == 2) next.timestamp.reset();
-      if (fault == 3) timeline.interrupt();
-      const Duration time = timeline.place(next).time;
+      if (fault == 3) clock.interrupt();
+      const Duration time = clock.place(next).time;
       ASSERT_GT(time, last) << "seed " << seed;
       last = time;
     }
@@ -82,12 +83,12 @@ TEST(Timeline, RisesAndKeepsUpWhateverTheTimestampsDo) {
   }
 }
 
-TEST(Timeline, KeepsTheSpacingOfAnyRtpClockThroughItsWraps) {
+TEST(StreamClock, KeepsTheSpacingOfAnyRtpClockThroughItsWraps) {
   constexpr std::array<std::uint8_t, 1> image{};
   for (int seed = 0; seed < 50; ++seed) {
     std::mt19937 random(seed);
     RtpFrames frames(AV_CODEC_ID_MJPEG);
-    Timeline timeline(Pace::live);
+    StreamClock clock(Pace::live);
     const std::uint32_t first = random();
     // Steps of up to 100 s pass the 13 hours of a 32-bit clock more than once.
     for (std::int64_t ticks = 0; ticks < std::int64_t{1} << 33;
@@ -96,7 +97,7 @@ TEST(Timeline, KeepsTheSpacingOfAnyRtpClockThroughItsWraps) {
       const Duration now = 1ms * (ticks / 90);
       const Duration timestamp =
           ffmpeg::to_duration(packet.data->pts, packet.format->time_base).value();
-      const Duration time = timeline.place(stamp(timestamp, now + 1ms * (random() % 500))).time;
+      const Duration time = clock.place(stamp(timestamp, now + 1ms * (random() % 500))).time;
       ASSERT_LT(std::chrono::abs(time - now), 1us) << "seed " << seed;
     }
   }

@@ -5,12 +5,12 @@
 namespace cutwater {
 
 /// Whether a frame's mask is unfit to decide what may be shown. Only the back end can tell, since
-/// the model's verdict lies in its memory. By default there is no mask, and so no doubt.
-struct Doubt {
+/// the model's verdict lies in its memory. By default there is no mask, and so no untrusted.
+struct MaskUntrusted {
   const MaskState* state = nullptr;
   bool certain = false;  ///< The host already knows of a reason.
 
-  static Doubt about(const Frame& frame) {
+  static MaskUntrusted about(const Frame& frame) {
     return {frame.mask.value().state, frame.timing.after_reconnect};
   }
 

@@ -1,4 +1,4 @@
-#include "output/rtsp/connection.hpp"
+#include "output/rtsp/client_socket.hpp"
 
 #include <linux/tcp.h>
 #include <netinet/in.h>
@@ -31,20 +31,20 @@ void on_new_session(GstRTSPClient* client, GstRTSPSession* session, void*) {
 
 }  // namespace
 
-void RtspConnection::attach_to(GstRTSPClient* client) {
+void ClientSocket::attach_to(GstRTSPClient* client) {
   GSocket* socket = gst_rtsp_connection_get_write_socket(gst_rtsp_client_get_connection(client));
   // Else the end of each frame waits for the client to acknowledge the rest.
   g_socket_set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1, nullptr);
-  gst::attach(client, key, std::make_shared<RtspConnection>(socket));
+  gst::attach(client, key, std::make_shared<ClientSocket>(socket));
   g_signal_connect(client, "new-session", G_CALLBACK(on_new_session), nullptr);
 }
 
-std::shared_ptr<RtspConnection> RtspConnection::of(GstRTSPClient* client) {
-  return gst::attached<RtspConnection>(client, key);
+std::shared_ptr<ClientSocket> ClientSocket::of(GstRTSPClient* client) {
+  return gst::attached<ClientSocket>(client, key);
 }
 
-std::vector<std::shared_ptr<RtspConnection>> RtspConnection::all_of(GstRTSPServer* server) {
-  std::vector<std::shared_ptr<RtspConnection>> all;
+std::vector<std::shared_ptr<ClientSocket>> ClientSocket::all_of(GstRTSPServer* server) {
+  std::vector<std::shared_ptr<ClientSocket>> all;
   GList* clients = gst_rtsp_server_client_filter(server, nullptr, nullptr);
   for (const GList* item = clients; item != nullptr; item = item->next) {
     auto* client = static_cast<GstRTSPClient*>(item->data);
@@ -60,17 +60,17 @@ std::vector<std::shared_ptr<RtspConnection>> RtspConnection::all_of(GstRTSPServe
   return all;
 }
 
-RtspConnection::RtspConnection(GSocket* socket) : socket_(G_SOCKET(g_object_ref(socket))) {}
+ClientSocket::ClientSocket(GSocket* socket) : socket_(G_SOCKET(g_object_ref(socket))) {}
 
 // GStreamer 1.22 keeps a reference to the socket of a TLS connection that has ended.
-RtspConnection::~RtspConnection() { g_socket_close(socket_.get(), nullptr); }
+ClientSocket::~ClientSocket() { g_socket_close(socket_.get(), nullptr); }
 
-void RtspConnection::hang_up() {
+void ClientSocket::hang_up() {
   hung_up_ = true;
   shutdown(g_socket_get_fd(socket_.get()), SHUT_RDWR);
 }
 
-bool RtspConnection::is_loitering() const {
+bool ClientSocket::is_loitering() const {
   const bool never_used = last_in_use() == opened_;
   return Clock::now() - last_in_use() > time_to_start ||
          (never_used && bytes_received(socket_.get()) > bytes_to_start);

@@ -12,16 +12,16 @@
 namespace cutwater::output {
 
 /// The socket of an RTSP client. Any thread may call it.
-class RtspConnection {
+class ClientSocket {
  public:
   /// Sets up a client that has just connected, which then owns the object.
   static void attach_to(GstRTSPClient* client);
-  static std::shared_ptr<RtspConnection> of(GstRTSPClient* client);
+  static std::shared_ptr<ClientSocket> of(GstRTSPClient* client);
   /// Also notes which of them have a session now.
-  static std::vector<std::shared_ptr<RtspConnection>> all_of(GstRTSPServer* server);
+  static std::vector<std::shared_ptr<ClientSocket>> all_of(GstRTSPServer* server);
 
-  explicit RtspConnection(GSocket* socket);
-  ~RtspConnection();
+  explicit ClientSocket(GSocket* socket);
+  ~ClientSocket();
 
   /// The client's own thread then finds the socket closed, and ends its sessions.
   void hang_up();

@@ -13,8 +13,8 @@
 namespace cutwater::cpu {
 namespace {
 
-/// A live camera would otherwise stall for minutes on a large kernel, and its worker pass for
-/// stuck.
+/// A live camera would otherwise stall for minutes on a large kernel, and its worker would be
+/// reported as stuck.
 constexpr std::chrono::seconds live_frame_limit{5};
 
 struct CpuChannelState final : ChannelState {
@@ -65,7 +65,7 @@ class CpuProcessor final : public Processor {
       run_stages(job, camera);
       result = result_of(job, camera);
     } catch (const std::exception& error) {
-      // Steps that refuse their settings are sound, and must go on refusing them.
+      // A step that refuses its settings has valid state, and must refuse them again next time.
       if (dynamic_cast<const UsageError*>(&error) == nullptr) camera.steps.reset();
       scheduler_.fail(std::move(job), error.what());
       return;

@@ -27,7 +27,7 @@ class FrameRing {
   void push(Frame frame, Clock::time_point now) { entries_.push_back({std::move(frame), now}); }
 
   /// Pushes without waiting: makes room by dropping the oldest frame, and drops any that have
-  /// waited so long that a viewer would rather skip them. Returns how many it dropped.
+  /// waited too long to be shown live. Returns how many it dropped.
   int push_dropping(Frame frame, Clock::time_point now);
 
   Entry pop();

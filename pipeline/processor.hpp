@@ -31,7 +31,7 @@ class ResultSink {
 /// What `Channel::submit` does when the ring is full.
 enum class WhenFull { drop_oldest, wait };
 
-/// One camera's way into a processor: its ring of frames, its stages and their state.
+/// One camera's input to a processor: its ring of frames, its stages and their state.
 ///
 /// Any thread may call it. Destroying it drops the frames that have not started or whose cut has
 /// yielded, and waits for the others; after that its sink is not called again.

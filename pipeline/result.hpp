@@ -32,7 +32,7 @@ using Wanted = PerView<bool>;
 /// A frame after its last stage. Its pictures are complete and stay valid while a copy is held.
 struct Result {
   Timing timing;
-  PerView<std::optional<Picture>> pictures;  ///< Those that were wanted when the frame set out.
+  PerView<std::optional<Picture>> pictures;  ///< Those that were wanted when the frame started.
   std::optional<Findings> findings;
   std::vector<Solve> solves;
 };

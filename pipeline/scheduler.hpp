@@ -26,7 +26,7 @@ class Scheduler {
   class Camera;
 
  public:
-  /// One frame in a worker's hands. It must end in `finish`, `fail` or `drop`.
+  /// One frame that a worker is processing. It must end in `finish`, `fail` or `drop`.
   class Job {
    public:
     Frame frame;
@@ -35,7 +35,7 @@ class Scheduler {
 
     ChannelState& state() const;
     ResultSink& sink() const;
-    /// Whether its channel is closing, and would rather not wait for it.
+    /// Whether its channel is closing, so that the job should be dropped if it is slow.
     bool abandoned() const;
 
    private:
@@ -68,7 +68,7 @@ class Scheduler {
   void drop(Job job);
 
  private:
-  /// Lines the camera up if it has a frame and no job has its turn. Needs the lock.
+  /// Queues the camera if it has a frame and no job holds its turn. Needs the lock.
   void line_up(Camera& camera);
   template <class Deliver>
   void deliver_in_order(Job job, Deliver deliver);

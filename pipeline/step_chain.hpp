@@ -48,7 +48,7 @@ class StepChain {
   }
 
  private:
-  /// Offers `step`, which comes after the stages `before`, the `old` links that are still there.
+  /// Lets `step`, which follows the stages `before`, take the state of one of the `old` links.
   static void transfer_state(std::vector<Link>& old, std::span<const Stage> old_stages,
                              BasicStep<Context>& step, std::span<const Stage> before) {
     for (std::size_t i = 0; i < old.size(); ++i) {

@@ -9,10 +9,10 @@
 
 namespace cutwater {
 
-/// A processor's threads, watched so that a stuck one shows. Destroying it joins them.
+/// A processor's threads, timed so that a stuck one can be detected. Destroying it joins them.
 class Workers {
  public:
-  /// Does one bounded piece of work, and says whether it has more of its own to get on with.
+  /// Does one bounded piece of work, and returns whether it has unfinished work left.
   using Work = std::function<bool()>;
 
   explicit Workers(Scheduler& scheduler) : scheduler_(scheduler) {}

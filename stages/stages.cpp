@@ -39,13 +39,13 @@ class StageReaders {
 
   template <class Kind>
   void add() {
-    const Read read = [](const Setting& value) -> Stage { return Kind::read(value); };
+    const Read reader = [](const Setting& value) -> Stage { return Kind::read(value); };
     const StageProperties properties = Kind{}.properties();
     if (!properties.selecting_key.empty()) {
-      keyed_.push_back({Kind::name, properties.selecting_key, read});
+      keyed_.push_back({Kind::name, properties.selecting_key, reader});
     } else if (!properties.implicit) {
       names_.push_back(Kind::name);
-      readers_.push_back(read);
+      readers_.push_back(reader);
     }
   }
 

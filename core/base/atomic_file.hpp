@@ -6,8 +6,8 @@
 
 namespace cutwater {
 
-/// An empty file beside `target`, named TARGET.NUMBER.part, which is removed unless it is
-/// published.
+/// A temporary file, TARGET.NUMBER.part, that `publish` renames to `target`. The destructor removes
+/// it if it was never published.
 class AtomicFile {
  public:
   /// Throws a UsageError if `target` exists and may not be overwritten, or is not a file.
@@ -19,7 +19,7 @@ class AtomicFile {
   const std::filesystem::path& path() const { return path_; }
   /// Its messages name the target, which is what the user knows.
   File open() const { return File::open(path_, target_.string()); }
-  /// Gives it the target's name in one step.
+  /// Renames it to the target, atomically.
   void publish();
 
  private:

@@ -27,10 +27,10 @@ class BoundedQueue {
     return !oldest;
   }
 
-  /// The oldest item, or none after `patience` or once the queue is finished.
-  std::optional<T> take(Duration patience) {
+  /// The oldest item, or none after `timeout` or once the queue is finished.
+  std::optional<T> take(Duration timeout) {
     std::unique_lock lock(mutex_);
-    changed_.wait_for(lock, patience, [&] { return closed_ || !items_.empty(); });
+    changed_.wait_for(lock, timeout, [&] { return closed_ || !items_.empty(); });
     if (items_.empty()) return std::nullopt;
     return pop();
   }
@@ -52,10 +52,10 @@ class BoundedQueue {
     changed_.notify_all();
   }
 
-  /// Whether the queue is closed, waiting up to `patience` for that.
-  bool closed(Duration patience = {}) {
+  /// Whether the queue is closed, waiting up to `timeout` for that.
+  bool closed(Duration timeout = {}) {
     std::unique_lock lock(mutex_);
-    return changed_.wait_for(lock, patience, [&] { return closed_; });
+    return changed_.wait_for(lock, timeout, [&] { return closed_; });
   }
 
   /// Whether it is closed and empty.

@@ -35,7 +35,7 @@ void error(fmt::format_string<Args...> format, Args&&... args) {
   write(Level::error, fmt::format(format, std::forward<Args>(args)...));
 }
 
-/// Lets one message through per interval, and says with the next how many it held back.
+/// A rate limit of one message per interval. The next message says how many were suppressed.
 class Throttle {
  public:
   explicit Throttle(Duration interval = std::chrono::seconds(30)) : interval_(interval) {}

@@ -20,17 +20,17 @@ struct Store {
     Clock::time_point since;
   };
 
-  struct Shelf {
+  struct FreeList {
     std::vector<Idle> idle;  ///< The longest idle first.
     Clock::time_point last_asked;
   };
 
   Buffer take(std::size_t bytes) {
-    std::vector<Shelf> expired;  // Freed after the lock: freeing GPU memory waits for the GPU.
+    std::vector<FreeList> expired;  // Freed after the lock: freeing GPU memory waits for the GPU.
     const std::lock_guard lock(mutex);
     const auto now = Clock::now();
-    Shelf& shelf = by_size[bytes];
-    shelf.last_asked = now;
+    FreeList& free_list = by_size[bytes];
+    free_list.last_asked = now;
     for (auto other = by_size.begin(); other != by_size.end();) {
       if (now - other->second.last_asked > unused_size_lifetime) {
         expired.push_back(std::move(other->second));
@@ -39,20 +39,20 @@ struct Store {
         ++other;
       }
     }
-    if (shelf.idle.empty()) return nullptr;
-    Buffer buffer = std::move(shelf.idle.back().buffer);
-    shelf.idle.pop_back();
+    if (free_list.idle.empty()) return nullptr;
+    Buffer buffer = std::move(free_list.idle.back().buffer);
+    free_list.idle.pop_back();
     return buffer;
   }
 
   void put_back(std::size_t bytes, Buffer& buffer) {
     const std::lock_guard lock(mutex);
-    if (const auto shelf = by_size.find(bytes); shelf != by_size.end()) {
-      shelf->second.idle.push_back({std::move(buffer), Clock::now()});
+    if (const auto free_list = by_size.find(bytes); free_list != by_size.end()) {
+      free_list->second.idle.push_back({std::move(buffer), Clock::now()});
     }
   }
 
-  std::map<std::size_t, Shelf> take_all() {
+  std::map<std::size_t, FreeList> take_all() {
     const std::lock_guard lock(mutex);
     return std::exchange(by_size, {});
   }
@@ -60,16 +60,16 @@ struct Store {
   std::vector<Idle> take_idle_since(Clock::time_point time) {
     std::vector<Idle> taken;
     const std::lock_guard lock(mutex);
-    for (auto& [bytes, shelf] : by_size) {
-      const auto end = std::ranges::upper_bound(shelf.idle, time, {}, &Idle::since);
-      std::move(shelf.idle.begin(), end, std::back_inserter(taken));
-      shelf.idle.erase(shelf.idle.begin(), end);
+    for (auto& [bytes, free_list] : by_size) {
+      const auto end = std::ranges::upper_bound(free_list.idle, time, {}, &Idle::since);
+      std::move(free_list.idle.begin(), end, std::back_inserter(taken));
+      free_list.idle.erase(free_list.idle.begin(), end);
     }
     return taken;
   }
 
   std::mutex mutex;
-  std::map<std::size_t, Shelf> by_size;
+  std::map<std::size_t, FreeList> by_size;
 };
 
 class AllStores {
@@ -130,7 +130,7 @@ Buffer BufferPool::acquire(std::size_t bytes) {
   if (!buffer) buffer = allocate(bytes);
   void* data = buffer.get();
   return {data, [home = std::weak_ptr(shelves_), bytes, buffer = std::move(buffer)](void*) mutable {
-            if (const auto shelves = home.lock()) shelves->put_back(bytes, buffer);
+            if (const auto free_lists = home.lock()) free_lists->put_back(bytes, buffer);
             buffer.reset();
           }};
 }

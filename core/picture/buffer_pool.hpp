@@ -15,8 +15,8 @@ using Allocator = std::function<Buffer(std::size_t bytes)>;
 /// The allocator of ordinary host memory.
 Buffer allocate_host(std::size_t bytes);
 
-/// Recycles buffers by size, so that a steady stream of frames allocates nothing. Its users'
-/// queues bound it, and a size that nobody has asked for in a while is freed.
+/// Recycles buffers by size, so that a steady stream of frames allocates nothing. The queues of
+/// its users limit its size, and a size that nobody has asked for in a while is freed.
 ///
 /// Any thread may call it. Buffers may outlive the pool.
 class BufferPool {
@@ -26,7 +26,7 @@ class BufferPool {
   /// A buffer of unspecified content, which returns here when its last handle goes.
   Buffer acquire(std::size_t bytes);
 
-  /// A new buffer that is freed, not recycled. If memory is short, the idle buffers make way.
+  /// A new buffer that is freed, not recycled. If memory is short, idle buffers are freed first.
   Buffer allocate(std::size_t bytes);
 
   template <class T>
@@ -41,7 +41,7 @@ class BufferPool {
   std::shared_ptr<Shelves> shelves_;
 };
 
-/// Frees the buffers that have lain unused for this long in any BufferPool. A pool keeps as many as
+/// Frees the buffers that have been idle for this long in any BufferPool. A pool keeps as many as
 /// its busiest moment needed, so this is for after the load has fallen. Any thread may call it.
 void free_idle_buffers(Duration idle_for);
 

@@ -15,8 +15,8 @@ struct Rgb {
   bool operator==(const Rgb&) const = default;
 };
 
-/// Red, green and blue in 128ths of a level. They count from mid-grey, so that weighted sums have
-/// one more bit to spare.
+/// Red, green and blue in 128ths of a level. Zero is mid-grey, which leaves weighted sums one
+/// more bit of headroom.
 struct FineRgb {
   static constexpr int fraction_bits = 7;
   /// White. Black is its negative.

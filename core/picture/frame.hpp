@@ -15,12 +15,12 @@ struct Timing {
   Duration time{};               ///< Stream time: from 0, and rising through jumps and reconnects.
   Ratio frame_rate{25, 1};       ///< Nominal frames a second.
   Clock::time_point arrived;     ///< When its last packet came in; latencies count from here.
-  WallClock::time_point wall;    ///< The same moment on the calendar.
+  WallClock::time_point wall;    ///< The same moment on the wall clock.
   bool after_reconnect = false;  ///< The first frame after an outage.
   bool damaged = false;          ///< The decoder concealed errors; models must not learn it.
 };
 
-/// What a model knows of its mask. It lies in the same memory as the mask.
+/// Whether a model trusts its mask. It lies in the same memory as the mask.
 struct MaskState {
   std::int32_t trusted = 0;        ///< 0 during warm-up and relearning.
   std::int32_t scene_changed = 0;  ///< 1 on the frame where a scene change is recognised.
@@ -47,7 +47,7 @@ struct Findings {
 
 /// How a stage's iterative solver fared on one frame.
 struct Solve {
-  std::string_view stage;  ///< Its name, which lasts for ever.
+  std::string_view stage;  ///< Its name, a string literal.
   int iterations = 0;      ///< Of the plane that took the most, over all time steps.
   bool converged = true;   ///< If not, the picture holds the best that it reached.
 };

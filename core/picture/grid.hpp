@@ -9,7 +9,7 @@
 
 namespace cutwater {
 
-/// A counted handle on host or device memory.
+/// A reference-counted handle to host or device memory.
 using Buffer = std::shared_ptr<void>;
 
 /// Rows of grids that cutwater allocates, which include all grids on a GPU, start on a multiple of

@@ -25,7 +25,7 @@ struct ColorTags {
     return height >= 720 ? bt709 : bt601;
   }
 
-  /// The tags that keep the colours when the height changes, and with it a player's guess.
+  /// Players guess an unspecified matrix from the height, so a resize may have to specify it.
   constexpr ColorTags resized(int old_height, int new_height) const {
     ColorTags tags = *this;
     if (matrix_at(old_height) != matrix_at(new_height)) tags.matrix = matrix_at(old_height);
@@ -56,7 +56,7 @@ struct Picture {
   Size size() const { return y.size(); }
   Planes planes() const { return {y, cb, cr}; }
 
-  /// This picture's tags on new, unwritten planes.
+  /// A new, uninitialised picture with this one's tags.
   Picture blank_like(BufferPool& pool, Size new_size) const {
     return {pool.grid<std::uint8_t>(new_size),
             pool.grid<std::uint8_t>(chroma_size(new_size)),

@@ -43,7 +43,7 @@ CUTWATER_PORTABLE Samples<N> as_samples(const Words<N> words) {
   return samples;
 }
 
-/// The samples from any `x` on, with the border repeating the edge.
+/// The samples that start at any `x`, with the border repeating the edge.
 template <int N>
 CUTWATER_PORTABLE Samples<N> gather(Plane plane, int x, int y) {
   Samples<N> samples;
@@ -52,7 +52,7 @@ CUTWATER_PORTABLE Samples<N> gather(Plane plane, int x, int y) {
   return samples;
 }
 
-/// The samples from `x`, a multiple of N, on. Those past the row's end mean nothing.
+/// The samples that start at `x`, a multiple of N. Those past the row's end are undefined.
 template <int N>
 CUTWATER_PORTABLE Samples<N> load(Plane plane, int x, int y) {
 #ifdef __CUDA_ARCH__
@@ -86,7 +86,7 @@ CUTWATER_PORTABLE Samples<N> load_clamped(Plane plane, int x, int y) {
   return load<N>(plane, x, clamp(y, 0, plane.height - 1));
 }
 
-/// Writes from `x`, a multiple of N, on, to a plane that cutwater allocated.
+/// Writes samples that start at `x`, a multiple of N, to a plane that cutwater allocated.
 template <int N>
 CUTWATER_PORTABLE void store(Plane plane, int x, int y, const Words<N>& words) {
 #ifdef __CUDA_ARCH__

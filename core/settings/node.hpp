@@ -28,7 +28,7 @@ struct Setting::Node {
   Kind kind = Kind::scalar;
   std::shared_ptr<const Origin> origin;
   int line = 1;
-  std::string label;  ///< The key that it stands under, if that is fit to be shown.
+  std::string label;  ///< Its key in the parent map, if that cannot be a secret.
 
   std::string text;
   std::vector<Ptr> items;

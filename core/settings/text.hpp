@@ -22,8 +22,8 @@ std::string lower_case(std::string_view text);
 /// `text` with every `from` replaced. An empty `from` matches nothing.
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 
-/// Whether a message may repeat this text. A slip of the hand can put a URL or `password:secret`
-/// anywhere, so only single words and numbers are.
+/// Whether a message may repeat this text. A typo can put a URL or `password:secret` anywhere, so
+/// only single words and numbers are repeated.
 bool fit_to_show(std::string_view text);
 
 /// ` "word"`, or nothing if the text is not fit to show.

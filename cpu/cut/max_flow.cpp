@@ -19,7 +19,7 @@ constexpr int opposite(int direction) { return direction ^ 1; }
 constexpr int cut_off = std::numeric_limits<int>::max();
 constexpr int no_node = -1;
 
-struct Node {
+struct FlowNode {
   std::array<std::int16_t, 4> residual{};
   int excess = 0;        ///< Negative for a sink: what it can still absorb.
   int height = cut_off;  ///< At most the number of steps to a sink.
@@ -30,21 +30,21 @@ struct Node {
 /// Nearly every pixel of a fixed camera is a sink and stays one, so after loading, the solver only
 /// visits the open nodes: those that are neither sinks nor known to be cut off. Excess moves in
 /// waves from the highest node to the lowest, so that small amounts merge on their way.
-class Solver {
+class PushRelabel {
  public:
   void solve(const CutGraph& graph, Plane mask) {
     mask_ = mask;
     load(graph);
     settle_sure_foreground();
     while (measure_heights()) {
-      // Measuring again once the waves have cost about as much keeps either from dominating.
+      // Relabel globally once the waves have cost about as much, so that neither dominates.
       const std::size_t budget = pushes_ + open_.size();
       while (!waiting_heights_.empty() && pushes_ < budget) run_wave();
     }
   }
 
  private:
-  /// A border of nodes without arcs, one column shared by both sides, spares all bounds checks.
+  /// A border of nodes without arcs, one column shared by both sides, avoids all bounds checks.
   void load(const CutGraph& graph) {
     const auto [width, height] = graph.bias.size();
     stride_ = width + 1;
@@ -54,8 +54,8 @@ class Solver {
       nodes_.resize(count);
       next_active_.resize(count);
     }
-    std::fill_n(nodes_.data(), stride_, Node{});
-    std::fill_n(&nodes_[count - stride_], stride_, Node{});
+    std::fill_n(nodes_.data(), stride_, FlowNode{});
+    std::fill_n(&nodes_[count - stride_], stride_, FlowNode{});
     no_arcs_.assign(width, 0);
     open_.clear();
     for (int y = 0; y < height; ++y) load_row(graph, y);
@@ -68,7 +68,7 @@ class Solver {
     const std::int16_t* above = y > 0 ? graph.down.row(y - 1) : no_arcs_.data();
     const std::int16_t* below = y + 1 < height ? graph.down.row(y) : no_arcs_.data();
     const int first = (y + 1) * stride_;
-    Node* row = &nodes_[first];
+    FlowNode* row = &nodes_[first];
 
     std::int16_t before = 0;
     for (int x = 0; x < width; ++x) {
@@ -77,7 +77,7 @@ class Solver {
       if (bias[x] >= 0) open_.push_back(first + x);
     }
     row[width - 1].residual[right] = 0;
-    row[width] = Node{};
+    row[width] = FlowNode{};
     std::fill_n(mask_.row(y), width, 0);
   }
 
@@ -87,7 +87,7 @@ class Solver {
     const std::size_t count = open_.size();  // Sinks that fill up are appended meanwhile.
     for (std::size_t i = 0; i < count; ++i) {
       const int index = open_[i];
-      Node& node = nodes_[index];
+      FlowNode& node = nodes_[index];
       const auto& arcs = node.residual;
       if (node.excess < arcs[left] + arcs[right] + arcs[up] + arcs[down]) continue;
       for (const Direction direction : directions) {
@@ -95,7 +95,7 @@ class Solver {
         receive(neighbour, arcs[direction]);
         nodes_[neighbour].residual[opposite(direction)] = 0;
       }
-      node = Node{};
+      node = FlowNode{};
     }
   }
 
@@ -114,7 +114,7 @@ class Solver {
     first_active_.clear();
     waiting_heights_.clear();
     std::erase_if(open_, [this](int index) {
-      const Node& node = nodes_[index];
+      const FlowNode& node = nodes_[index];
       if (node.height == cut_off) {
         mask_.at(index % stride_, index / stride_ - 1) = 255;
         return true;
@@ -134,7 +134,7 @@ class Solver {
   void reach_neighbours(int index) {
     const int height = nodes_[index].height + 1;
     for (const Direction direction : directions) {
-      Node& neighbour = nodes_[index + steps_[direction]];
+      FlowNode& neighbour = nodes_[index + steps_[direction]];
       if (neighbour.height == cut_off && neighbour.residual[opposite(direction)] > 0) {
         neighbour.height = height;
         reached_.push_back(index + steps_[direction]);
@@ -142,7 +142,7 @@ class Solver {
     }
   }
 
-  /// Excess that has to climb waits for the next wave, so a trapped amount cannot hold up the rest.
+  /// A node that is relabelled waits for the next wave, so trapped excess cannot delay the rest.
   void run_wave() {
     wave_heights_.swap(waiting_heights_);
     waiting_heights_.clear();
@@ -164,7 +164,7 @@ class Solver {
 
   /// Pushes to the lowest neighbour, rising just above it, until no excess or no way is left.
   void discharge(int index) {
-    Node& node = nodes_[index];
+    FlowNode& node = nodes_[index];
     while (node.excess > 0) {
       ++pushes_;
       int lowest = cut_off;
@@ -186,8 +186,8 @@ class Solver {
 
   void push(int index, int direction) {
     const int target = index + steps_[direction];
-    Node& from = nodes_[index];
-    Node& to = nodes_[target];
+    FlowNode& from = nodes_[index];
+    FlowNode& to = nodes_[target];
     const int amount = std::min<int>(from.excess, from.residual[direction]);
     from.excess -= amount;
     from.residual[direction] -= amount;
@@ -212,7 +212,7 @@ class Solver {
   Plane mask_;
   int stride_ = 0;
   std::array<int, 4> steps_{};  ///< From a node's index to its neighbour's, by direction.
-  std::vector<Node> nodes_;
+  std::vector<FlowNode> nodes_;
   std::vector<std::int16_t> no_arcs_;
   std::vector<int> open_;
   std::vector<int> reached_;  ///< The queue of the search from the sinks.
@@ -228,7 +228,7 @@ class Solver {
 
 void minimum_cut(const CutGraph& graph, Plane mask) {
   if (graph.bias.size().area() == 0) return;
-  thread_local Solver solver;
+  thread_local PushRelabel solver;
   solver.solve(graph, mask);
 }
 

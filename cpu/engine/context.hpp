@@ -11,7 +11,7 @@ namespace cutwater::cpu {
 /// Runs a step's work at once, on the calling thread. One lasts for one frame.
 class Context : public StepContext {
  public:
-  /// Iterative solves give what they have at the deadline.
+  /// Iterative solvers return their current estimate at the deadline.
   Context(BufferPool& pool, Frame& frame, Clock::time_point deadline = Clock::time_point::max())
       : pool_(pool), frame_(frame), deadline_(deadline) {}
 

@@ -11,7 +11,7 @@ namespace {
 struct OpenCvBlur {
   Size size;
 
-  /// OpenCV keeps 8 bits of a weight, and only these weights have no more.
+  /// OpenCV rounds weights to 8 bits, which is exact only for these kernels.
   static bool is_exact(const Gaussian& gaussian) {
     return gaussian.sigma == 0 && gaussian.size.width <= 7 && gaussian.size.height <= 7;
   }

@@ -15,8 +15,8 @@
 namespace cutwater::cpu {
 namespace {
 
-/// A network's time goes with the window's area, a histogram's with its height. They meet near
-/// here.
+/// A sorting network's time grows with the window's area, and a histogram's with its height. At
+/// about this area they are equally fast.
 constexpr std::size_t max_network_area = 81;
 
 using Bytes = std::uint8_t __attribute__((vector_size(16)));
@@ -25,7 +25,7 @@ using Bytes = std::uint8_t __attribute__((vector_size(16)));
 using Lanes = std::array<Bytes, 8>;
 
 /// Leaves the lesser sample at `low` and the greater at `high`.
-struct Exchange {
+struct Comparator {
   int low, high;
 };
 
@@ -37,8 +37,8 @@ cv::Mat as_mat(Plane plane) {
 int median_rank(Size window) { return static_cast<int>(window.area() / 2); }
 
 /// Batcher's merge exchange sort, as in Knuth's algorithm 5.2.2M.
-std::vector<Exchange> sorting_network(int count) {
-  std::vector<Exchange> network;
+std::vector<Comparator> sorting_network(int count) {
+  std::vector<Comparator> network;
   const int top_bit = static_cast<int>(std::bit_floor(count - 1U));
   for (int bit = top_bit; bit > 0; bit /= 2) {
     const auto add_round = [&](int distance, int chosen) {
@@ -53,11 +53,11 @@ std::vector<Exchange> sorting_network(int count) {
 }
 
 /// The exchanges of a sort that its middle position depends on.
-std::vector<Exchange> median_network(Size window) {
-  std::vector<Exchange> network = sorting_network(static_cast<int>(window.area()));
+std::vector<Comparator> median_network(Size window) {
+  std::vector<Comparator> network = sorting_network(static_cast<int>(window.area()));
   std::vector<bool> needed(window.area());
   needed[median_rank(window)] = true;
-  std::vector<Exchange> kept;
+  std::vector<Comparator> kept;
   for (; !network.empty(); network.pop_back()) {
     const auto [low, high] = network.back();
     if (!needed[low] && !needed[high]) continue;
@@ -77,7 +77,7 @@ void exchange(Lanes& low, Lanes& high) {
 }
 
 void select_by_network(const cv::Mat& padded, Size window, Plane to) {
-  const std::vector<Exchange> network = median_network(window);
+  const std::vector<Comparator> network = median_network(window);
   std::vector<Lanes> samples(window.area());
   for (int y = 0; y < to.height; ++y) {
     for (int x = 0; x < to.width; x += sizeof(Lanes)) {

@@ -21,8 +21,8 @@ struct CostRow {
   }
 };
 
-/// One visit to a tile. Each pass takes up what the neighbours have sent, relabels the tile exactly
-/// and pushes downhill, until nothing can move or the phase's time is up.
+/// One visit to a tile. Each pass collects the flow that the neighbours have sent, relabels the
+/// tile exactly and pushes downhill, until nothing can move or the phase's time is up.
 class Discharge {
  public:
   __device__ Discharge(const Problem& problem, int tile, ExcessTile& excess, Dispatcher dispatcher)
@@ -119,7 +119,7 @@ class Discharge {
     return true;
   }
 
-  /// Searches from the tile's own deficits, then from its ways out, lowest label first.
+  /// Searches from the tile's own deficits, then from the edges that leave it, lowest label first.
   __device__ Search relabel() {
     const Folded excess = excess_.row();
     with_deficit_ = excess.negative();
@@ -158,7 +158,7 @@ class Discharge {
   }
 
   __device__ Outflow push(const Search& search) {
-    // What a deficit cannot absorb runs on to the deficits behind it, and need not wait for a
+    // Excess that a deficit cannot absorb moves on to the next deficits, without waiting for a
     // relabel at each pixel.
     Bits allowed[side_count];
 #pragma unroll
@@ -207,7 +207,7 @@ class Discharge {
   }
 
   __device__ void finish(const Search& search, bool can_push) {
-    Outline& outline = workspace_.outline(tile_);
+    TileBits& outline = workspace_.outline(tile_);
 #pragma unroll
     for (int side = 0; side < side_count; ++side) {
       outline.open[side][lane()] = search.open[side];
@@ -226,7 +226,7 @@ class Discharge {
     leave();
   }
 
-  /// Neighbours that sent flow while the tile was claimed rely on this last look.
+  /// Checks once more for flow, since neighbours do not queue a tile while it is claimed.
   __device__ void leave() const {
     __syncwarp();
     if (lane() == 0) workspace_.release(tile_);

@@ -82,7 +82,7 @@ class ExcessTile {
     return rows_[y][x < half_side ? 2 * x : 2 * (last - x) + 1];
   }
 
-  /// This lane's.
+  /// This lane's row or column.
   __device__ Folded row() const { return *reinterpret_cast<const Folded*>(rows_[lane()]); }
   __device__ void set_row(const Folded& row) { *reinterpret_cast<Folded*>(rows_[lane()]) = row; }
 

@@ -26,22 +26,22 @@ class Line {
     outward_.save(saved.outward);
   }
 
-  /// Flow that came in can go back out.
+  /// Flow that entered the tile adds residual capacity in the opposite direction.
   __device__ void receive(int at_start, int at_end) { outward_[0] += pair_of(at_start, at_end); }
 
   /// Pixels that can, or may, push to the next pixel and to the one before.
-  struct Ways {
+  struct Directions {
     Bits forward, backward;
   };
 
-  __device__ Ways open() const {
+  __device__ Directions open() const {
     const auto [forward, backward] = exchange_halves(inward_.positive(), outward_.positive());
     return {forward, backward};
   }
 
   /// Pushes from each pixel in turn, so that excess can cross the whole tile in one call. Returns
   /// what left the tile at the line's start and at its end.
-  __device__ Pair sweep(Folded& excess, Ways allowed) {
+  __device__ Pair sweep(Folded& excess, Directions allowed) {
     const auto [to_middle, to_ends] = exchange_halves(allowed.forward, allowed.backward);
     const FoldedBits may_go_in(to_middle);
     const FoldedBits may_go_out(to_ends);

@@ -8,13 +8,13 @@
 /// wait for each other and warps need not all be resident: any number of them gets the work done.
 namespace cutwater::gpu::cut {
 
-/// Steers one frame between two phases, when no other warp touches it.
-class Conductor {
+/// Chooses and queues a frame's next phase. No other warp touches the frame meanwhile.
+class PhaseController {
  public:
-  __device__ Conductor(const Queue& queue, const Problem& problem, int frame)
+  __device__ PhaseController(const VisitQueue& queue, const Problem& problem, int frame)
       : queue_(queue),
         workspace_(problem.workspace),
-        verdict_(*problem.verdict),
+        verdict_(*problem.outcome),
         frame_(frame),
         progress_(workspace_.progress()),
         queue_full_(queue.nearly_full()) {
@@ -73,7 +73,8 @@ class Conductor {
     progress_.visits_open = count;
     save();
 
-    // The set moves aside, because the first visits refill it while the last are being queued.
+    // The set is copied and cleared, because the first visits refill it while the last are being
+    // queued.
     Bits* const queued = workspace_.set(being_queued);
     for (int word = lane(); word < workspace_.set_words(); word += warp_size) {
       queued[word] = workspace_.set(which)[word];
@@ -89,13 +90,13 @@ class Conductor {
     }
   }
 
-  /// Solved or out of time. The host hears at once, and can queue what follows while the mask is
-  /// painted. The last frame to end sends the warps home.
+  /// Reports to the host that the frame is solved or out of time, so that it can queue more work
+  /// while the mask is written. The last frame to end tells all warps to exit.
   __device__ void end() {
     save();
     if (lane() == 0) {
-      cuda::atomic_ref<Verdict>(verdict_).store(
-          progress_.solved ? Verdict::solved : Verdict::yielded, relaxed);
+      cuda::atomic_ref<SliceOutcome>(verdict_).store(
+          progress_.solved ? SliceOutcome::solved : SliceOutcome::yielded, relaxed);
     }
     const int ended = from_lane(0, lane() == 0 ? atomicAdd(&queue_.counters->frames_ended, 1) : 0);
     if (ended + 1 < queue_.frames) return;
@@ -110,26 +111,26 @@ class Conductor {
     if (lane() == 0) workspace_.progress() = progress_;
   }
 
-  const Queue& queue_;
+  const VisitQueue& queue_;
   const Workspace workspace_;
-  Verdict& verdict_;
+  SliceOutcome& verdict_;
   const std::uint32_t frame_;
-  Progress progress_;
+  SolveProgress progress_;
   const bool queue_full_;
   int in_lane_[frontier + 1] = {};  ///< How many tiles of each set lie in this lane's words.
 };
 
-/// Lets discharges call for more of them within their phase, so that flow moves on as soon as it
-/// can. Tiles that are called for too late stay `active` for the next phase.
+/// Lets a discharge queue more discharges within its phase, so that flow moves on as soon as it
+/// can. Tiles that are requested too late stay `active` for the next phase.
 class Dispatcher {
  public:
-  __device__ Dispatcher(const Queue& queue, const Workspace& workspace, int frame)
+  __device__ Dispatcher(const VisitQueue& queue, const Workspace& workspace, int frame)
       : queue_(queue),
         workspace_(workspace),
         frame_(frame),
         phase_ends_(min(workspace.progress().discharging_ends, workspace.progress().slice_ends)) {}
 
-  /// Between two of these a warp may call for a tile and its neighbours, once each.
+  /// Between two calls of this, a warp may request a tile and its neighbours, once each.
   __device__ void look_at_clock() { late_ = queue_.nearly_full() || now() > phase_ends_; }
   __device__ bool late() const { return late_; }
 
@@ -146,7 +147,7 @@ class Dispatcher {
   }
 
  private:
-  const Queue& queue_;
+  const VisitQueue& queue_;
   const Workspace& workspace_;
   const std::uint32_t frame_;
   const Nanoseconds phase_ends_;

@@ -25,7 +25,7 @@ struct QueueCounters {
 
 /// A queue that never wraps, since frames yield once it is nearly full. Each waiting warp watches a
 /// slot of its own, and empties it for the next launch.
-struct Queue {
+struct VisitQueue {
   QueueCounters* counters;
   Visit* slots;
   int frames;
@@ -34,8 +34,8 @@ struct Queue {
   Nanoseconds slice;
 
   constexpr int nearly_full_at() const { return 32 * tiles + 1024; }
-  /// Before they look again, each frame may queue all its tiles, and each warp a tile with its
-  /// neighbours. Then the warps are sent home.
+  /// The slots that may be used after the last check for a full queue: all tiles of each frame, a
+  /// tile and its neighbours for each warp, and an exit signal for each warp.
   constexpr int slot_count() const {
     return nearly_full_at() + tiles + warps * (1 + side_count) + warps;
   }

@@ -7,9 +7,9 @@ namespace cutwater::gpu::cut {
 /// One tile's part in one hop of the global relabel, a breadth-first search over the whole picture
 /// that crosses one tile border a phase. It gives the label `hop` to the pixels that it reaches.
 __device__ inline void relabel_tile(const Workspace& workspace, int tile, Label hop) {
-  Outline& outline = workspace.outline(tile);
+  TileBits& outline = workspace.outline(tile);
   Rim& rim = workspace.rim(tile);
-  // The first hop starts afresh: only label 0, which a discharge keeps exact, still stands.
+  // The first hop starts afresh: it keeps only label 0, which a discharge keeps exact.
   const bool first = hop == 1;
   const Bits before = first ? outline.near[lane()] : outline.reached[lane()];
   const Bits excess = outline.excess[lane()];

@@ -44,7 +44,7 @@ struct Search {
     Bits gates[side_count];  // Open, and not yet reached.
 #pragma unroll
     for (int side = 0; side < side_count; ++side) gates[side] = open[side] & inner(side) & ~reached;
-    // A vote costs as much as a step, so there is one for four, and it runs alongside the last.
+    // A warp vote costs as much as a step, so only every fourth step has one, overlapped with it.
     for (bool spreading = any_lane(front != 0); spreading;) {
 #pragma unroll
       for (int step = 0; step < 4; ++step) {

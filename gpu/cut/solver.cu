@@ -17,7 +17,7 @@ namespace {
 
 using Problems = Batch<Problem>;
 constexpr std::size_t batch_capacity = 24;
-/// Enough for a lane's largest batch, so that no batch fails as a whole for want of memory.
+/// Enough for a lane's largest batch, so that no batch fails as a whole for lack of memory.
 constexpr std::size_t slots_at_first = 1 << 21;
 
 /// A block of `survey` fills one byte of each tile set.
@@ -32,7 +32,7 @@ __device__ int tile_of_warp() { return blockIdx.x * tiles_per_block + threadIdx.
 /// saves a launch.
 __global__ void survey(const __grid_constant__ Problems problems, QueueCounters* counters) {
   if (blockIdx.x == 0 && blockIdx.z == 0 && threadIdx.x == 0) *counters = {};
-  const auto& [graph, mask, workspace, verdict, resumed] = problems.mine();
+  const auto& [graph, mask, workspace, outcome, resumed] = problems.mine();
   if (resumed || blockIdx.x >= workspace.set_words() * sizeof(Bits)) return;
 
   const int tile = tile_of_warp();
@@ -67,12 +67,12 @@ __global__ void survey(const __grid_constant__ Problems problems, QueueCounters*
 }
 
 __global__ void __launch_bounds__(solving_warps* warp_size, 3)
-    solve(const __grid_constant__ Problems problems, const __grid_constant__ Queue queue) {
+    solve(const __grid_constant__ Problems problems, const __grid_constant__ VisitQueue queue) {
   __shared__ ExcessTile excess[solving_warps];
   for (;;) {
     const int ticket = queue.take_ticket();
     if (ticket < queue.frames) {
-      Conductor(queue, problems.items[ticket], ticket).start_slice();
+      PhaseController(queue, problems.items[ticket], ticket).start_slice();
       continue;
     }
     const Visit visit = queue.await(ticket);
@@ -84,7 +84,7 @@ __global__ void __launch_bounds__(solving_warps* warp_size, 3)
     } else {
       relabel_tile(problem.workspace, visit.tile, visit.hop);
     }
-    if (end_visit(problem.workspace)) Conductor(queue, problem, visit.frame).next_phase();
+    if (end_visit(problem.workspace)) PhaseController(queue, problem, visit.frame).next_phase();
   }
 }
 
@@ -93,7 +93,7 @@ __device__ unsigned as_bytes(Bits bits) { return ((bits & 0xf) * 0x00204081 & 0x
 
 /// Writes the masks of the frames that are solved: foreground is what the last relabel left out.
 __global__ void paint(const __grid_constant__ Problems problems) {
-  const auto& [graph, mask, workspace, verdict, resumed] = problems.mine();
+  const auto& [graph, mask, workspace, outcome, resumed] = problems.mine();
   const int tile = tile_of_warp();
   if (!workspace.progress().solved || tile >= workspace.tile_count()) return;
 
@@ -122,7 +122,7 @@ CutSolver::CutSolver(cudaStream_t stream, Duration slice) : stream_(stream), sli
   check(cudaFuncGetAttributes(&attributes, cut::solve), "run this build of cutwater on this GPU");
   make_room(cut::slots_at_first);
   counters_ = device_allocator(device_)(sizeof(cut::QueueCounters));
-  verdicts_ = pinned_allocator(device_)(cut::batch_capacity * sizeof(cut::Verdict));
+  outcomes_ = pinned_allocator(device_)(cut::batch_capacity * sizeof(cut::SliceOutcome));
 }
 
 void CutSolver::advance(std::span<CutTask* const> tasks) {
@@ -134,8 +134,8 @@ void CutSolver::advance(std::span<CutTask* const> tasks) {
 void CutSolver::advance_batch(std::span<CutTask* const> tasks) {
   using namespace cut;
   const int frames = static_cast<int>(tasks.size());
-  auto* verdicts = static_cast<Verdict*>(verdicts_.get());
-  std::fill_n(verdicts, frames, Verdict::pending);
+  auto* outcomes = static_cast<SliceOutcome*>(outcomes_.get());
+  std::fill_n(outcomes, frames, SliceOutcome::pending);
   Problems problems{};
   static_assert(batch_capacity <= std::size(problems.items));
   int tiles = 0;
@@ -143,18 +143,18 @@ void CutSolver::advance_batch(std::span<CutTask* const> tasks) {
   for (int i = 0; i < frames; ++i) {
     const CutTask& task = *tasks[i];
     const Workspace workspace(task.workspace, task.mask.size());
-    problems.items[i] = {task.graph, task.mask, workspace, &verdicts[i], task.started};
+    problems.items[i] = {task.graph, task.mask, workspace, &outcomes[i], task.started};
     tiles += workspace.tile_count();
     most_tiles = std::max(most_tiles, workspace.tile_count());
   }
 
   const int blocks = std::min(divide_up(tiles, solving_warps),
                               solving_blocks_per_multiprocessor * multiprocessors_);
-  Queue queue{.counters = static_cast<QueueCounters*>(counters_.get()),
-              .frames = frames,
-              .warps = blocks * solving_warps,
-              .tiles = tiles,
-              .slice = static_cast<Nanoseconds>(slice_.count())};
+  VisitQueue queue{.counters = static_cast<QueueCounters*>(counters_.get()),
+                   .frames = frames,
+                   .warps = blocks * solving_warps,
+                   .tiles = tiles,
+                   .slice = static_cast<Nanoseconds>(slice_.count())};
   make_room(queue.slot_count());
   queue.slots = static_cast<Visit*>(slots_.get());
   const dim3 over_tiles(round_up(most_tiles, warp_size) / tiles_per_block, 1, frames);
@@ -165,24 +165,24 @@ void CutSolver::advance_batch(std::span<CutTask* const> tasks) {
   check(cudaGetLastError(), "launch the cut");
   paint<<<over_tiles, tiles_per_block * warp_size, 0, stream_>>>(problems);
   check(cudaGetLastError(), "launch the cut's painting");
-  await_verdicts(frames);
+  await_outcomes(frames);
 
   for (int i = 0; i < frames; ++i) {
     tasks[i]->started = true;
-    tasks[i]->solved = verdicts[i] == Verdict::solved;
+    tasks[i]->solved = outcomes[i] == SliceOutcome::solved;
   }
 }
 
-void CutSolver::await_verdicts(int frames) {
-  const std::span verdicts(static_cast<cut::Verdict*>(verdicts_.get()), frames);
-  const auto pending = [](cut::Verdict& verdict) {
-    return std::atomic_ref(verdict).load() == cut::Verdict::pending;
+void CutSolver::await_outcomes(int frames) {
+  const std::span outcomes(static_cast<cut::SliceOutcome*>(outcomes_.get()), frames);
+  const auto pending = [](cut::SliceOutcome& outcome) {
+    return std::atomic_ref(outcome).load() == cut::SliceOutcome::pending;
   };
   done_.record(stream_);
   // Waking a thread can take as long as an ordinary solve, so sleep only through a long one.
-  const auto tired = Clock::now() + default_slice + std::chrono::microseconds(200);
-  while (std::ranges::any_of(verdicts, pending)) {
-    if (Clock::now() > tired) return done_.synchronize();
+  const auto spin_until = Clock::now() + default_slice + std::chrono::microseconds(200);
+  while (std::ranges::any_of(outcomes, pending)) {
+    if (Clock::now() > spin_until) return done_.synchronize();
     std::this_thread::yield();
   }
 }

@@ -29,13 +29,13 @@ class CutSolver {
   /// `stream` belongs to the current device.
   explicit CutSolver(cudaStream_t stream, Duration slice = default_slice);
 
-  /// Works on the tasks, 24 together, for one time slice, and waits to hear how that went.
+  /// Works on the tasks, 24 together, for one time slice, and waits for the outcome.
   /// The masks of those `solved` are then queued; the others go on at the next call.
   void advance(std::span<CutTask* const> tasks);
 
  private:
   void advance_batch(std::span<CutTask* const> tasks);
-  void await_verdicts(int frames);
+  void await_outcomes(int frames);
   void make_room(std::size_t slots);
 
   cudaStream_t stream_;
@@ -45,7 +45,7 @@ class CutSolver {
   Buffer counters_;
   Buffer slots_;
   std::size_t slot_count_ = 0;
-  Buffer verdicts_;  ///< Pinned, one for each task.
+  Buffer outcomes_;  ///< Pinned, one for each task.
   Event done_;
 };
 

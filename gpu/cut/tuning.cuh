@@ -6,7 +6,7 @@
 /// `cutwater-bench cut` on an H100.
 namespace cutwater::gpu::cut {
 
-/// A visit may push this often however late it is, which repays loading the tile.
+/// A visit may push this often even after the deadline, so that loading the tile pays off.
 inline constexpr int least_passes = 1;
 /// A push sweeps the rows and then the columns this often, so flow can turn corners.
 inline constexpr int turns_per_push = 2;
@@ -19,7 +19,7 @@ constexpr std::uint64_t discharging_in(int round, std::uint64_t last_hops) {
 }
 constexpr unsigned hops_in(int round) { return 3 * round - 2; }
 
-/// Trapped excess goes to and fro between tiles, on labels that only rise. It is left for the next
+/// Trapped excess bounces between tiles while their labels keep rising. It is left for the next
 /// global relabel once they exceed the last one's by this much.
 inline constexpr unsigned label_headroom = 3;
 

@@ -7,7 +7,8 @@
 #include "stages/cut_graph.hpp"
 
 /// The state of one frame's solve. A positive bias is excess to be pushed, a negative one a deficit
-/// that absorbs it. At the end no excess can reach a deficit, and what can is the background.
+/// that absorbs it. At the end no excess can reach a deficit, and the pixels that can are the
+/// background.
 namespace cutwater::gpu::cut {
 
 /// One warp works on one tile at a time.
@@ -33,7 +34,7 @@ struct Rim {
 };
 
 /// A tile as its last discharge left it, one word a row: all that a relabel needs.
-struct Outline {
+struct TileBits {
   Bits open[side_count][tile_side];  ///< The edge to that side can carry more.
   Bits excess[tile_side];
   Bits near[tile_side];     ///< Has a way to a deficit within the tile.
@@ -54,7 +55,7 @@ struct Flows {
 };
 
 /// Where the solve stands between two phases.
-struct Progress {
+struct SolveProgress {
   int round;
   Label hop;        ///< The label that the relabel is handing out, or 0 while discharging.
   Label ceiling;    ///< Discharges give out no higher label in this round.
@@ -75,7 +76,7 @@ enum TileSet {
   set_count
 };
 
-/// Lays all of that over one allocation.
+/// Views of all of a solve's arrays, in one allocation.
 class Workspace {
  public:
   constexpr Workspace(void* memory, Size size)
@@ -85,19 +86,19 @@ class Workspace {
 
   Workspace() = default;
 
-  constexpr std::size_t bytes() const { return progress_offset() + sizeof(Progress); }
+  constexpr std::size_t bytes() const { return progress_offset() + sizeof(SolveProgress); }
   constexpr int tile_count() const { return count_; }
   constexpr int set_words() const { return divide_up(count_, warp_size); }
 
   __device__ Flows& flows(int tile) const { return at<Flows>(0)[tile]; }
   __device__ Rim& rim(int tile) const { return at<Rim>(count_ * sizeof(Flows))[tile]; }
-  __device__ Outline& outline(int tile) const {
-    return at<Outline>(count_ * (sizeof(Flows) + sizeof(Rim)))[tile];
+  __device__ TileBits& outline(int tile) const {
+    return at<TileBits>(count_ * (sizeof(Flows) + sizeof(Rim)))[tile];
   }
   __device__ Bits* set(TileSet which) const {
     return at<Bits>(sets_offset()) + which * set_words();
   }
-  __device__ Progress& progress() const { return *at<Progress>(progress_offset()); }
+  __device__ SolveProgress& progress() const { return *at<SolveProgress>(progress_offset()); }
 
   __device__ void insert(TileSet which, int tile) const {
     shared_word(set(which)[tile / warp_size]).fetch_or(1U << tile % warp_size, relaxed);
@@ -106,8 +107,8 @@ class Workspace {
     return shared_word(set(which)[tile / warp_size]).load(relaxed) >> tile % warp_size & 1;
   }
 
-  /// Whether the claim is this caller's. If not, whoever has it will see the caller's writes once
-  /// they have released it.
+  /// Returns whether the caller got the claim. If not, its holder will see the caller's writes
+  /// after releasing it.
   __device__ bool claim(int tile) const {
     const Bits bit = 1U << tile % warp_size;
     return !(shared_word(set(claimed)[tile / warp_size]).fetch_or(bit, acquire_release) & bit);
@@ -138,10 +139,10 @@ class Workspace {
 
  private:
   constexpr std::size_t sets_offset() const {
-    return count_ * (sizeof(Flows) + sizeof(Rim) + sizeof(Outline));
+    return count_ * (sizeof(Flows) + sizeof(Rim) + sizeof(TileBits));
   }
   constexpr std::size_t progress_offset() const {
-    return sets_offset() + round_up(set_count * set_words() * sizeof(Bits), alignof(Progress));
+    return sets_offset() + round_up(set_count * set_words() * sizeof(Bits), alignof(SolveProgress));
   }
   template <class T>
   __device__ T* at(std::size_t offset) const {
@@ -154,14 +155,14 @@ class Workspace {
 };
 
 /// How a frame's time slice ended.
-enum class Verdict : int { pending, yielded, solved };
+enum class SliceOutcome : int { pending, yielded, solved };
 
 /// One frame as the kernels see it.
 struct Problem {
   CutGraph graph;
   Plane mask;
   Workspace workspace;
-  Verdict* verdict;  ///< In pinned memory.
+  SliceOutcome* outcome;  ///< In pinned memory.
   bool resumed;
 };
 

@@ -8,10 +8,10 @@
 
 namespace cutwater::gpu {
 
-/// Keeps a camera that does not fit in GPU memory from taking what the others need. Where memory is
-/// short, its first frame of each size and kinds of stages is a trial: that frame has a pool of its
-/// own, which leaves the reserve alone and is freed afterwards. The lane with the camera's turn
-/// uses it.
+/// Keeps a camera that does not fit in GPU memory from taking what the others need. When memory is
+/// short, the first frame after a change of size or stages is a trial. It allocates from a pool of
+/// its own, which may not touch the reserve and is freed afterwards. Only the lane that holds the
+/// camera's turn may call this.
 class Admission {
  public:
   /// The pool for a trial, or null if the frame may use `shared`. Throws soon after a failed trial.

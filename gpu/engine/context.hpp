@@ -12,7 +12,7 @@
 
 namespace cutwater::gpu {
 
-/// Writes a step's work down as a `Program`. A step thinks of one frame; the lane then merges the
+/// Records a step's work as a `Program`. A step is written for one frame; the lane then merges the
 /// launches of its frames that have the same kernel and shape. One lasts for one frame.
 class Context final : public StepContext {
  public:

@@ -50,7 +50,8 @@ bool is_at(Program* program, std::string_view stage) {
 void Executor::run(std::span<Program* const> programs, StageTimer& timer) {
   auto running = those(programs, [](Program* program) { return program->passes_left() > 0; });
   while (!running.empty()) {
-    // Whoever has furthest to go leads, so that different chains meet at the stages they share.
+    // The program with the most passes left goes first, so that different chains line up at the
+    // stages that they share.
     const std::string_view stage =
         std::ranges::max(running, {}, &Program::passes_left)->next().stage;
     const auto members = those(running, [&](Program* program) { return is_at(program, stage); });

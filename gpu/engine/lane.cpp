@@ -160,7 +160,7 @@ bool Lane::download(Task& task) {
       if ((task.uploaded.*member).data == plane.data) return task.source.*member;
     }
     OwnedPlane host = device_.pinned_pool.grid<std::uint8_t>(plane.size());
-    task.program.buffers.push_back(host.owner);  // Even if the next plane finds no memory.
+    task.program.buffers.push_back(host.owner);  // Even if the next allocation throws.
     copy_plane(plane, host, stream_.get());
     copying = true;
     return host;
@@ -207,7 +207,7 @@ bool Lane::read_back(Task& task) {
 void Lane::note_failure(Task& task, const std::exception& error) {
   if (dynamic_cast<const DeviceLost*>(&error) != nullptr) device_.set_lost(error.what());
   if (!task.error) task.error = error.what();
-  // A model is worth keeping unless it is half updated, or has missed the news of an outage.
+  // The steps keep their state unless it is half updated, or the failed frame marked an outage.
   const bool missed_outage = task.phase == Phase::waiting && task.job.frame.timing.after_reconnect;
   if (task.phase == Phase::in_stages || missed_outage) camera_of(task.job).steps.reset();
 }

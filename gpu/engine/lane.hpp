@@ -75,8 +75,8 @@ class Lane {
   void run(Tasks tasks);
   void process(Tasks& tasks);
   void upload_all(Tasks& tasks);
-  /// Applies `action` to each sound task; a failure stays with its task. Returns the programs
-  /// for which it said true.
+  /// Applies `action` to each task that has not failed; a failure stays with its task. Returns the
+  /// programs for which it said true.
   std::vector<Program*> each(Tasks& tasks, bool (Lane::*action)(Task&));
   bool admit(Task& task);
   BufferPool& pool_for(Task& task);

@@ -13,7 +13,7 @@
 
 namespace cutwater::gpu {
 
-/// All the GPU work for one frame, written down but not yet queued, with the memory that it uses.
+/// All the GPU work for one frame, recorded but not yet queued, with the memory that it uses.
 /// One lane owns it.
 struct Program {
   struct Launch {

@@ -13,12 +13,12 @@
 
 namespace cutwater::gpu {
 
-/// Where the blocks of one team meet.
-struct TeamBoard {
+/// The memory through which the blocks of one team synchronise and add up sums.
+struct TeamShared {
   static constexpr int max_blocks = 256;
 
-  /// Each block's share of a tally. Tallies take turns with the two rows, because a quick block
-  /// may post to the next one while a slow block still reads the last.
+  /// Each block's share of a tally. Tallies alternate between the two rows, because a quick block
+  /// may write the next one while a slow block still reads the last.
   solver::Tally shares[2][max_blocks];
   unsigned arrivals;  ///< At all barriers so far.
 };
@@ -31,8 +31,8 @@ template <int Threads>
 class Team {
  public:
   /// Every thread of the launch must get here.
-  __device__ explicit Team(TeamBoard& board) : board_(board) {
-    if (blockIdx.x == 0 && threadIdx.x == 0) board.arrivals = 0;
+  __device__ explicit Team(TeamShared& shared) : shared_(shared) {
+    if (blockIdx.x == 0 && threadIdx.x == 0) shared.arrivals = 0;
     cooperative_groups::this_grid().sync();
   }
 
@@ -40,9 +40,10 @@ class Team {
   /// passes, and needs no barrier but that block's own.
   template <class Op>
   __device__ __forceinline__ void for_each(Size size, Op op) {
-    const Crew crew = size.width * size.height <= Threads ? Crew::first_block : Crew::all;
+    const Participants crew =
+        size.width * size.height <= Threads ? Participants::first_block : Participants::all;
     begin_pass(crew);
-    if (crew == Crew::all) {
+    if (crew == Participants::all) {
       walk(size, gridDim.x, op);
     } else if (blockIdx.x == 0) {
       walk(size, 1, op);
@@ -51,34 +52,34 @@ class Team {
 
   template <class Op>
   __device__ __forceinline__ solver::Tally tally(Size size, Op op) {
-    begin_pass(Crew::all);
+    begin_pass(Participants::all);
     solver::Tally mine{};
     walk(size, gridDim.x, [&](int x, int y) { mine = mine + op(x, y); });
     return total_of(mine);
   }
 
-  /// The iteration limit is bound enough at a GPU's speed.
+  /// A GPU needs no deadline: the iteration limit bounds its time well enough.
   constexpr bool out_of_time() const { return false; }
 
  private:
   static constexpr int warp_size = 32;
 
-  enum class Crew { nobody, first_block, all };
+  enum class Participants { nobody, first_block, all };
 
   /// Waits for the last pass, unless that is known to be over.
-  __device__ void begin_pass(Crew crew) {
-    const Crew last = working_;
+  __device__ void begin_pass(Participants crew) {
+    const Participants last = working_;
     working_ = crew;
-    if (last == Crew::nobody) return;
+    if (last == Participants::nobody) return;
     __syncthreads();
-    if (last == Crew::first_block && crew == Crew::first_block) return;
+    if (last == Participants::first_block && crew == Participants::first_block) return;
     if (threadIdx.x == 0) meet_other_blocks();
     __syncthreads();
   }
 
   /// For a block's first thread.
   __device__ void meet_other_blocks() {
-    const cuda::atomic_ref<unsigned, cuda::thread_scope_device> arrivals(board_.arrivals);
+    const cuda::atomic_ref<unsigned, cuda::thread_scope_device> arrivals(shared_.arrivals);
     expected_ += gridDim.x;
     arrivals.fetch_add(1, cuda::memory_order_release);
     while (arrivals.load(cuda::memory_order_acquire) < expected_) {
@@ -107,7 +108,7 @@ class Team {
     __syncthreads();
     if (threadIdx.x < warp_size) {
       const solver::Tally of_block = sum_by_warp(of_warp, Threads / warp_size);
-      solver::Tally* shares = board_.shares[turn_];
+      solver::Tally* shares = shared_.shares[turn_];
       if (threadIdx.x == 0) {
         shares[blockIdx.x] = of_block;
         meet_other_blocks();
@@ -118,14 +119,14 @@ class Team {
     }
     __syncthreads();
     turn_ ^= 1;
-    working_ = Crew::nobody;
+    working_ = Participants::nobody;
     return of_team;
   }
 
   __device__ static solver::Tally sum_by_warp(const solver::Tally* terms, unsigned count) {
     solver::Tally sum{};
 #pragma unroll
-    for (unsigned first = 0; first < TeamBoard::max_blocks; first += warp_size) {
+    for (unsigned first = 0; first < TeamShared::max_blocks; first += warp_size) {
       if (first + threadIdx.x < count) sum = sum + terms[first + threadIdx.x];
     }
     return warp_total(sum);
@@ -139,23 +140,23 @@ class Team {
     return tally;
   }
 
-  TeamBoard& board_;
-  Crew working_ = Crew::nobody;  ///< Who may still be in the last pass.
-  unsigned expected_ = 0;        ///< The arrivals that ended the last barrier.
+  TeamShared& shared_;
+  Participants working_ = Participants::nobody;  ///< Who may still be in the last pass.
+  unsigned expected_ = 0;                        ///< The arrivals that ended the last barrier.
   int turn_ = 0;
 };
 
 template <class Job>
-struct Assignment {
+struct TeamLaunch {
   Job job;
-  TeamBoard* board;
+  TeamShared* shared;
 };
 
 template <class Job>
 __global__ void __launch_bounds__(Job::block_threads, 1)
-    solve_kernel(const __grid_constant__ Batch<Assignment<Job>> batch) {
-  const auto& [job, board] = batch.mine();
-  Team<Job::block_threads> team(*board);
+    solve_kernel(const __grid_constant__ Batch<TeamLaunch<Job>> batch) {
+  const auto& [job, shared] = batch.mine();
+  Team<Job::block_threads> team(*shared);
   job(team);
 }
 
@@ -167,17 +168,17 @@ void Context::solve(const std::vector<Job>& jobs) {
     return divide_up(job.widest_pass().area(), Job::block_threads);
   };
   const int largest = wanted_by(std::ranges::max(jobs, {}, wanted_by));
-  const int most = std::min(multiprocessor_count(), TeamBoard::max_blocks);
+  const int most = std::min(multiprocessor_count(), TeamShared::max_blocks);
   const int share = most / static_cast<int>(jobs.size());
-  // Teams of one size share a launch. Side by side they wait out their barriers together, which
-  // is worth it until a thread has several turns in each pass.
+  // Teams of one size share a launch, which overlaps their waits at barriers. That pays off until a
+  // thread has to handle several positions in each pass.
   const bool side_by_side = largest <= 4 * share;
 
   Order order = Order::after;
   for (const Job& job : jobs) {
     const int blocks = side_by_side ? std::min(largest, share) : std::min(wanted_by(job), most);
     const Shape shape{.grid = dim3(blocks), .block = dim3(Job::block_threads), .cooperative = true};
-    launch(solve_kernel<Job>, shape, Assignment<Job>{job, scratch<TeamBoard>()},
+    launch(solve_kernel<Job>, shape, TeamLaunch<Job>{job, scratch<TeamShared>()},
            std::exchange(order, Order::alongside));
   }
 }

@@ -19,7 +19,7 @@ constexpr int group_bins = 16;
 ///
 /// A bin is one word with a `Count` for each column, so one addition enters a sample into all the
 /// windows that hold it. A thread has a bank of shared memory to itself and never waits for
-/// another. It adds with atomics only because those need no answer, unlike a load before a store.
+/// another. It adds with atomics only because those need no result, unlike a load before a store.
 template <class Count>
 struct Histograms {
   static constexpr int columns = 4 / sizeof(Count);

@@ -9,8 +9,8 @@
 namespace cutwater::gpu {
 namespace {
 
-/// Two samples that are compared at once, each with its like in another pair.
-struct Pair {
+/// Two samples that are compared at once, each with its counterpart in another pair.
+struct SamplePair {
   std::uint32_t bits;
 };
 
@@ -19,30 +19,34 @@ struct Pair {
 // Ampere and Ada compare two halves in one instruction, but not two integers. A byte on its own
 // is a subnormal half, and those are in the same order. `__hmin2` would be the same instruction,
 // but its wrappers make this file much slower to compile.
-__device__ Pair lesser(Pair a, Pair b) {
+__device__ SamplePair lesser(SamplePair a, SamplePair b) {
   asm("min.f16x2 %0, %0, %1;" : "+r"(a.bits) : "r"(b.bits));
   return a;
 }
-__device__ Pair greater(Pair a, Pair b) {
+__device__ SamplePair greater(SamplePair a, SamplePair b) {
   asm("max.f16x2 %0, %0, %1;" : "+r"(a.bits) : "r"(b.bits));
   return a;
 }
-__device__ Pair odd_bytes(std::uint32_t word) { return {__byte_perm(word, 0, 0x4341)}; }
-__device__ std::uint32_t interleave(Pair a, Pair b) { return __byte_perm(a.bits, b.bits, 0x6240); }
+__device__ SamplePair odd_bytes(std::uint32_t word) { return {__byte_perm(word, 0, 0x4341)}; }
+__device__ std::uint32_t interleave(SamplePair a, SamplePair b) {
+  return __byte_perm(a.bits, b.bits, 0x6240);
+}
 
 #else
 
 // A sample is the high byte of a 16-bit integer. The low byte only breaks ties, so it can stay.
-__device__ Pair lesser(Pair a, Pair b) { return {__vminu2(a.bits, b.bits)}; }
-__device__ Pair greater(Pair a, Pair b) { return {__vmaxu2(a.bits, b.bits)}; }
-__device__ Pair odd_bytes(std::uint32_t word) { return {word}; }
-__device__ std::uint32_t interleave(Pair a, Pair b) { return __byte_perm(a.bits, b.bits, 0x7351); }
+__device__ SamplePair lesser(SamplePair a, SamplePair b) { return {__vminu2(a.bits, b.bits)}; }
+__device__ SamplePair greater(SamplePair a, SamplePair b) { return {__vmaxu2(a.bits, b.bits)}; }
+__device__ SamplePair odd_bytes(std::uint32_t word) { return {word}; }
+__device__ std::uint32_t interleave(SamplePair a, SamplePair b) {
+  return __byte_perm(a.bits, b.bits, 0x7351);
+}
 
 #endif
 
 /// The samples `index` and `index` + 2 of the words.
 template <std::size_t count>
-__device__ Pair pair_at(const std::array<std::uint32_t, count>& words, int index) {
+__device__ SamplePair pair_at(const std::array<std::uint32_t, count>& words, int index) {
   const int start = index - 1;
   if (start % 4 == 0) return odd_bytes(words[start / 4]);
   return odd_bytes(__funnelshift_r(words[start / 4], words[start / 4 + 1], start % 4 * 8));
@@ -71,12 +75,12 @@ __global__ __launch_bounds__(block_width* block_height) void median_network(
   if (4 * word >= job.to.width || top >= job.to.height) return;
 
   // Each row's part of the windows of columns 0 and 2, and of columns 1 and 3, sorted.
-  std::array<std::array<Pair, width>, outputs + height - 1> even_rows, odd_rows;
+  std::array<std::array<SamplePair, width>, outputs + height - 1> even_rows, odd_rows;
   const WordReader<2 * margin + 1> reader(job.from, word - margin);
 #pragma unroll
   for (int row = 0; row < outputs + height - 1; ++row) {
     const auto words = reader.with_border(reader.fetch(top - height / 2 + row));
-    std::array<Pair, width + 1> pairs;
+    std::array<SamplePair, width + 1> pairs;
 #pragma unroll
     for (int i = 0; i <= width; ++i) pairs[i] = pair_at(words, start + i);
     const auto common = network::sort(network::slice<1, width - 1>(pairs));
@@ -84,7 +88,7 @@ __global__ __launch_bounds__(block_width* block_height) void median_network(
     odd_rows[row] = network::merge(common, std::array{pairs.back()});
   }
 
-  Pair even[outputs], odd[outputs];
+  SamplePair even[outputs], odd[outputs];
   network::window_medians<height>(even_rows, even);
   network::window_medians<height>(odd_rows, odd);
 #pragma unroll

@@ -22,8 +22,8 @@ void copy_plane(Plane from, Plane to, cudaStream_t stream);
 /// Queues a copy of a picture into planes from `pool`, which lie in `memory`.
 Picture copy_picture(const Picture& from, BufferPool& pool, Memory memory, cudaStream_t stream);
 
-/// What a newcomer may take of the calling thread's GPU's memory. The last of it is a reserve for
-/// the cameras that run already: their pools grow with the load, and loading a kernel needs room.
+/// The memory that a new camera may take on the current GPU. The rest is a reserve for the cameras
+/// that run already: their pools grow with the load, and loading a kernel needs room.
 std::size_t spare_bytes();
 
 }  // namespace cutwater::gpu

@@ -20,12 +20,12 @@ struct AreaTally {
   int top = max_picture_side;
   int right = 0;
   int bottom = 0;
-  MaskState state;  ///< Travels along, to save a second read-back.
+  MaskState state;  ///< A copy, which saves a second read-back.
 
   /// Many GPU threads may call it at once.
   CUTWATER_PORTABLE void include(const AreaTally& part) {
 #ifdef __CUDA_ARCH__
-    // The box only ever grows, so a stale look at it is safe, and spares most of the atomics.
+    // The box only ever grows, so reading a stale one is safe, and avoids most of the atomics.
     const AreaTally seen = *this;
     atomicAdd(&count, part.count);
     if (part.left < seen.left) atomicMin(&left, part.left);

@@ -23,7 +23,7 @@ constexpr std::int64_t max_column_magnitude = 32767;  // Leaves a bit for the of
 constexpr int row_bits = 14;
 constexpr int row_shift = 7;
 
-/// The furthest from 0 that these weights take samples between 0 and 1.
+/// The largest magnitude of a weighted sum of samples between 0 and 1.
 template <class T>
 T swing(const std::vector<T>& weights) {
   T up = 0;
@@ -55,7 +55,7 @@ Weights quantised(const Reals& weights, int bits) {
   return whole;
 }
 
-/// How far the fixed-point weights can take a sum from the real one.
+/// The largest error that the fixed-point weights can cause in a sum.
 double worst_error(Reals real, const Weights& fixed, int bits) {
   for (std::size_t i = 0; i < real.size(); ++i) {
     real[i] -= std::ldexp(static_cast<double>(fixed[i]), -bits);
@@ -129,7 +129,7 @@ std::optional<LinearFilter> fixed_point_passes(const Kernel<double>& kernel, dou
   return with_rounding({product, passes}, std::ldexp(1, bits - row_shift), offset);
 }
 
-/// Takes the fewest bits that will do, since a GPU's time goes with the bytes of a weight.
+/// Takes the fewest bits that will do, since a GPU's time grows with the bytes of a weight.
 LinearFilter fixed_point(const Kernel<double>& kernel, double offset) {
   for (int bits = 0;; ++bits) {
     const Weights weights = quantised(kernel.weights, bits);

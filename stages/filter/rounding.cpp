@@ -44,7 +44,7 @@ std::optional<FixedRounding> FixedRounding::matching(const Rounding& exact, std:
   const int shift = std::min(29 - std::ilogb(gain), 59 - std::ilogb(reach(exact.bias)));
   const double ideal = std::ldexp(exact.scale, shift);
   const std::int64_t multiplier = std::llround(ideal);
-  // The same nudge for halves, now against the error of the multiplier.
+  // The same small offset for exact halves, here against the error of the multiplier.
   const double nudge = std::abs(ideal - static_cast<double>(multiplier)) *
                        std::min(reach(exact.bias) / gain, 2 * largest);
   const std::int64_t bias = std::llround(std::floor(std::ldexp(exact.bias, shift))) +

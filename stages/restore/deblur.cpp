@@ -32,7 +32,7 @@ Kernel<double> read_blur(const Setting& setting) {
 }  // namespace
 
 StageProperties Deblur::properties() const {
-  // A pixel rings on at the frequencies that K wipes out. That fades by a factor of e within
+  // A pixel causes ringing at the frequencies that K removes. That fades by a factor of e within
   // slope / sqrt(damping) pixels, and the weights' mean offset bounds the slope of K's spectrum.
   const auto [width, height] = kernel.size;
   const Size radius{width / 2, height / 2};

@@ -16,7 +16,7 @@ struct Deconvolve {
   solver::DampedNormal matrix;
   solver::Vector x, residual, direction;
   solver::Stopping stopping;
-  solver::Outcome* outcome;
+  solver::Convergence* outcome;
 
   Size widest_pass() const { return solver::quads(x.size()); }
 
@@ -50,7 +50,7 @@ class DeblurStep final : public BasicStep<Context> {
     const solver::DampedNormal matrix{
         {deblur_.kernel.size, table_.get()}, static_cast<float>(deblur_.damping), vector()};
     const OwnedPlane sharp = context.new_plane(size);
-    auto* outcome = context.template scratch<solver::Outcome>();
+    auto* outcome = context.template scratch<solver::Convergence>();
     context.solve(std::vector{Deconvolve{frame.picture.y, sharp, matrix, vector(), vector(),
                                          vector(), deblur_.stopping, outcome}});
     report_solves(context, Deblur::name, outcome);

@@ -8,7 +8,7 @@ namespace cutwater {
 
 StageProperties Diffuse::properties() const {
   // One implicit step spreads furthest: by exp(-d / sqrt(time)) / 2 at a distance d, which is under
-  // half a level from 6 roots on. The conductances look two samples further.
+  // half a level beyond d = 6 sqrt(time). The conductances look two samples further.
   const int samples = static_cast<int>(std::ceil(6 * std::sqrt(time))) + 2;
   return {.reach = filter_reach({2 * samples + 1, 1}, planes), .memory_depends_on_settings = true};
 }

@@ -14,7 +14,7 @@ struct Diffuse {
 
   enum class Integrator { explicit_steps, implicit_steps };
 
-  /// In samples squared, above 0 and up to 200. Flat parts blur by a sigma of the root of twice it.
+  /// In samples squared, above 0 and up to 200. Flat parts blur by a sigma of sqrt(2 time).
   double time = 2;
   /// The gradient, in levels a sample, at which the conductance has halved; 0.01 to 10^6.
   double edge = 5;

@@ -43,7 +43,7 @@ struct DiffuseImplicitly {
   solver::Vector u;
   solver::ImplicitScratch scratch;
   solver::Stopping stopping;
-  solver::Outcome* outcome;
+  solver::Convergence* outcome;
 
   Size widest_pass() const { return solver::quads(u.size()); }
 
@@ -96,7 +96,7 @@ class DiffuseStep final : public BasicStep<Context> {
 
   void run_implicit(const std::vector<Change>& changes, Context& context) const {
     const auto schedule = solver::Schedule::for_implicit(diffuse_.time);
-    auto* outcomes = context.template scratch<solver::Outcome>(changes.size());
+    auto* outcomes = context.template scratch<solver::Convergence>(changes.size());
     std::vector<DiffuseImplicitly> jobs;
     for (const Change& change : changes) {
       const auto vector = [&] { return context.template new_grid<float>(change.from.size()); };

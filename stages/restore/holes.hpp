@@ -22,13 +22,13 @@ struct alignas(8) Site {
 struct Holes {
   /// A whole number of quads wide, and of even height. Empty if no polygon is in the picture.
   OwnedGrid<Site> sites;
-  /// No link crosses the picture's border, which is what repeating the edge comes to.
+  /// No link crosses the picture's border, which is equivalent to repeating the edge.
   solver::Network network;
 };
 
 struct PictureHoles {
   Holes luma;
-  Holes chroma;  ///< The samples that any pixel of a hole has a share in.
+  Holes chroma;  ///< The chroma samples that cover any pixel of a hole.
 };
 
 PictureHoles find_holes(const Inpaint& inpaint, const Viewport& viewport);

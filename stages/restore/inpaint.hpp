@@ -17,8 +17,8 @@ struct Inpaint {
   std::vector<Polygon> polygons;
   solver::Stopping stopping;
 
-  /// Set by `link`: the polygons that later stages redact. They count as grey, so that the fill
-  /// carries nothing out of them.
+  /// Set by `link`: the polygons that later stages redact. The fill treats them as grey, so that it
+  /// cannot spread their content.
   std::vector<Polygon> hidden;
   /// Set by `link`: the pixels by which those widen, because of earlier filters.
   int hidden_margin = 0;

@@ -10,7 +10,7 @@ namespace cutwater {
 
 struct FillHoles {
   static constexpr int block_threads = 512;
-  /// Values count from here, so a hole that nothing known borders on stays grey.
+  /// Values are relative to this level, so a hole with no known border stays grey.
   static constexpr float grey = 128;
 
   Plane plane;  ///< Read outside the holes, and written inside.
@@ -18,7 +18,7 @@ struct FillHoles {
   solver::Multigrid multigrid;
   solver::Vector x, direction;
   solver::Stopping stopping;
-  solver::Outcome* outcome;
+  solver::Convergence* outcome;
 
   Size widest_pass() const { return multigrid.blocks(0); }
 
@@ -30,7 +30,7 @@ struct FillHoles {
       return lanes([&](int i) { return sum_of_known(sites.at(4 * column + i, y)); }) -
              matrix.times(x, column, y);
     };
-    const Outcome reached =
+    const Convergence reached =
         conjugate_gradients(team, matrix, multigrid, x, direction, first_residual, stopping);
     team.for_each(sites.size(), [&](int i, int j) {
       const Site site = sites.at(i, j);
@@ -62,7 +62,7 @@ class InpaintStep final : public BasicStep<Context> {
     for_each_plane(context, CopyWindow{source.y, filled.y}, CopyWindow{source.cb, filled.cb},
                    CopyWindow{source.cr, filled.cr});
 
-    auto* outcomes = context.template scratch<solver::Outcome>(systems_.size());
+    auto* outcomes = context.template scratch<solver::Convergence>(systems_.size());
     std::vector<FillHoles> jobs;
     for (const Plane plane : {filled.y, filled.cb, filled.cr}) {
       const auto& [sites, hierarchy, fill] = systems_[jobs.size()];

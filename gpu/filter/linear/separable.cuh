@@ -67,14 +67,14 @@ struct PassBands {
 /// A thread's share of the row sums in one column, as samples for the second product: the high and
 /// the low bytes of four rows from each step of 16.
 template <int steps>
-struct Column {
+struct ColumnSums {
   unsigned high[steps];
   unsigned low[steps];
 };
 
 /// Fills in one step of a thread's two columns. `corner` is where its first samples lie.
 template <int blocks, int digits, int steps, class Source>
-__device__ void sum_rows(Column<steps> (&columns)[2], int step,
+__device__ void sum_rows(ColumnSums<steps> (&columns)[2], int step,
                          const PassBands<blocks, digits>& bands, const Source& source, int corner,
                          int shift) {
   unsigned pairs[2][2];
@@ -108,7 +108,7 @@ __device__ void sum_rows(Column<steps> (&columns)[2], int step,
 /// Long multiplication of the weights' digits by the row sums' two bytes, from step `first` on.
 template <int blocks, int digits, int steps>
 __device__ void sum_column(Product& sums, const PassBands<blocks, digits>& bands,
-                           const Column<steps>& column, int first) {
+                           const ColumnSums<steps>& column, int first) {
 #pragma unroll
   for (const auto& band : bands.of_digit) {
     multiply_add<std::int8_t>(sums, band, column.high + first);
@@ -136,7 +136,7 @@ __global__ void __launch_bounds__(tile_threads)
   const int first = target.offset(x, index.group);
   const Round round = job.round;
 
-  Column<steps> columns[2];
+  ColumnSums<steps> columns[2];
 #pragma unroll
   for (int step = 0; step < steps; ++step) {
     sum_rows(columns, step, along_row, source, corner, job.row_shift);

@@ -7,13 +7,13 @@
 
 namespace cutwater::solver {
 
-/// How a solve went. Solves in a row add up.
-struct Outcome {
+/// The result of a solve. Those of consecutive solves can be added.
+struct Convergence {
   int iterations = 0;
   bool converged = true;
 };
 
-CUTWATER_PORTABLE Outcome operator+(Outcome a, Outcome b) {
+CUTWATER_PORTABLE Convergence operator+(Convergence a, Convergence b) {
   return {a.iterations + b.iterations, a.converged && b.converged};
 }
 
@@ -30,10 +30,10 @@ CUTWATER_PORTABLE Outcome operator+(Outcome a, Outcome b) {
 ///       the sum, and as the peak an estimate of the largest error in x. After that,
 ///   `correction(column, y)`: a quad of M r.
 template <class Team, class Matrix, class Preconditioner, class Residual>
-CUTWATER_PORTABLE Outcome conjugate_gradients(Team& team, const Matrix& matrix,
-                                              const Preconditioner& preconditioner, Vector x,
-                                              Vector p, Residual first_residual,
-                                              Stopping stopping) {
+CUTWATER_PORTABLE Convergence conjugate_gradients(Team& team, const Matrix& matrix,
+                                                  const Preconditioner& preconditioner, Vector x,
+                                                  Vector p, Residual first_residual,
+                                                  Stopping stopping) {
   const Size size = quads(x.size());
   const auto tolerance = static_cast<float>(stopping.tolerance);
 

@@ -17,7 +17,7 @@ struct Schedule {
   float length;
 
   /// Up to 1/4 a step makes each value a mean of old ones, but only a shorter one damps a
-  /// checkerboard, which the blur hides from the law.
+  /// checkerboard, which `law` cannot see through the blur.
   static Schedule for_explicit(double time) { return divide(time, std::ceil(time * 5)); }
 
   /// Any length is stable, but conductances grow stale in a long step.
@@ -32,11 +32,11 @@ struct Schedule {
 /// A square of four quads and its surroundings, which a GPU thread holds in registers. Methods
 /// count from the square's first element.
 template <class Law>
-class Patch {
+class QuadPatch {
  public:
   static constexpr int side = 4;
 
-  CUTWATER_PORTABLE Patch(Vector u, int column, int row, Law law) : law_(law) {
+  CUTWATER_PORTABLE QuadPatch(Vector u, int column, int row, Law law) : law_(law) {
     float across[side + 4][side + 2];
     CUTWATER_UNROLL
     for (int j = 0; j < side + 4; ++j) {
@@ -98,7 +98,7 @@ constexpr Size patches(Size size) { return tiles(size, 4, 4); }
 template <class Team, class Law, class Op>
 CUTWATER_PORTABLE void for_each_patch_row(Team& team, Vector u, Law law, Op op) {
   team.for_each(patches(u.size()), [&](int column, int row) {
-    const Patch patch(u, column, row, law);
+    const QuadPatch patch(u, column, row, law);
     CUTWATER_UNROLL
     for (int j = 0; j < patch.side; ++j) {
       if (const int y = patch.side * row + j; y < u.height) op(patch, j, column, y);
@@ -112,7 +112,7 @@ CUTWATER_PORTABLE Vector explicit_steps(Team& team, Law law, Schedule schedule, 
                                         Vector spare) {
   for (int step = 0; step < schedule.steps; ++step) {
     const Vector next = spare;
-    for_each_patch_row(team, u, law, [&](const Patch<Law>& patch, int j, int column, int y) {
+    for_each_patch_row(team, u, law, [&](const QuadPatch<Law>& patch, int j, int column, int y) {
       quad(next, column, y) =
           lanes([&](int i) { return patch.value(i, j) + schedule.length * patch.rate(i, j); });
     });
@@ -131,7 +131,7 @@ struct ImplicitScratch {
 /// Sets `matrix` to I - `length` div(g grad), with the conductances of `u`.
 template <class Team, class Law>
 CUTWATER_PORTABLE void assemble(Team& team, Law law, float length, Vector u, FivePoint matrix) {
-  for_each_patch_row(team, u, law, [&](const Patch<Law>& patch, int j, int column, int y) {
+  for_each_patch_row(team, u, law, [&](const QuadPatch<Law>& patch, int j, int column, int y) {
     const auto east = [&](int i) {
       const int x = 4 * column + i;
       return x >= 0 && x + 1 < u.width ? length * patch.east(i, j) : 0.0F;
@@ -149,14 +149,14 @@ CUTWATER_PORTABLE void assemble(Team& team, Law law, float length, Vector u, Fiv
 
 /// Backward Euler, with the conductances from the start of each step. `stopping` is for one step.
 template <class Team, class Law>
-CUTWATER_PORTABLE Outcome implicit_steps(Team& team, Law law, Schedule schedule, Vector u,
-                                         const ImplicitScratch& scratch, Stopping stopping) {
+CUTWATER_PORTABLE Convergence implicit_steps(Team& team, Law law, Schedule schedule, Vector u,
+                                             const ImplicitScratch& scratch, Stopping stopping) {
   const FivePoint& matrix = scratch.matrix;
   // The old values are both the right-hand side and the first guess.
   const auto first_residual = [&](int column, int y) {
     return quad(u, column, y) - matrix.times(u, column, y);
   };
-  Outcome outcome;
+  Convergence outcome;
   for (int step = 0; step < schedule.steps; ++step) {
     assemble(team, law, schedule.length, u, matrix);
     outcome = outcome + conjugate_gradients(team, matrix, Jacobi{scratch.residual, matrix.diagonal},

@@ -9,8 +9,8 @@ namespace cutwater::solver {
 /// A symmetric matrix that links each element to its four neighbours.
 ///
 /// `east` and `south` are the strengths of those links: the matrix's entries, negated. Links that
-/// would leave the grid are 0. Elements that stand for nothing, such as those that fill a row's
-/// last quad, have no links and a diagonal of 1.
+/// would leave the grid are 0. Padding elements, such as those that fill a row's last quad, have no
+/// links and a diagonal of 1.
 struct FivePoint {
   Vector diagonal, east, south;
 

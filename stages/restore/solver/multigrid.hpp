@@ -8,7 +8,7 @@
 namespace cutwater::solver {
 
 /// A five-point matrix and its two vectors at one resolution, one below the other in a single grid.
-/// Each has a margin of elements that stand for nothing, so that no index needs a check.
+/// Each has a margin of padding elements, so that no index needs a check.
 class Level {
  public:
   static constexpr Size margin{4, 2};
@@ -43,8 +43,8 @@ class Level {
 /// Preconditions a five-point matrix by one V-cycle, with a red-black Gauss-Seidel sweep on the
 /// way down and its mirror image on the way up. Each 2x2 block is one element of the next level.
 ///
-/// Passes cost more than arithmetic here, so a level takes only one each way: whoever needs a
-/// neighbour's smoothed value works it out again. An element is red if x + y is even.
+/// Passes cost more than arithmetic here, so a level takes only one each way: a neighbour's
+/// smoothed value is recomputed where it is needed. An element is red if x + y is even.
 struct Multigrid {
   static constexpr int max_levels = 16;
 
@@ -82,13 +82,14 @@ struct Multigrid {
            matrix.south.at(x, y - 1) * value(x, y - 1) + matrix.south.at(x, y) * value(x, y + 1);
   }
 
-  /// The value that satisfies an element's own equation, if its neighbours pull by `pulled`.
+  /// The value that satisfies an element's own equation, given the weighted sum `pulled` of its
+  /// neighbours.
   CUTWATER_PORTABLE static float relax(const Level& level, int x, int y, float pulled) {
     return quotient(level.residual().at(x, y) + pulled, level.matrix().diagonal.at(x, y));
   }
 
   /// Smooths from zero, and hands a block's remaining residual down. Black elements have none left,
-  /// and that of a red one is what its neighbours have come to pull.
+  /// and that of a red one is the weighted sum of its smoothed neighbours.
   CUTWATER_PORTABLE static void descend(const Level& fine, const Level& coarse, int column,
                                         int row) {
     const auto red = [&](int x, int y) { return relax(fine, x, y, 0); };

@@ -15,7 +15,7 @@ CUTWATER_PORTABLE Tally operator+(Tally a, Tally b) {
   return {a.sum + b.sum, larger(a.peak, b.peak)};
 }
 
-/// A team is whoever runs a solve: this one thread, or the many of a `gpu::Team`.
+/// A team is the set of threads that runs a solve: this one thread, or the many of a `gpu::Team`.
 ///
 /// Solvers are plain sequential code that spends its time in the team's two kinds of pass. Every
 /// member runs all of that code, gets the same tallies and so takes the same branches. A pass
@@ -38,7 +38,7 @@ struct SerialTeam {
   Tally tally(Size size, Op op) {
     Tally total{};
     for (int y = 0; y < size.height; ++y) {
-      Tally row{};  // One running sum would outgrow its terms.
+      Tally row{};  // One running sum would lose precision.
       for (int x = 0; x < size.width; ++x) row = row + op(x, y);
       total = total + row;
     }

@@ -14,7 +14,6 @@ namespace {
 class GpuProcessor final : public Processor {
  public:
   GpuProcessor(int device, int lanes) : device_(device) {
-    use_device(device);
     for (int i = 0; i < lanes; ++i) {
       workers_.start("gpu-lane", [&lane = lanes_.emplace_back(device_)] { return lane.work(); });
     }
@@ -28,8 +27,8 @@ class GpuProcessor final : public Processor {
 
   std::unique_ptr<Channel> open(const Stages& stages, WhenFull when_full,
                                 ResultSink& sink) override {
-    use_device(device_.index);
-    return device_.scheduler.open(std::make_unique<GpuChannelState>(), stages, when_full, sink);
+    return device_.scheduler.open(std::make_unique<GpuChannelState>(device_.index), stages,
+                                  when_full, sink);
   }
 
  private:

@@ -130,7 +130,6 @@ Figure worst_frame(const std::string& name, std::span<const Picture> pictures, i
 }  // namespace
 
 void run_cut(const Options& options, Report& report) {
-  gpu::use_device(options.device);
   std::vector videos = options.footage;
   videos.insert(videos.begin(), test::sample_footage());
   for (const std::filesystem::path& video : videos) {

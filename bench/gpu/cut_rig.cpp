@@ -18,7 +18,9 @@ gpu::Program::Pass& cut_pass(gpu::Program& program) {
 }  // namespace
 
 CutRig::CutRig(int device, const Graphcut& settings, int cameras)
-    : pool_(gpu::device_allocator(device)), pinned_pool_(gpu::pinned_allocator(device)) {
+    : pool_(gpu::device_allocator(device)),
+      pinned_pool_(gpu::pinned_allocator(device)),
+      stream_(device) {
   for (int i = 0; i < cameras; ++i) steps_.push_back(gpu::make_step(settings));
 }
 
@@ -42,13 +44,13 @@ CutRig::Times CutRig::run(std::span<const Picture> pictures) {
 
   timer_.clear();
   timer_.mark();
-  gpu::Event start, end;
-  start.record(stream_.get());
+  gpu::Event start(stream_.device()), end(stream_.device());
+  start.record(stream_);
   while (!unfinished.empty()) {
     executor_.run(unfinished, timer_);
     std::erase_if(unfinished, [](gpu::Program* program) { return program->passes_left() == 0; });
   }
-  end.record(stream_.get());
+  end.record(stream_);
   end.synchronize();
   timer_.finish();
 

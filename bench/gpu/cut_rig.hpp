@@ -25,7 +25,6 @@ class CutRig {
     OwnedPlane mask;
   };
 
-  /// `device` must be the current one.
   CutRig(int device, const Graphcut& settings, int cameras);
 
   Picture upload(const Picture& host);
@@ -38,8 +37,8 @@ class CutRig {
   BufferPool pool_;
   BufferPool pinned_pool_;
   gpu::Stream stream_;
-  gpu::StageTimer timer_{stream_.get()};
-  gpu::Executor executor_{stream_.get()};
+  gpu::StageTimer timer_{stream_};
+  gpu::Executor executor_{stream_};
   std::vector<std::unique_ptr<gpu::Step>> steps_;
   std::vector<gpu::Program> programs_;
   int frames_run_ = 0;

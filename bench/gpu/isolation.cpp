@@ -108,7 +108,7 @@ Trial play_together(Processor& processor, const std::vector<Picture>& footage,
 
 void run_isolation(const Options& options, Report& report) {
   const auto processor = gpu::make_processor(options.device);
-  const gpu::Stream stream;
+  const gpu::Stream stream(options.device);
   BufferPool host_pool;
   BufferPool pool(gpu::device_allocator(options.device));
   const auto upload = [&](const Picture& picture) {

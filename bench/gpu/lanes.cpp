@@ -91,7 +91,7 @@ double bare_copies_per_second(int device) {
   std::vector<OwnedPlane> on_host(2UL * cameras);
   for (OwnedPlane& buffer : on_host) buffer = plane(host);
   const OwnedPlane in = plane(card), out = plane(card);
-  const gpu::Stream up, down;
+  const gpu::Stream up(device), down(device);
   const auto start = Clock::now();
   for (int i = 0; i < copies; ++i) {
     gpu::copy_plane(on_host[i % cameras], in, up.get());

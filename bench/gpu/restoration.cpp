@@ -126,9 +126,10 @@ class SolverRig {
     Picture first;        ///< What became of the clip's first frame, on the host.
   };
 
-  /// `device` must be the current one.
   explicit SolverRig(int device)
-      : pool_(gpu::device_allocator(device)), pinned_(gpu::pinned_allocator(device)) {}
+      : pool_(gpu::device_allocator(device)),
+        pinned_(gpu::pinned_allocator(device)),
+        stream_(device) {}
 
   /// Each camera plays the clip from a frame of its own on, and their frames share launches.
   Measured time(const Stages& stages, const Clip& clip, int cameras) {
@@ -183,9 +184,10 @@ class SolverRig {
 
  private:
   double time_programs(std::span<gpu::Program* const> programs, std::size_t batch) {
-    gpu::Executor executor(stream_.get());
-    const gpu::Stream aside;  // For the timer's events, which a copy does not have either.
-    gpu::StageTimer timer(aside.get());
+    gpu::Executor executor(stream_);
+    const gpu::Stream aside(
+        stream_.device());  // For the timer's events, which a copy does not have either.
+    gpu::StageTimer timer(aside);
     return gpu_microseconds(stream_, [&] {
       for (gpu::Program* program : programs) program->next_pass = 0;
       timer.clear();
@@ -204,7 +206,6 @@ class SolverRig {
 
 void run_restoration(const Options& options, Report& report) {
   constexpr const char* unit = "us/frame";
-  gpu::use_device(options.device);
   SolverRig rig(options.device);
   BufferPool host_pool;
   report.add({"plain copy of a frame", rig.time_copy(2 * 1.5 * full_hd.area()), unit});

@@ -17,18 +17,13 @@ constexpr int margin = 18;
 constexpr int tall_height = Rig::frames * full_hd.height;
 constexpr Size tall_with_margins{full_hd.width, tall_height + 2 * margin};
 
-gpu::Stream stream_on(int device) {
-  gpu::use_device(device);
-  return {};
-}
-
 Picture frame_of(const Picture& tall, int index) {
   return rows_of(tall, index * full_hd.height, full_hd.height);
 }
 
 }  // namespace
 
-Rig::Rig(int device) : pool_(gpu::device_allocator(device)), stream_(stream_on(device)) {
+Rig::Rig(int device) : pool_(gpu::device_allocator(device)), stream_(device) {
   const Picture noise = noise_picture(host_pool_, tall_with_margins, 1);
   on_host_ = rows_of(noise, margin, tall_height);
   on_device_ =
@@ -60,10 +55,10 @@ FrameTimes Rig::time(const Stages& stages) {
     batch.push_back(&programs[i]);
   }
 
-  gpu::Executor executor(stream_.get());
+  gpu::Executor executor(stream_);
   // Its events go elsewhere: each takes microseconds of a stream's time, and the peers record none.
-  const gpu::Stream aside;
-  gpu::StageTimer timer(aside.get());
+  const gpu::Stream aside(stream_.device());
+  gpu::StageTimer timer(aside);
   const auto in_batches_of = [&](int size) {
     const auto queue = [&] {
       for (gpu::Program& program : programs) program.next_pass = 0;

@@ -114,15 +114,14 @@ __global__ void paint(const __grid_constant__ Problems problems) {
 
 std::size_t cut_workspace_bytes(Size size) { return cut::Workspace(nullptr, size).bytes(); }
 
-CutSolver::CutSolver(cudaStream_t stream, Duration slice) : stream_(stream), slice_(slice) {
-  check(cudaGetDevice(&device_), "find the current GPU");
-  check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, device_),
+CutSolver::CutSolver(const Stream& stream, Duration slice) : stream_(stream), slice_(slice) {
+  check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, stream_.device()),
         "count the GPU's multiprocessors");
   cudaFuncAttributes attributes{};
   check(cudaFuncGetAttributes(&attributes, cut::solve), "run this build of cutwater on this GPU");
   make_room(cut::slots_at_first);
-  counters_ = device_allocator(device_)(sizeof(cut::QueueCounters));
-  outcomes_ = pinned_allocator(device_)(cut::batch_capacity * sizeof(cut::SliceOutcome));
+  counters_ = device_allocator(stream_.device())(sizeof(cut::QueueCounters));
+  outcomes_ = pinned_allocator(stream_.device())(cut::batch_capacity * sizeof(cut::SliceOutcome));
 }
 
 void CutSolver::advance(std::span<CutTask* const> tasks) {
@@ -159,11 +158,11 @@ void CutSolver::advance_batch(std::span<CutTask* const> tasks) {
   queue.slots = static_cast<Visit*>(slots_.get());
   const dim3 over_tiles(round_up(most_tiles, warp_size) / tiles_per_block, 1, frames);
 
-  survey<<<over_tiles, tiles_per_block * warp_size, 0, stream_>>>(problems, queue.counters);
+  survey<<<over_tiles, tiles_per_block * warp_size, 0, stream_.get()>>>(problems, queue.counters);
   check(cudaGetLastError(), "launch the cut's survey");
-  solve<<<blocks, solving_warps * warp_size, 0, stream_>>>(problems, queue);
+  solve<<<blocks, solving_warps * warp_size, 0, stream_.get()>>>(problems, queue);
   check(cudaGetLastError(), "launch the cut");
-  paint<<<over_tiles, tiles_per_block * warp_size, 0, stream_>>>(problems);
+  paint<<<over_tiles, tiles_per_block * warp_size, 0, stream_.get()>>>(problems);
   check(cudaGetLastError(), "launch the cut's painting");
   await_outcomes(frames);
 
@@ -190,8 +189,8 @@ void CutSolver::await_outcomes(int frames) {
 void CutSolver::make_room(std::size_t slots) {
   if (slots <= slot_count_) return;
   const std::size_t count = std::bit_ceil(slots);
-  Buffer larger = device_allocator(device_)(count * sizeof(cut::Visit));
-  check(cudaMemsetAsync(larger.get(), 0, count * sizeof(cut::Visit), stream_),
+  Buffer larger = device_allocator(stream_.device())(count * sizeof(cut::Visit));
+  check(cudaMemsetAsync(larger.get(), 0, count * sizeof(cut::Visit), stream_.get()),
         "clear the cut's queue");
   slots_ = std::move(larger);
   slot_count_ = count;

@@ -26,8 +26,7 @@ class CutSolver {
   /// Ordinary frames need a fraction of this, and a hard one holds up others for no longer.
   static constexpr std::chrono::milliseconds default_slice{2};
 
-  /// `stream` belongs to the current device.
-  explicit CutSolver(cudaStream_t stream, Duration slice = default_slice);
+  explicit CutSolver(const Stream& stream, Duration slice = default_slice);
 
   /// Works on the tasks, 24 together, for one time slice, and waits for the outcome.
   /// The masks of those `solved` are then queued; the others go on at the next call.
@@ -38,15 +37,14 @@ class CutSolver {
   void await_outcomes(int frames);
   void make_room(std::size_t slots);
 
-  cudaStream_t stream_;
+  const Stream& stream_;
   Duration slice_;
-  int device_ = 0;
   int multiprocessors_ = 0;
   Buffer counters_;
   Buffer slots_;
   std::size_t slot_count_ = 0;
   Buffer outcomes_;  ///< Pinned, one for each task.
-  Event done_;
+  Event done_{stream_.device()};
 };
 
 }  // namespace cutwater::gpu

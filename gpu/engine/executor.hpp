@@ -13,8 +13,7 @@ namespace cutwater::gpu {
 /// kernels and shapes allow. One thread uses it.
 class Executor {
  public:
-  /// `stream` belongs to the current device.
-  explicit Executor(cudaStream_t stream) : stream_(stream), solver_(stream) {}
+  explicit Executor(const Stream& stream) : stream_(stream.get()), solver_(stream) {}
 
   /// Queues every pass that is left, and marks each stage on the timer. Only a cut waits for
   /// the GPU. A program whose cut outlasts its time slice keeps `passes_left`: run it again.

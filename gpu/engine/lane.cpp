@@ -70,7 +70,7 @@ void Lane::run(Tasks tasks) {
 }
 
 void Lane::process(Tasks& tasks) {
-  check(cudaSetDevice(device_.index), "select the GPU");
+  use_device(device_.index);
   timer_.clear();
   each(tasks, &Lane::admit);
   upload_all(tasks);
@@ -91,10 +91,10 @@ void Lane::upload_all(Tasks& tasks) {
   };
   if (std::ranges::none_of(tasks, on_host)) return;
   const std::lock_guard turn(device_.upload_turn);
-  device_.last_upload.hold_back(stream_.get());
+  stream_.wait_for(device_.last_upload);
   timer_.mark();
   timer_.mark("upload", each(tasks, &Lane::upload));
-  device_.last_upload.record(stream_.get());
+  device_.last_upload.record(stream_);
 }
 
 std::vector<Program*> Lane::each(Tasks& tasks, bool (Lane::*action)(Task&)) {
@@ -134,7 +134,7 @@ bool Lane::write_program(Task& task) {
   if (task.phase != Phase::waiting) return true;
   task.phase = Phase::in_stages;
   GpuChannelState& camera = camera_of(task.job);
-  camera.stages_done.hold_back(stream_.get());
+  stream_.wait_for(camera.stages_done);
 
   Context context(task.program, pool_for(task), device_.pinned_pool, stream_.get());
   const auto make = [](const auto& settings) { return make_step(settings); };
@@ -149,7 +149,7 @@ bool Lane::write_program(Task& task) {
 bool Lane::download(Task& task) {
   if (task.program.passes_left() > 0) return false;
   GpuChannelState& camera = camera_of(task.job);
-  camera.stages_done.record(stream_.get());
+  camera.stages_done.record(stream_);
   camera.admission.pass();
   task.phase = Phase::past_stages;
 

@@ -16,6 +16,8 @@ namespace cutwater::gpu {
 
 /// What a GPU keeps for one camera.
 struct GpuChannelState final : ChannelState {
+  explicit GpuChannelState(int device) : stages_done(device) {}
+
   StepChain<Context> steps;
   Admission admission;
   Event stages_done;  ///< Of its latest frame; orders its frames across the lanes.
@@ -38,7 +40,7 @@ class Device {
   /// Lanes take turns to upload. Side by side they would share the link, finish together, and
   /// then leave it idle in that direction while both download.
   std::mutex upload_turn;
-  Event last_upload;
+  Event last_upload{index};
 
  private:
   mutable std::mutex mutex_;
@@ -49,7 +51,6 @@ class Device {
 /// downloads them. While one lane computes, the other copies. One thread uses it.
 class Lane {
  public:
-  /// `device` must be the current one.
   explicit Lane(Device& device) : device_(device) {}
 
   /// Runs one batch of new frames, then one more time slice for the frames whose cuts yielded, so
@@ -89,9 +90,9 @@ class Lane {
   void deliver(Task& task);
 
   Device& device_;
-  Stream stream_;
-  StageTimer timer_{stream_.get()};
-  Executor executor_{stream_.get()};
+  Stream stream_{device_.index};
+  StageTimer timer_{stream_};
+  Executor executor_{stream_};
   Tasks yielded_;
 };
 

@@ -3,7 +3,7 @@
 namespace cutwater::gpu {
 
 void StageTimer::mark(std::string_view stage, std::span<Program* const> programs) {
-  if (events_.size() == intervals_.size()) events_.emplace_back();
+  if (events_.size() == intervals_.size()) events_.emplace_back(stream_.device());
   events_[intervals_.size()].record(stream_);
   intervals_.push_back({stage, {programs.begin(), programs.end()}});
 }

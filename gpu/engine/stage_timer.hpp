@@ -12,7 +12,7 @@ namespace cutwater::gpu {
 /// Times the intervals of work on one stream with CUDA events, which it reuses from batch to batch.
 class StageTimer {
  public:
-  explicit StageTimer(cudaStream_t stream) : stream_(stream) {}
+  explicit StageTimer(const Stream& stream) : stream_(stream) {}
 
   /// Forgets the last batch. The next mark starts the clock.
   void clear() { intervals_.clear(); }
@@ -27,7 +27,7 @@ class StageTimer {
     std::vector<Program*> programs;
   };
 
-  cudaStream_t stream_;
+  const Stream& stream_;
   std::vector<Event> events_;  ///< Event i ends interval i.
   std::vector<Interval> intervals_;
 };

@@ -11,12 +11,28 @@ namespace cutwater::gpu {
 /// Makes `device` the calling thread's GPU. Threads that wait for it sleep, not spin.
 void use_device(int device);
 
-/// Owns a stream of the current device that does not synchronise with the default one.
+/// Selects a GPU to free something of its own, and then returns to the one that the thread uses.
+/// The last owner of a buffer may be any thread, even one that is working on another GPU.
+class ScopedDevice {
+ public:
+  explicit ScopedDevice(int device) noexcept;
+  ScopedDevice(const ScopedDevice&) = delete;
+  ScopedDevice& operator=(const ScopedDevice&) = delete;
+  ~ScopedDevice();
+};
+
+class Event;
+
+/// Owns a stream of one GPU, which does not synchronise with the default stream.
 class Stream {
  public:
-  Stream();
+  /// Also makes `device` the calling thread's GPU.
+  explicit Stream(int device);
 
+  int device() const { return device_; }
   cudaStream_t get() const { return handle_.get(); }
+  /// Delays what is queued from now on until the event's last `record` is reached.
+  void wait_for(const Event& event) const;
   void synchronize() const;
 
  private:
@@ -24,17 +40,19 @@ class Stream {
     void operator()(cudaStream_t stream) const noexcept;
   };
 
+  int device_;
   std::unique_ptr<CUstream_st, Destroy> handle_;
 };
 
-/// Owns an event of the current device.
+/// Owns an event of one GPU.
 class Event {
  public:
-  Event();
+  /// Also makes `device` the calling thread's GPU.
+  explicit Event(int device);
 
-  void record(cudaStream_t stream);
-  /// Holds back what is queued on `stream` from now on until the last `record` is reached.
-  void hold_back(cudaStream_t stream) const;
+  cudaEvent_t get() const { return handle_.get(); }
+  /// Throws if the stream belongs to another GPU.
+  void record(const Stream& stream);
   void synchronize() const;
   /// Both events must have been reached.
   Duration since(const Event& earlier) const;
@@ -44,6 +62,7 @@ class Event {
     void operator()(cudaEvent_t event) const noexcept;
   };
 
+  int device_;
   std::unique_ptr<CUevent_st, Destroy> handle_;
 };
 

@@ -52,8 +52,7 @@ Allocator device_allocator(int device) {
     allocated->device += bytes;
     return Buffer(data, [device, allocated, bytes](void* owned) {
       allocated->device -= bytes;
-      // The last handle may go on any thread, which would otherwise start a context on GPU 0.
-      check_quietly(cudaSetDevice(device), "select the GPU");
+      const ScopedDevice selected(device);
       check_quietly(cudaFree(owned), "free GPU memory");
     });
   };
@@ -67,7 +66,7 @@ Allocator pinned_allocator(int device) {
     allocated->pinned += bytes;
     return Buffer(data, [device, allocated, bytes](void* owned) {
       allocated->pinned -= bytes;
-      check_quietly(cudaSetDevice(device), "select the GPU");
+      const ScopedDevice selected(device);
       check_quietly(cudaFreeHost(owned), "free pinned memory");
     });
   };

@@ -49,7 +49,8 @@ gpu::Nv12 visible_part(const AVFrame& surface) {
 class CudaNvdec final : public Nvdec {
  public:
   explicit CudaNvdec(int cuda_device)
-      : pool_(gpu::device_allocator(cuda_device)),
+      : stream_(cuda_device),
+        pool_(gpu::device_allocator(cuda_device)),
         device_(ffmpeg::allocated(av_hwdevice_ctx_alloc(AV_HWDEVICE_TYPE_CUDA))) {
     auto& cuda = *static_cast<AVCUDADeviceContext*>(
         reinterpret_cast<AVHWDeviceContext*>(device_->data)->hwctx);
@@ -105,7 +106,6 @@ class CudaNvdec final : public Nvdec {
 }  // namespace
 
 std::unique_ptr<Nvdec> open_nvdec(int cuda_device) {
-  gpu::use_device(cuda_device);
   return std::make_unique<CudaNvdec>(cuda_device);
 }
 

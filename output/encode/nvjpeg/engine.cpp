@@ -54,7 +54,7 @@ class Engine final : public JpegEncoder {
   const char* name() const override { return "nvjpeg"; }
 
   std::string encode(const Picture& picture, const JpegOptions& options) override {
-    gpu::check(cudaSetDevice(device_), "select the GPU");
+    gpu::use_device(device_);
     if (options.quality != quality_) {
       check(library_.set_quality(params_.get(), options.quality, stream_.get()), "set the quality");
       quality_ = options.quality;
@@ -97,7 +97,7 @@ class Engine final : public JpegEncoder {
 
   const NvjpegLibrary& library_ = NvjpegLibrary::get();
   const int device_;
-  gpu::Stream stream_;
+  gpu::Stream stream_{device_};
   BufferPool pool_;
   Held<nvjpegHandle_t> handle_;
   Held<nvjpegEncoderState_t> state_;
@@ -108,7 +108,6 @@ class Engine final : public JpegEncoder {
 }  // namespace
 
 std::unique_ptr<JpegEncoder> make_nvjpeg_engine(int device) {
-  gpu::use_device(device);
   return std::make_unique<Engine>(device);
 }
 

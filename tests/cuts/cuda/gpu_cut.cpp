@@ -43,7 +43,7 @@ class Resident {
 class Cutter final : public GpuCutter {
  public:
   Cutter(int device, Duration slice)
-      : pool_(gpu::device_allocator(device)), solver_(stream_.get(), slice) {}
+      : pool_(gpu::device_allocator(device)), stream_(device), solver_(stream_, slice) {}
 
   GpuCuts cut(const std::vector<OwnedCutGraph>& graphs) override {
     std::vector<Resident> residents;
@@ -52,8 +52,8 @@ class Cutter final : public GpuCutter {
     stream_.synchronize();
 
     GpuCuts cuts{.slices = std::vector(graphs.size(), 0)};
-    gpu::Event start, end;
-    start.record(stream_.get());
+    gpu::Event start(stream_.device()), end(stream_.device());
+    start.record(stream_);
     for (;;) {
       std::vector<gpu::CutTask*> unsolved;
       for (std::size_t i = 0; i < graphs.size(); ++i) {
@@ -64,7 +64,7 @@ class Cutter final : public GpuCutter {
       if (unsolved.empty()) break;
       solver_.advance(unsolved);
     }
-    end.record(stream_.get());
+    end.record(stream_);
 
     for (const Resident& resident : residents) {
       const Plane mask = resident.task.mask;
@@ -85,7 +85,6 @@ class Cutter final : public GpuCutter {
 }  // namespace
 
 std::unique_ptr<GpuCutter> make_gpu_cutter(int device, std::optional<Duration> slice) {
-  gpu::use_device(device);
   return std::make_unique<Cutter>(device, slice.value_or(gpu::CutSolver::default_slice));
 }
 

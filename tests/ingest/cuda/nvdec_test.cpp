@@ -30,7 +30,7 @@ class Nvdec : public testing::Test {
 
   static std::string downloaded(const Picture& picture) {
     BufferPool pool;
-    const gpu::Stream stream;
+    const gpu::Stream stream(0);
     const Picture copy = gpu::copy_picture(picture, pool, Memory::host, stream.get());
     stream.synchronize();
     return bytes_of(copy);
@@ -66,7 +66,7 @@ class Nvdec : public testing::Test {
 
 TEST_F(Nvdec, UnpacksNv12OfAnySizeFromAnyOffset) {
   BufferPool pool(gpu::pinned_allocator(0));
-  const gpu::Stream stream;
+  const gpu::Stream stream(0);
   std::mt19937 random(1);
   for (const Size size : {Size{1, 1}, {17, 3}, {630, 474}, {1025, 35}, {1920, 1080}}) {
     for (const int offset : {0, 2}) {

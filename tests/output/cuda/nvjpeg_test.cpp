@@ -16,7 +16,7 @@ namespace {
 Picture on_device(const Picture& picture) {
   gpu::use_device(0);
   BufferPool pool(gpu::device_allocator(0));
-  const gpu::Stream stream;
+  const gpu::Stream stream(0);
   Picture copy = gpu::copy_picture(picture, pool, Memory::device, stream.get());
   stream.synchronize();
   return copy;

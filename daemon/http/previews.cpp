@@ -26,7 +26,7 @@ struct Previews::Wish {
     }
     if (lacks_mask(camera))
       return Response{400, "this camera has no graphcut stage, and so no mask\n"};
-    if (const auto state = camera.status().state; state != Connection::State::up) {
+    if (const auto state = camera.status().state; state != SourceMonitor::State::up) {
       return unavailable(fmt::format("the camera's state is {}", to_string(state)));
     }
     return std::nullopt;

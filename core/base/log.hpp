@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <mutex>
 #include <optional>
 #include <string_view>
@@ -34,6 +35,22 @@ template <class... Args>
 void error(fmt::format_string<Args...> format, Args&&... args) {
   write(Level::error, fmt::format(format, std::forward<Args>(args)...));
 }
+
+/// While one exists, a thread of its own writes the messages, so that a standard error that nobody
+/// reads blocks no other thread. What does not fit in its queue is dropped and counted.
+class BackgroundWriter {
+ public:
+  BackgroundWriter();
+  BackgroundWriter(const BackgroundWriter&) = delete;
+  BackgroundWriter& operator=(const BackgroundWriter&) = delete;
+  ~BackgroundWriter();
+};
+
+/// Waits for the queued messages to be written, but for no more than half a second.
+void flush();
+
+/// The number of messages dropped since the program started.
+std::size_t dropped_messages();
 
 /// A rate limit of one message per interval. The next message says how many were suppressed.
 class Throttle {

@@ -64,15 +64,30 @@ TEST(Service, FeedsTheWatchdogWhetherOrNotCamerasAreUp) {
   EXPECT_EQ(daemon.process.wait(), 0);
 }
 
-/// The unit's `ExecReload` lines, which a shell can run too.
-std::string reload_script() {
-  constexpr std::string_view key = "ExecReload=";
+/// The unit's lines that start with `key`, which a shell can run too.
+std::string unit_script(std::string_view key) {
   std::istringstream unit(read_file(project_file("systemd/cutwater.service")));
   std::string script;
   for (std::string line; std::getline(unit, line);) {
     if (line.starts_with(key)) script += line.substr(key.size()) + '\n';
   }
   return script;
+}
+
+TEST(Service, TheUnitMakesTheDeviceFileOfEveryGpu) {
+  const TempFolder gpus;
+  for (const auto& [bus, minor] : {std::pair{"0000:17:00.0", 2}, {"0000:65:00.0", 0}}) {
+    std::filesystem::create_directory(gpus / bus);
+    gpus.write(fmt::format("{}/information", bus),
+               fmt::format("Model: \t\t NVIDIA H100\nBus Location: \t {}\nDevice Minor: \t {}\n",
+                           bus, minor));
+  }
+  std::string script = unit_script("ExecStartPre=-+");
+  script = replaced(script, "/usr/bin/nvidia-modprobe", "/bin/echo");
+  script = replaced(script, "/proc/driver/nvidia/gpus/", gpus / "");
+  EXPECT_EQ(output_of({"sh", "-ec", script}),
+            "--create-nvidia-device-file=255\n-c 2\n-c 0\n"
+            "--unified-memory --create-nvidia-device-file=0\n");
 }
 
 TEST(Service, TheUnitsReloadWaitsForTheDaemonAndFailsIfItRefuses) {
@@ -82,7 +97,7 @@ TEST(Service, TheUnitsReloadWaitsForTheDaemonAndFailsIfItRefuses) {
   const Launch launch{.environment = {result, fmt::format("MAINPID={}", daemon.process.pid())}};
   const auto reload = [&](const std::string& config) {
     daemon.folder.write("config.yaml", config);
-    return run({"sh", "-ec", reload_script()}, launch).status;
+    return run({"sh", "-ec", unit_script("ExecReload=")}, launch).status;
   };
   // Only the daemon can tell that this valid file will not run.
   EXPECT_NE(reload("cameras: {b: {source: a.mp4, device: 'cuda:15'}}"), 0);

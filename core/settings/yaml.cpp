@@ -20,7 +20,8 @@ using namespace std::string_view_literals;
 using Node = Setting::Node;
 
 constexpr std::size_t max_depth = 32;
-/// Of the tree with every alias written out: a value weighs 1, and 1 more for each 16 characters.
+/// The size of the tree with every alias expanded: a value weighs 1, and 1 more for each 16
+/// characters.
 constexpr std::size_t max_weight = 4'000'000;
 
 constexpr std::string_view quoting_hint =
@@ -201,7 +202,7 @@ bool comment_cuts_url(std::string_view line) {
   return !quoted && line.find('@', comment) < line.find(' ', comment + 1);
 }
 
-/// The parser takes these for text, and then complains of something else, or of nothing.
+/// The parser reads these as text, and then reports an unrelated error or none.
 void check_lines(std::string_view yaml, const Origin& origin) {
   std::istringstream lines{std::string(yaml)};
   int number = 1;

@@ -19,7 +19,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// A config's bad file is retried like a camera, but one that was just typed is a slip.
+/// A config's bad file is retried like a camera, but a bad one on the command line is a typo.
 void refuse_bad_file(const ingest::Address& source) {
   if (source.kind != ingest::Address::Kind::file) return;
   const std::filesystem::path file = source.location;
@@ -54,16 +54,17 @@ void raise_descriptor_limit() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-/// All that may wait for a disk or a GPU, on a thread of its own so that the watchdog is still fed.
-void keep_house(const std::stop_token& stop, Daemon& daemon, StopSignals& signals,
-                const ServiceManager& service) {
+/// Work that may wait for a disk or a GPU runs on a thread of its own so that the watchdog is still
+/// fed.
+void run_maintenance(const std::stop_token& stop, Daemon& daemon, StopSignals& signals,
+                     const ServiceManager& service) {
   for (std::uint64_t round = 1; sleep_until(Clock::now() + 200ms, stop); ++round) {
     if (signals.take_reload()) {
       service.reloading();
       const auto refusal = daemon.reload();
       if (!stop.stop_requested()) service.reloaded(/*applied=*/!refusal);
     }
-    daemon.tend();
+    daemon.maintain();
     // Else each of malloc's arenas would stay at the largest size that it ever had.
     if (round % 10 == 0) malloc_trim(0);
   }
@@ -107,14 +108,15 @@ int run_command(const RunArguments& arguments) {
   std::optional<ExitDeadline> deadline;  // Outlives the daemon, whose destructor it cuts short.
   Daemon daemon(config, reread, shard.rank_on_host, signals.token());
   service.ready();
-  std::jthread housekeeper(keep_house, std::ref(daemon), std::ref(signals), std::cref(service));
+  std::jthread maintenance(run_maintenance, std::ref(daemon), std::ref(signals),
+                           std::cref(service));
 
   const int status = supervise(daemon, service, signals.token());
   const auto stopped = Clock::now();
-  housekeeper.request_stop();
+  maintenance.request_stop();
   service.stopping();
   daemon.finish();
-  // All that must last is written. Closing 128 decoders one by one would take seconds more.
+  // Recordings and events are on disk now. Closing 128 decoders one by one would take seconds more.
   deadline.emplace(stopped + 500ms, status);
   return status;
 }

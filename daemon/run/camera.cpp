@@ -103,7 +103,7 @@ void Camera::close_source(const CameraSettings& next) {
   announce_outage();
   monitor_.on_new_source(next.source);
   rebaser_.on_new_source();
-  // A new password or transport shows the same scene. What was learned of another is of no use.
+  // A new password or transport keeps the learned scene, but a new address shows another one.
   if (next.source.address.location != settings_->source.address.location) {
     replace(channel_, processor_.open(stages_with_zones(next), WhenFull::drop_oldest, *this));
   }
@@ -142,7 +142,7 @@ void Camera::on_frame(Frame frame) {
 }
 
 void Camera::on_up(const ingest::StreamInfo& stream) {
-  reservation_->weigh(pixel_rate(stream, settings()->source));
+  reservation_->set_pixel_rate(pixel_rate(stream, settings()->source));
   misplaced_ = reservation_->device() != device_;
   if (misplaced_) return;
   monitor_.on_up(stream);

@@ -25,7 +25,7 @@ class Camera final : ingest::SourceObserver, ResultSink {
  public:
   /// What cameras share. All of it must outlive them, or `rtsp` their `rtsp` outputs.
   struct Services {
-    Processors::Started& device;
+    Processors::RunningDevice& device;
     output::EventHub& events;
     output::RtspServer* rtsp;
   };
@@ -59,8 +59,8 @@ class Camera final : ingest::SourceObserver, ResultSink {
   void request_stop();
   /// Waits for the recordings and ends open motions, but does not wait for the source.
   void finish();
-  /// Finishes, has the broker forget every zone but those of a `successor`, and frees all that is
-  /// large, whoever still holds this camera. Returns its reservation.
+  /// Finishes, and removes its zones from the broker, except those that a `successor` has. It frees
+  /// the large buffers even if others still hold this camera. Returns its reservation.
   std::shared_ptr<LoadBalancer::Reservation> close(const CameraSettings* successor);
 
  private:

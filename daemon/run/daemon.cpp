@@ -35,7 +35,7 @@ void require_same(std::string_view key, const ListenAddress& running, const List
                                running.to_string(), next.to_string()));
 }
 
-/// Connections that are open would go on as they began.
+/// Open connections could not switch to or from TLS.
 [[noreturn]] void refuse_switch(std::string_view key) {
   throw UsageError(fmt::format("{}: turning it on or off takes a restart", key));
 }
@@ -50,14 +50,14 @@ Daemon::Daemon(const Config& config, Reread reread, int rank, std::stop_token st
       balancer_(rank),
       events_({}, [this](const output::Event& event) { event_log_.add(event); }),
       http_(config.http.listen, config.http.tls, make_routes(*this, event_log_)) {
-  // Whatever can fail comes before the first camera or broker hears of us.
+  // Everything that can fail is done before connecting to any camera or broker.
   const Fleet::Plan plan = fleet_.plan(config.cameras);
   log::info("cutwater {0}: live page at {1}/ and metrics at {1}/metrics", version(), http_.url());
   for (const CameraSettings& camera : config.cameras) {
     log::info("{0}: snapshot at {1}/api/cameras/{0}/snapshot.jpg", camera.name, http_.url());
   }
   events_.configure(config.events);
-  fleet_.carry_out(plan, rtsp_.get(), stop_);
+  fleet_.apply(plan, rtsp_.get(), stop_);
   processors_.measure_memory();
   ready_ = true;
 }
@@ -73,7 +73,7 @@ std::optional<std::string> Daemon::reload() {
     if (!rtsp_) rtsp_ = open_rtsp(next);
     if (next.rtsp && next.rtsp_tls) rtsp_->set_certificate(*next.rtsp_tls);
     http_.set_tls(next.http.tls);
-    // All that can refuse the config is past, and no camera has been touched.
+    // Nothing from here on can refuse the config, and no camera has been touched yet.
     if (!change_cameras([&] { apply(next, plan); })) return fatal_error();
   } catch (const std::exception& error) {
     reloads_.on_refused(error.what());
@@ -93,13 +93,13 @@ void Daemon::refuse_what_needs_a_restart(const Config& next) const {
 }
 
 void Daemon::apply(const Config& next, const Fleet::Plan& plan) {
-  fleet_.make_way(plan, stop_);
+  fleet_.stop_unused(plan, stop_);
   if (!next.rtsp) rtsp_.reset();
   events_.configure(next.events);
-  // A login may take the place of a redaction, or the other way round. So it comes early, or goes
-  // late.
+  // A reload may swap a redaction for a login, or the reverse. To leave no moment with neither, a
+  // login is added before the cameras change, and removed after.
   if (next.login) adopt_access(next);
-  fleet_.carry_out(plan, rtsp_.get(), stop_);
+  fleet_.apply(plan, rtsp_.get(), stop_);
   if (!next.login) adopt_access(next);
   changed_at_ = Clock::now();
 }
@@ -123,7 +123,7 @@ bool Daemon::change_cameras(const std::function<void()>& change) {
   }
 }
 
-void Daemon::tend() {
+void Daemon::maintain() {
   processors_.measure_memory();
   std::unique_lock lock(changing_);
   if (!ready_) return;

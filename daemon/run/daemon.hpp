@@ -13,25 +13,25 @@
 #include "daemon/http/event_log.hpp"
 #include "daemon/http/server.hpp"
 #include "daemon/run/fleet.hpp"
-#include "daemon/run/reload_record.hpp"
+#include "daemon/run/reload_status.hpp"
 
 namespace cutwater::daemon {
 
 /// Owns all that a config runs: listeners, processors and cameras. The thread that made it calls
-/// `finish`, and one thread `tend`; any thread may call the rest.
+/// `finish`, and one thread `maintain`; any thread may call the rest.
 class Daemon {
  public:
   /// Reads the config anew, or throws why it cannot.
   using Reread = std::function<Config()>;
 
-  /// Throws an Error if a listener or a device cannot be had. Cameras connect in their own time.
+  /// Throws an Error if a listener or a device cannot be opened. Cameras connect in the background.
   /// Once `stop` is requested, no more of them are started. `rank` is as for LoadBalancer.
   Daemon(const Config& config, Reread reread, int rank, std::stop_token stop);
 
   bool is_ready() const { return ready_; }
-  /// Whether every worker is getting on with its frames. Cameras that are down do not count.
+  /// Whether every worker is making progress. Cameras that are down do not count.
   bool makes_progress() const;
-  /// Why only a new process can go on, if so.
+  /// The error that makes a restart necessary, if there is one.
   std::optional<std::string> fatal_error() const;
   /// `3 of 4 cameras up`, and why the latest reload was refused, if it was.
   std::string summary() const;
@@ -46,8 +46,8 @@ class Daemon {
   /// Rereads the config and waits until it runs. If it is refused, nothing changes and the reason
   /// is returned.
   std::optional<std::string> reload();
-  /// Does the chores that may wait for a GPU. Call it a few times a second.
-  void tend();
+  /// Does the periodic work that may wait for a GPU. Call it a few times a second.
+  void maintain();
 
   /// Stops the cameras, and waits until recordings and events are written.
   void finish();
@@ -56,13 +56,13 @@ class Daemon {
   void refuse_what_needs_a_restart(const Config& next) const;
   void apply(const Config& next, const Fleet::Plan& plan);
   void adopt_access(const Config& next);
-  /// For what cannot be undone half way: a failure, such as a lack of threads, is fatal.
+  /// Runs a change that cannot be undone half way: a failure, such as a lack of threads, is fatal.
   bool change_cameras(const std::function<void()>& change);
 
   const Reread reread_;
   const std::stop_token stop_;
   std::atomic<bool> ready_ = false;
-  ReloadRecord reloads_;
+  ReloadStatus reloads_;
   /// Held through a reload, so that an older reading of the file never follows a newer one.
   std::mutex reloading_;
 
@@ -72,7 +72,7 @@ class Daemon {
 
   /// Held while cameras or listeners change. It guards the next two.
   std::mutex changing_;
-  std::optional<Clock::time_point> changed_at_;  ///< Until the memory that this spared is freed.
+  std::optional<Clock::time_point> changed_at_;  ///< Set until the buffers left idle are freed.
   std::unique_ptr<output::RtspServer> rtsp_;
 
   // In the order that they start. Each may use those above it.

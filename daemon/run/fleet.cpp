@@ -12,11 +12,11 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// The driver holds a GPU's other work up while it opens or closes a decoder. Many at once would
-/// overflow the rings of the cameras that run on, so with any such camera they are spaced out.
-class Pace {
+/// The driver stalls a GPU's other work while it opens or closes a decoder. Many at once would
+/// overflow the rings of the cameras that keep running, so they are spaced out if there are any.
+class DecoderPacing {
  public:
-  Pace(const Fleet::Plan& plan, std::stop_token stop)
+  DecoderPacing(const Fleet::Plan& plan, std::stop_token stop)
       : needed_(std::ranges::any_of(plan, runs_on_a_gpu)), stop_(std::move(stop)) {}
 
   void after_opening() const { pause(200ms); }
@@ -87,8 +87,8 @@ std::shared_ptr<LoadBalancer::Reservation> Fleet::reserve_for(const CameraSettin
   return reservation;
 }
 
-void Fleet::make_way(const Plan& plan, const std::stop_token& stop) {
-  const Pace pace(plan, stop);
+void Fleet::stop_unused(const Plan& plan, const std::stop_token& stop) {
+  const DecoderPacing pace(plan, stop);
   std::vector<std::pair<std::shared_ptr<Camera>, const CameraSettings*>> leaving;
   for (const auto& camera : cameras()) {
     const auto entry = entry_of(*camera, plan);
@@ -109,8 +109,8 @@ void Fleet::make_way(const Plan& plan, const std::stop_token& stop) {
   for (const auto& camera : cameras()) camera->wait_for_stopped();
 }
 
-void Fleet::carry_out(const Plan& plan, output::RtspServer* rtsp, const std::stop_token& stop) {
-  const Pace pace(plan, stop);
+void Fleet::apply(const Plan& plan, output::RtspServer* rtsp, const std::stop_token& stop) {
+  const DecoderPacing pace(plan, stop);
   // Changes that need no pause come first, since their outputs have been stopped.
   for (const bool reconnects : {false, true}) {
     for (const auto& [settings, running, reservation] : plan) {

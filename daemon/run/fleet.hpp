@@ -15,13 +15,13 @@ namespace cutwater::daemon {
 /// change it, and any thread may call the `const` members.
 class Fleet {
  public:
-  /// A camera as it is to be.
+  /// One camera of the new config.
   struct Entry {
     const CameraSettings& settings;
     std::shared_ptr<Camera> running;                         ///< Null if it is to be started,
     std::shared_ptr<LoadBalancer::Reservation> reservation;  ///< and then on this reservation.
   };
-  /// It refers to the settings that it was made from, and holds until the fleet next changes.
+  /// It refers to the settings that it was made from, and is valid until the fleet next changes.
   using Plan = std::vector<Entry>;
 
   /// The arguments must outlive it.
@@ -34,10 +34,10 @@ class Fleet {
 
   /// Finds and starts the devices, or throws an Error. It touches no camera.
   Plan plan(const std::vector<CameraSettings>& cameras);
-  /// Stops the cameras and outputs that the plan has no use for, and waits for them.
-  void make_way(const Plan& plan, const std::stop_token& stop = {});
-  /// Does the rest, after `make_way`. Once `stop` is requested, it starts no more cameras.
-  void carry_out(const Plan& plan, output::RtspServer* rtsp, const std::stop_token& stop = {});
+  /// Stops the cameras and outputs that the plan does not keep, and waits for them.
+  void stop_unused(const Plan& plan, const std::stop_token& stop = {});
+  /// Does the rest, after `stop_unused`. Once `stop` is requested, it starts no more cameras.
+  void apply(const Plan& plan, output::RtspServer* rtsp, const std::stop_token& stop = {});
 
   /// Restarts one camera whose pixel rate has turned out to suit another GPU better. Many at once
   /// would hold up the others.

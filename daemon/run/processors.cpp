@@ -16,31 +16,31 @@ constexpr Metric pool_bytes{"cutwater_pool_bytes",
 
 }  // namespace
 
-std::vector<Processors::Started*> Processors::started() const {
-  std::vector<Started*> all;
+std::vector<Processors::RunningDevice*> Processors::started() const {
+  std::vector<RunningDevice*> all;
   const std::lock_guard lock(mutex_);
   all.reserve(started_.size());
   for (const auto& each : started_) all.push_back(each.get());
   return all;
 }
 
-Processors::Started& Processors::on(Device device) {
-  for (Started* each : started()) {
+Processors::RunningDevice& Processors::on(Device device) {
+  for (RunningDevice* each : started()) {
     if (each->device == device) return *each;
   }
   // Not under the lock: a GPU takes seconds to start, and health checks must not wait for it.
-  std::unique_ptr<Started> made(new Started{device, make_(device)});
+  std::unique_ptr<RunningDevice> made(new RunningDevice{device, make_(device)});
   const std::lock_guard lock(mutex_);
   return *started_.emplace_back(std::move(made));
 }
 
 bool Processors::make_progress(Duration limit) const {
   return std::ranges::all_of(
-      started(), [&](const Started* each) { return each->processor->busy_for() <= limit; });
+      started(), [&](const RunningDevice* each) { return each->processor->busy_for() <= limit; });
 }
 
 std::optional<std::string> Processors::fatal_error() const {
-  for (const Started* each : started()) {
+  for (const RunningDevice* each : started()) {
     if (auto error = each->processor->fatal_error()) return each->processor->name() + ": " + *error;
   }
   return std::nullopt;
@@ -48,14 +48,14 @@ std::optional<std::string> Processors::fatal_error() const {
 
 void Processors::measure_memory() {
   std::map<std::string, gpu::MemoryUse> measured;
-  for (const Started* each : started()) {
+  for (const RunningDevice* each : started()) {
     const Processor& processor = *each->processor;
     try {
       if (const Device gpu = processor.cuda_device()) {
         measured.emplace(processor.name(), gpu::memory_use(*gpu));
       }
     } catch (const Error& error) {
-      log::debug("{}: {}", processor.name(), error.what());  // Its lanes will say more.
+      log::debug("{}: {}", processor.name(), error.what());  // Its lanes report the cause.
     }
   }
   const std::lock_guard lock(mutex_);

@@ -19,7 +19,7 @@ class Processors {
  public:
   using Make = std::function<std::unique_ptr<Processor>(Device)>;
 
-  struct Started {
+  struct RunningDevice {
     Device device;
     std::unique_ptr<Processor> processor;
     StageMetrics stages{processor->name()};
@@ -28,22 +28,22 @@ class Processors {
   explicit Processors(Make make = make_processor) : make_(std::move(make)) {}
 
   /// Starts the device's processor at the first call, or throws an Error.
-  Started& on(Device device);
+  RunningDevice& on(Device device);
 
   /// Whether no worker has been at one piece of work for longer than `limit`.
   bool make_progress(Duration limit) const;
   std::optional<std::string> fatal_error() const;
 
-  /// Apart from `expose`, since a busy driver must not hold a scrape up.
+  /// Separate from `expose`, since a busy driver must not delay a scrape.
   void measure_memory();
   void expose(Exposition& exposition) const;
 
  private:
-  std::vector<Started*> started() const;
+  std::vector<RunningDevice*> started() const;
 
   const Make make_;
   mutable std::mutex mutex_;
-  std::vector<std::unique_ptr<Started>> started_;
+  std::vector<std::unique_ptr<RunningDevice>> started_;
   std::map<std::string, gpu::MemoryUse> memory_;  ///< By the processor's name.
 };
 

@@ -69,8 +69,8 @@ bool LoadBalancer::allows(const DeviceChoice& choice, Device device) {
 }
 
 Device LoadBalancer::best_for(const Load& load, double pixel_rate) const {
-  // A camera that has yet to open will make way, if it can. If not, it is taken to be like this
-  // one.
+  // A camera that has not opened yet counts for nothing if it can still move, and otherwise for as
+  // much as this one.
   const auto weight = [&](const Load& other) {
     return other.pixel_rate.value_or(other.may_move ? 0 : pixel_rate);
   };
@@ -89,7 +89,7 @@ Device LoadBalancer::Reservation::device() const {
   return load_->device;
 }
 
-void LoadBalancer::Reservation::weigh(double pixel_rate) {
+void LoadBalancer::Reservation::set_pixel_rate(double pixel_rate) {
   const std::lock_guard lock(balancer_.mutex_);
   if (load_->may_move) load_->device = balancer_.best_for(*load_, pixel_rate);
   load_->may_move = false;

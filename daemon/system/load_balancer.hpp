@@ -39,7 +39,7 @@ class LoadBalancer {
 
     Device device() const;
     /// Notes the camera's pixels a second. The first call may change `device`.
-    void weigh(double pixel_rate);
+    void set_pixel_rate(double pixel_rate);
     /// Rules out a move from now on.
     void pin();
 

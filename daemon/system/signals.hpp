@@ -16,7 +16,7 @@ void ignore_write_signals();
 /// inherit its signal mask. Any thread may call it.
 class StopSignals {
  public:
-  /// What SIGHUP asks for. It stops nothing that was started under `nohup`.
+  /// What SIGHUP asks for. Under `nohup` it never stops the program.
   enum class Hangup { stop, reload };
 
   explicit StopSignals(Hangup hangup = Hangup::stop);

@@ -28,8 +28,8 @@ class TwoGpus : public testing::Test {
         "config.yaml", fmt::format("defaults: {{loop: true}}\ncameras: {{{}}}", cameras));
     const Config config = read_config(Setting::load(file));
     const Fleet::Plan plan = fleet.plan(config.cameras);
-    fleet.make_way(plan);
-    fleet.carry_out(plan, nullptr);
+    fleet.stop_unused(plan);
+    fleet.apply(plan, nullptr);
     ASSERT_TRUE(test::wait_until([&] {
       fleet.move_misplaced(nullptr);
       return std::ranges::all_of(fleet.cameras(),
@@ -111,13 +111,13 @@ TEST(FleetOnAGpu, ARemovedCameraGivesItsMemoryBack) {
   const auto held = [&] { return static_cast<double>(gpu::memory_use(*device).device_buffers); };
   const double before = held();
 
-  fleet.carry_out(plan, nullptr);
+  fleet.apply(plan, nullptr);
   const auto camera = fleet.find("a");
   ASSERT_TRUE(test::wait_until([&] { return camera->frame_rate() > 0; }));
   const double taken = held() - before;
   EXPECT_GT(taken, 1280 * 720);
 
-  fleet.make_way({});
+  fleet.stop_unused({});
   EXPECT_TRUE(test::wait_until([&] {
     free_idle_buffers({});
     return held() - before < taken / 10;

@@ -35,13 +35,13 @@ TEST(LoadBalancer, SpreadsByPixelRateAndMovesACameraAtMostOnce) {
   std::array<double, 3> loads{};
   for (std::size_t i = 0; i < reservations.size(); ++i) {
     const double rate = i % 3 == 0 ? 4 : 1;
-    reservations[i]->weigh(rate);
+    reservations[i]->set_pixel_rate(rate);
     loads.at(reservations[i]->device().value()) += rate;
   }
   EXPECT_LE(std::ranges::max(loads) - std::ranges::min(loads), 4);
 
   const Device settled = reservations[0]->device();
-  reservations[0]->weigh(1000);
+  reservations[0]->set_pixel_rate(1000);
   EXPECT_EQ(reservations[0]->device(), settled);
   EXPECT_EQ(balancer.reserve({Kind::cuda, settled})->device(), settled);
 }
@@ -51,8 +51,8 @@ TEST(LoadBalancer, LeavesRoomForACameraThatNamesItsGpuAndHasYetToOpen) {
   const auto free = balancer.reserve({});
   const auto named = balancer.reserve({Kind::cuda, 0});
   ASSERT_EQ(free->device(), 0);
-  free->weigh(1);
-  named->weigh(1);
+  free->set_pixel_rate(1);
+  named->set_pixel_rate(1);
   EXPECT_EQ(free->device(), 1);
   EXPECT_EQ(named->device(), 0);
 }

@@ -10,8 +10,8 @@
 
 namespace cutwater::daemon {
 
-/// Remembers and logs how reloads have gone. Any thread may call it.
-class ReloadRecord {
+/// Remembers and logs the results of reloads. Any thread may call it.
+class ReloadStatus {
  public:
   void on_applied();
   void on_refused(const std::string& reason);

@@ -1,4 +1,4 @@
-#include "daemon/run/reload_record.hpp"
+#include "daemon/run/reload_status.hpp"
 
 #include "core/base/log.hpp"
 
@@ -13,7 +13,7 @@ constexpr Metric last_success{"cutwater_config_last_reload_success_timestamp_sec
 
 }  // namespace
 
-void ReloadRecord::on_applied() {
+void ReloadStatus::on_applied() {
   std::unique_lock lock(mutex_);
   ++applied_;
   last_applied_ = WallClock::now();
@@ -22,7 +22,7 @@ void ReloadRecord::on_applied() {
   log::info("reloaded");
 }
 
-void ReloadRecord::on_refused(const std::string& reason) {
+void ReloadStatus::on_refused(const std::string& reason) {
   std::unique_lock lock(mutex_);
   ++refused_;
   refusal_ = reason;
@@ -30,12 +30,12 @@ void ReloadRecord::on_refused(const std::string& reason) {
   log::error("reload refused, so the old config runs on: {}", reason);
 }
 
-std::optional<std::string> ReloadRecord::refusal() const {
+std::optional<std::string> ReloadStatus::refusal() const {
   const std::lock_guard lock(mutex_);
   return refusal_;
 }
 
-void ReloadRecord::expose(Exposition& exposition) const {
+void ReloadStatus::expose(Exposition& exposition) const {
   const std::lock_guard lock(mutex_);
   exposition.counter(reloads, {{"result", "success"}}, applied_);
   exposition.counter(reloads, {{"result", "failure"}}, refused_);

@@ -106,7 +106,7 @@ BlockMeans block_means(const Frame& frame, Context& context) {
   return blocks;
 }
 
-/// The paint of each block's mean.
+/// Paints each block with its mean.
 struct Mosaic {
   BlockMeans blocks;
 
@@ -117,8 +117,8 @@ struct Mosaic {
   }
 };
 
-/// The paint of a quadratic B-spline with the blocks' means as its control points.
-struct Blur {
+/// Paints a quadratic B-spline that has the blocks' means as its control points.
+struct SplineBlur {
   static constexpr int bits = 11;
 
   BlockMeans blocks;

@@ -12,7 +12,7 @@
 namespace cutwater {
 
 inline constexpr int word_bits = 32;
-/// The rows that share a word in the summary by which empty places are skipped.
+/// Rows are grouped in bands of this height, so that empty bands can be skipped.
 inline constexpr int band_rows = 8;
 
 /// A bit for each pixel; the lowest of a word is its leftmost.
@@ -90,18 +90,18 @@ struct HoldAndPack {
   }
 };
 
-/// A word, and the clear pixels on either side of it, counted up to the radius.
-struct alignas(8) Flanked {
+/// A word of bits, and the distance to the nearest set pixel on each side, up to the radius.
+struct alignas(8) WordGaps {
   std::uint32_t bits;
   std::int16_t gap_left, gap_right;
 };
 
-/// Looks to both sides of a word's width of a band, so that growing need only look up and down.
+/// The horizontal half of growing: measures the gaps beside one word in each row of a band.
 struct MeasureGaps {
   BitGrid bits, bands;
   int radius;
-  Grid<Flanked> flanked;  ///< Has whole bands, of which only the `near` ones are written.
-  Plane near;             ///< Whether anything is set within the radius on either side.
+  Grid<WordGaps> gaps;  ///< Has whole bands, of which only the `near` ones are written.
+  Plane near;           ///< Whether anything is set within the radius on either side.
 
   CUTWATER_PORTABLE void operator()(int word, int band) const {
     const int first = std::max(word - divide_up(radius, word_bits), 0);
@@ -112,8 +112,8 @@ struct MeasureGaps {
     if (any == 0) return;
 
     const auto far = static_cast<std::int16_t>(radius);
-    Flanked rows[band_rows];
-    for (Flanked& row : rows) row = {0, far, far};
+    WordGaps rows[band_rows];
+    for (WordGaps& row : rows) row = {0, far, far};
     for (int other = first; other <= last; ++other) {
       CUTWATER_UNROLL
       for (int j = 0; j < band_rows; ++j) {
@@ -121,11 +121,11 @@ struct MeasureGaps {
       }
     }
     CUTWATER_UNROLL
-    for (int j = 0; j < band_rows; ++j) flanked.at(word, band * band_rows + j) = rows[j];
+    for (int j = 0; j < band_rows; ++j) gaps.at(word, band * band_rows + j) = rows[j];
   }
 
   /// `set` lies `words` to the right of the row's own word.
-  static CUTWATER_PORTABLE void include(std::uint32_t set, int words, Flanked& row) {
+  static CUTWATER_PORTABLE void include(std::uint32_t set, int words, WordGaps& row) {
     if (set == 0) return;
     if (words < 0) {
       row.gap_left = std::min<int>(row.gap_left, -words * word_bits - bit_width(set));
@@ -146,9 +146,9 @@ struct MeasureGaps {
   }
 };
 
-/// Finds a word of the pixels that lie within a radius of a set one.
+/// The vertical half: sets each pixel of a word that lies within the radius of a set pixel.
 struct GrowByDisc {
-  Grid<Flanked> flanked;
+  Grid<WordGaps> gaps;
   Plane near;
   BitGrid to;
   int radius;
@@ -166,11 +166,11 @@ struct GrowByDisc {
   }
 
   CUTWATER_PORTABLE std::uint32_t from_band(int word, int y, int band) const {
-    Flanked rows[band_rows];
+    WordGaps rows[band_rows];
     int reaches[band_rows];
     CUTWATER_UNROLL
     for (int j = 0; j < band_rows; ++j) {
-      rows[j] = flanked.at(word, band * band_rows + j);
+      rows[j] = gaps.at(word, band * band_rows + j);
       reaches[j] = half_widths[std::abs(band * band_rows + j - y)];
     }
     std::uint32_t grown = 0;
@@ -203,7 +203,7 @@ class Cover {
   /// `grow` is a share of the picture's height.
   Cover(double grow, Duration hold) : grow_(grow), hold_(hold) {}
 
-  /// Goes on holding what `old` holds, for the same share of this `hold` as was left of that.
+  /// Keeps covering what `old` holds. The time that is left is scaled to the new `hold`.
   void take_state_from(const Cover& old);
 
   template <class Context>
@@ -224,12 +224,11 @@ class Cover {
  private:
   template <class Context>
   BitGrid grow(BitGrid bits, BitGrid bands, Context& context) const {
-    const auto flanked =
-        context.template new_grid<Flanked>({bands.width, bands.height * band_rows});
+    const auto gaps = context.template new_grid<WordGaps>({bands.width, bands.height * band_rows});
     const Plane near = context.new_plane(bands.size());
     const BitGrid grown = context.template new_grid<std::uint32_t>(bits.size());
-    context.for_each(bands.size(), MeasureGaps{bits, bands, radius_, flanked, near});
-    context.for_each(grown.size(), GrowByDisc{flanked, near, grown, radius_, half_widths_.get()});
+    context.for_each(bands.size(), MeasureGaps{bits, bands, radius_, gaps, near});
+    context.for_each(grown.size(), GrowByDisc{gaps, near, grown, radius_, half_widths_.get()});
     return grown;
   }
 

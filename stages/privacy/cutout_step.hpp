@@ -7,7 +7,7 @@
 namespace cutwater {
 
 /// The region that is not known to be foreground.
-struct Surroundings {
+struct NotForeground {
   Inside foreground;
   MaskUntrusted untrusted;
 
@@ -22,11 +22,11 @@ class CutoutStep final : public BasicStep<Context> {
   explicit CutoutStep(const Cutout& cutout) : color_(cutout.background) {}
 
   void run(Frame& frame, Context& context) override {
-    const Surroundings region{{frame.mask.value().plane}, MaskUntrusted::about(frame)};
+    const NotForeground region{{frame.mask.value().plane}, MaskUntrusted::about(frame)};
     const Picture& picture = frame.picture;
     frame.picture =
         color_ ? repainted(context, picture, region, Solid{ColorSpace(picture).yuv(*color_)})
-               : repainted(context, picture, region, Blur{block_means(frame, context)});
+               : repainted(context, picture, region, SplineBlur{block_means(frame, context)});
     // A later stage must not paint back what this one took out.
     frame.empty_scene.reset();
   }

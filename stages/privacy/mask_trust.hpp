@@ -4,11 +4,11 @@
 
 namespace cutwater {
 
-/// Whether a frame's mask is unfit to decide what may be shown. Only the back end can tell, since
-/// the model's verdict lies in its memory. By default there is no mask, and so no untrusted.
+/// Whether a frame's mask is unfit to decide what may be shown. It is evaluated on the back
+/// end, where the mask's state is. A default one is always false.
 struct MaskUntrusted {
   const MaskState* state = nullptr;
-  bool certain = false;  ///< The host already knows of a reason.
+  bool certain = false;  ///< The host already knows that it is untrusted.
 
   static MaskUntrusted about(const Frame& frame) {
     return {frame.mask.value().state, frame.timing.after_reconnect};

@@ -9,7 +9,7 @@
 namespace cutwater {
 namespace {
 
-/// In pixels. Nobody who draws a polygon means it to be wider by more.
+/// In pixels. A wider margin would hide far more than the polygon that the user drew.
 constexpr int max_margin = 256;
 
 }  // namespace

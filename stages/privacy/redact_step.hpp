@@ -12,7 +12,7 @@
 namespace cutwater {
 
 /// The region to redact. Each part may be left out.
-struct Hidden {
+struct HiddenRegion {
   Plane polygons;
   InsideBits foreground;
   MaskUntrusted untrusted;
@@ -23,8 +23,8 @@ struct Hidden {
   }
 };
 
-/// The paint of another picture.
-struct Backdrop {
+/// Paints with another picture's pixels.
+struct FromPicture {
   Plane planes[3];
 
   template <int N>
@@ -60,7 +60,7 @@ class RedactStep final : public BasicStep<Context> {
   }
 
   void run(Frame& frame, Context& context) override {
-    Hidden hidden{.polygons = polygons_.at(frame.viewport(), context)};
+    HiddenRegion hidden{.polygons = polygons_.at(frame.viewport(), context)};
     if (frame.mask && hidden.polygons.data != nullptr)
       clear_mask(*frame.mask, hidden.polygons, context);
     if (redact_.foreground) {
@@ -72,13 +72,13 @@ class RedactStep final : public BasicStep<Context> {
     if (redact_.style == Redact::Style::pixelate) {
       hide(frame, hidden, Mosaic{block_means(frame, context)}, context);
     } else if (redact_.style == Redact::Style::blur) {
-      hide(frame, hidden, Blur{block_means(frame, context)}, context);
+      hide(frame, hidden, SplineBlur{block_means(frame, context)}, context);
     } else {
       if (redact_.paints_empty_scene() && frame.empty_scene) {
         // What is left is filled: a scene that is still being learned may have people in it.
         const Picture& scene = *frame.empty_scene;
         frame.picture = repainted(context, frame.picture, std::exchange(hidden.foreground, {}),
-                                  Backdrop{{scene.y, scene.cb, scene.cr}});
+                                  FromPicture{{scene.y, scene.cb, scene.cr}});
       }
       hide(frame, hidden, Solid{ColorSpace(frame.picture).yuv(redact_.color)}, context);
     }
@@ -91,12 +91,13 @@ class RedactStep final : public BasicStep<Context> {
     mask.plane = cleared;
   }
 
-  /// The empty scene shows what is in the polygons too, so it goes on only with them hidden.
+  /// The empty scene shows what is in the polygons too, so they are hidden in it as well.
   template <class Paint>
-  void hide(Frame& frame, const Hidden& hidden, const Paint& paint, Context& context) const {
+  void hide(Frame& frame, const HiddenRegion& hidden, const Paint& paint, Context& context) const {
     frame.picture = repainted(context, frame.picture, hidden, paint);
     if (frame.empty_scene && redact_.passes_on_empty_scene) {
-      frame.empty_scene = repainted(context, *frame.empty_scene, Hidden{hidden.polygons}, paint);
+      frame.empty_scene =
+          repainted(context, *frame.empty_scene, HiddenRegion{hidden.polygons}, paint);
     } else {
       frame.empty_scene.reset();
     }

@@ -50,7 +50,7 @@ class GraphcutStep final : public BasicStep<Context> {
                               .smoothness = smoothness_,
                               .writer = {{costs(), costs(), costs()}, pair_costs_.get()},
                               .mask = frame.mask->plane};
-    // Its plane must last until the queued work has read it, so it goes a frame later.
+    // Queued work reads its plane during the first frame, so it is freed at the second.
     if (std::exchange(has_run_, true)) ignored_before_.reset();
     if (ignored_before_) job.ignored_before = ignored_before_->at(frame.viewport(), context);
     model_->segment(job, frame);
@@ -78,7 +78,7 @@ class GraphcutStep final : public BasicStep<Context> {
   Graphcut settings_;
   std::int16_t smoothness_;
   PolygonPlane ignored_;
-  /// The polygons of the step that the model came from, if they were others.
+  /// The polygons of the step that the model came from, if they were different.
   std::optional<PolygonPlane> ignored_before_;
   bool has_run_ = false;
   std::unique_ptr<MaskModel<Context>> model_;

@@ -39,7 +39,7 @@ class MaskModel {
  public:
   virtual ~MaskModel() = default;
 
-  /// Cuts at least once. `frame.mask` comes trusted; a model may give it a state of its own.
+  /// Cuts at least once. `frame.mask` is marked as trusted unless the model replaces its state.
   virtual void segment(Segmentation<Context>& job, Frame& frame) = 0;
   /// Takes on new settings, if it can do so and keep what it has learned.
   virtual bool follow(const Graphcut& /*settings*/) { return false; }

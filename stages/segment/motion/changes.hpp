@@ -5,9 +5,9 @@
 /// How a learned motion model follows a change of its settings.
 namespace cutwater::motion {
 
-/// After the ignored polygons have changed, marks the cells that see what they saw before. The
-/// warm-up that follows leaves them alone, so it does not learn someone who keeps still there.
-struct SpareUnchanged {
+/// After the ignored polygons have changed, marks the cells that they do not affect. The warm-up
+/// that follows skips those cells, so it does not learn someone who keeps still there.
+struct MarkUnchanged {
   /// In pixels. A `scale` blends a redacted polygon's edge with what lies beside it.
   static constexpr int margin = 4;
 
@@ -19,8 +19,8 @@ struct SpareUnchanged {
 
   CUTWATER_PORTABLE void operator()(int x, int y) const {
     Candidate& candidate = candidates.at(x, y);
-    const bool learned = candidate.spared || scene->samples == WarmupSamples::count;
-    candidate.spared = learned && unchanged(x, y);
+    const bool learned = candidate.skips_warmup || scene->samples == WarmupSamples::count;
+    candidate.skips_warmup = learned && unchanged(x, y);
   }
 
   CUTWATER_PORTABLE bool unchanged(int cell_x, int cell_y) const {
@@ -45,16 +45,16 @@ struct RestartWarmup {
   CUTWATER_PORTABLE void operator()(int /*x*/, int /*y*/) const { *scene = {}; }
 };
 
-/// Gives the backdrop its cells' colours. It keeps only luma until a stage asks for it.
-struct TintBackdrop {
+/// Fills the background image's chroma from the cells. Only its luma is kept up by default.
+struct FillBackgroundChroma {
   Grid<Mean> mean;
   int shift;
-  Planes backdrop;
+  Planes background;
 
   CUTWATER_PORTABLE void operator()(int x, int y) const {
-    const Color color = mean.clamped(2 * x >> shift, 2 * y >> shift).color(gain_one);
-    backdrop.cb.at(x, y) = color.cb;
-    backdrop.cr.at(x, y) = color.cr;
+    const CellColor color = mean.clamped(2 * x >> shift, 2 * y >> shift).color(gain_one);
+    background.cb.at(x, y) = color.cb;
+    background.cr.at(x, y) = color.cr;
   }
 };
 

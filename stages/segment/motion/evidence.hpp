@@ -2,7 +2,7 @@
 
 #include "stages/segment/motion/state.hpp"
 
-/// What each cell of a picture says of its label, given the motion model's background.
+/// Compares each cell with the background, to find how likely it is to be foreground.
 namespace cutwater::motion {
 
 /// Averages a picture over cells of 2^`Shift` pixels a side.
@@ -10,7 +10,7 @@ template <int Shift>
 struct Shrink {
   Planes picture;
   int black;
-  Grid<Color> now;
+  Grid<CellColor> now;
 
   CUTWATER_PORTABLE void operator()(int x, int y) const {
     const auto chroma = [&](const Plane& plane) {
@@ -53,12 +53,12 @@ CUTWATER_PORTABLE void around(Size size, int x, int y, int pitch, const Visit& v
 }
 
 /// The luma of 3x3 cells against their background's, in sixteenths of a grey level.
-struct Patch {
+struct LocalTexture {
   int ratio;        ///< How much brighter the patch is, in 256ths.
   int pattern = 0;  ///< The contrast that the background would have in that light.
-  int texture = 0;  ///< What that pattern leaves unexplained.
+  int texture = 0;  ///< The mean difference from that expected pattern.
 
-  CUTWATER_PORTABLE Patch(const Grid<Color>& now, const Grid<Mean>& mean, int x, int y) {
+  CUTWATER_PORTABLE LocalTexture(const Grid<CellColor>& now, const Grid<Mean>& mean, int x, int y) {
     int seen[9], usual[9];
     int seen_sum = 0, usual_sum = 0;
     around(now.size(), x, y, 1, [&](int i, int column, int row) {
@@ -99,12 +99,12 @@ struct alignas(8) Evidence {
 
 /// Weighs each cell against its background.
 struct Compare {
-  Grid<Color> now;
+  Grid<CellColor> now;
   Cells cells;
   const Scene* scene;
   Grid<Residuals> residuals;
   Grid<Evidence> evidence;
-  Grid<Votes> votes;  ///< Cleared here for the learner, which saves a launch.
+  Grid<Votes> votes;  ///< Cleared here for `Learn`, which saves a launch.
 
   CUTWATER_PORTABLE void operator()(int x, int y) const {
     if (x < votes.width && y < votes.height) votes.at(x, y) = {};
@@ -112,10 +112,10 @@ struct Compare {
   }
 
   CUTWATER_PORTABLE Evidence weigh(int x, int y) const {
-    const Color color = now.at(x, y);
+    const CellColor color = now.at(x, y);
     const Mean mean = cells.mean.at(x, y);
     const Spread spread = cells.spread.at(x, y);
-    const Patch patch(now, cells.mean, x, y);
+    const LocalTexture patch(now, cells.mean, x, y);
 
     const int lit = mean.lit(scene->gain) >> 4;
     const int luma = magnitude(16 * color.y - lit);
@@ -124,21 +124,22 @@ struct Compare {
 
     const int noise = tolerance(spread.luma, luma_floor);
     const int light = lit * (16 * color.y < lit ? shadow_depth : glare_height) >> 8;
-    const int luma_sign = sign(luma, noise, 16);
+    const int luma_cue = relative(luma, noise, 16);
     const int same_pattern = patch.same_pattern();
-    const int chroma_sign = sign(chroma, tolerance(spread.chroma, chroma_floor), 48);
+    const int chroma_cue = relative(chroma, tolerance(spread.chroma, chroma_floor), 48);
     // A great change of colour alone is as good as one of luma.
-    const int bias = luma_weight * larger(luma_sign, chroma_sign - 32) +
-                     beyond_light_weight * sign(luma, noise + light, 24) +
-                     chroma_weight * chroma_sign - same_pattern_weight * same_pattern +
-                     history(cells.candidate.at(x, y), spread.unrest, color, noise >> 4);
-    const int context =
-        context_luma_weight * luma_sign - context_same_pattern_weight * same_pattern +
-        context_texture_weight * sign(patch.texture, tolerance(spread.texture, texture_floor), 24);
+    const int bias = luma_weight * larger(luma_cue, chroma_cue - 32) +
+                     beyond_light_weight * relative(luma, noise + light, 24) +
+                     chroma_weight * chroma_cue - same_pattern_weight * same_pattern +
+                     history(cells.candidate.at(x, y), spread.flicker_score, color, noise >> 4);
+    const int context = context_luma_weight * luma_cue -
+                        context_same_pattern_weight * same_pattern +
+                        context_texture_weight *
+                            relative(patch.texture, tolerance(spread.texture, texture_floor), 24);
     return {.bias = static_cast<std::int16_t>((bias >> 4) - prior_weight),
             .context = static_cast<std::int16_t>(context >> 4),
             .change = static_cast<std::uint8_t>(smaller((luma + 2 * chroma) >> 4, 255)),
-            .luma_change = static_cast<std::uint8_t>(luma_sign),
+            .luma_change = static_cast<std::uint8_t>(luma_cue),
             .sensitivity = static_cast<std::uint8_t>(16 * 256 / noise)};
   }
 
@@ -148,20 +149,22 @@ struct Compare {
   }
 
   /// A residual in sixteenths of its tolerance, up to `most`.
-  static constexpr int sign(int residual, int tolerance, int most) {
+  static constexpr int relative(int residual, int tolerance, int most) {
     return smaller(16 * residual / tolerance, most);
   }
 
-  /// Foreground that has not changed stays so, and a luma that keeps blinking here does not count.
-  static constexpr int history(Candidate candidate, int unrest, Color color, int noise) {
+  /// Favours foreground that has not changed, and discounts a luma that keeps flickering here.
+  static constexpr int history(Candidate candidate, int flicker_score, CellColor color, int noise) {
     const bool held = candidate.present && distance(color, candidate.color) <= noise;
-    const bool blinks = unrest > calm && magnitude(color.y - candidate.blink_luma) <= noise;
-    return (held ? 16 * held_weight : 0) - (blinks ? blink_weight * ((unrest - calm) >> 10) : 0);
+    const bool flickers =
+        flicker_score > flicker_threshold && magnitude(color.y - candidate.flicker_luma) <= noise;
+    return (held ? 16 * held_weight : 0) -
+           (flickers ? flicker_weight * ((flicker_score - flicker_threshold) >> 10) : 0);
   }
 };
 
 /// Averages the evidence over 3x3 cells.
-struct Pool {
+struct PoolEvidence {
   Grid<Evidence> evidence, pooled;
 
   CUTWATER_PORTABLE void operator()(int x, int y) const {
@@ -174,7 +177,8 @@ struct Pool {
       luma_change = larger(luma_change, near.luma_change);
     });
     Evidence own = evidence.at(x, y);
-    // Blur and coarse chroma spread a change past an object's edge, which lies at half its height.
+    // Blur and coarse chroma spread a change past an object's edge. The true edge is where the
+    // change has fallen to half of its peak.
     const int bleed = bleed_weight * larger(change - 2 * own.change, 0) / (change + 8);
     own.bias = static_cast<std::int16_t>((bias + 3 * own.bias) / 12 - bleed);
     own.context = static_cast<std::int16_t>(context / 9);
@@ -183,8 +187,8 @@ struct Pool {
   }
 };
 
-/// A cell's last word, for the pixels in it.
-struct alignas(4) Verdict {
+/// A cell's final bias, from which its pixels' costs are interpolated.
+struct alignas(4) CellBias {
   std::int16_t bias;
   std::uint8_t luma_change;  ///< The largest in the 3x3 cells around.
   std::uint8_t sensitivity;
@@ -193,15 +197,15 @@ struct alignas(4) Verdict {
 /// Adds the context of 9x9 cells to the pooled bias.
 struct AddContext {
   Grid<Evidence> pooled;
-  Grid<Verdict> verdicts;
+  Grid<CellBias> biases;
 
   CUTWATER_PORTABLE void operator()(int x, int y) const {
     int context = 0;
     around(pooled.size(), x, y, 3,
            [&](int /*i*/, int column, int row) { context += pooled.at(column, row).context; });
     const Evidence own = pooled.at(x, y);
-    verdicts.at(x, y) = {static_cast<std::int16_t>(smaller(own.bias + context / 9, max_bias)),
-                         own.luma_change, own.sensitivity};
+    biases.at(x, y) = {static_cast<std::int16_t>(smaller(own.bias + context / 9, max_bias)),
+                       own.luma_change, own.sensitivity};
   }
 };
 

@@ -6,11 +6,11 @@
 namespace cutwater::motion {
 
 /// What the full-resolution background does within one cell.
-enum class Paint : std::uint8_t {
+enum class ImageUpdate : std::uint8_t {
   keep,
   blend,  ///< Follows the picture at the means' rate.
   copy,   ///< Takes the picture.
-  flat,   ///< Takes the cell's mean, for want of a clear view.
+  flat,   ///< Takes the cell's mean, since something hides the background.
 };
 
 /// By counting rather than sorting, which keeps the array in a GPU's registers.
@@ -35,7 +35,7 @@ CUTWATER_PORTABLE int median_deviation(const std::uint8_t (&values)[N], int cent
 
 /// Updates each cell's statistics. A call writes only its own cell, and reads no other's state.
 struct Learn {
-  Grid<Color> now;
+  Grid<CellColor> now;
   Grid<Residuals> residuals;
   Plane mask;
   int shift;
@@ -43,25 +43,25 @@ struct Learn {
   Grid<WarmupSamples> warmup;
   Grid<Votes> votes, last_votes;
   const Scene* scene;
-  int absorb_ms;  ///< Beyond reach for `never`.
-  Grid<Paint> paint;
+  int absorb_ms;  ///< Too large to be reached, for `never`.
+  Grid<ImageUpdate> updates;
 
   CUTWATER_PORTABLE void operator()(int x, int y) const {
     if (!scene->warm()) {
-      paint.at(x, y) = warm_up(x, y);
+      updates.at(x, y) = warm_up(x, y);
     } else {
-      paint.at(x, y) = scene->elapsed_ms == 0 ? Paint::keep : learn(x, y);
+      updates.at(x, y) = scene->elapsed_ms == 0 ? ImageUpdate::keep : learn(x, y);
     }
   }
 
-  /// Medians over the warm-up see through whatever passes by.
-  CUTWATER_PORTABLE Paint warm_up(int x, int y) const {
-    if (scene->new_samples == 0) return Paint::keep;
-    if (bool& spared = cells.candidate.at(x, y).spared; spared) {
-      spared = scene->samples < WarmupSamples::count;
-      return Paint::keep;
+  /// Takes the median of the warm-up's samples, which leaves out whatever passes by.
+  CUTWATER_PORTABLE ImageUpdate warm_up(int x, int y) const {
+    if (scene->new_samples == 0) return ImageUpdate::keep;
+    if (bool& skips_warmup = cells.candidate.at(x, y).skips_warmup; skips_warmup) {
+      skips_warmup = scene->samples < WarmupSamples::count;
+      return ImageUpdate::keep;
     }
-    const Color color = now.at(x, y);
+    const CellColor color = now.at(x, y);
     WarmupSamples& stored = warmup.at(x, y);
     for (int i = scene->samples - scene->new_samples; i < scene->samples; ++i) {
       stored.y[i] = color.y;
@@ -70,24 +70,24 @@ struct Learn {
     }
     if (scene->samples < WarmupSamples::count) {
       if (scene->samples == scene->new_samples) start(x, y, color, 0, 0, {.color = color});
-      return Paint::copy;
+      return ImageUpdate::copy;
     }
 
     const WarmupSamples samples = stored;
-    const Color usual{static_cast<std::uint8_t>(median(samples.y)),
-                      static_cast<std::uint8_t>(median(samples.cb)),
-                      static_cast<std::uint8_t>(median(samples.cr))};
+    const CellColor usual{static_cast<std::uint8_t>(median(samples.y)),
+                          static_cast<std::uint8_t>(median(samples.cb)),
+                          static_cast<std::uint8_t>(median(samples.cr))};
     const int luma = median_deviation(samples.y, usual.y) * level_one;
     const int chroma =
         (median_deviation(samples.cb, usual.cb) + median_deviation(samples.cr, usual.cr)) *
         level_one;
     const bool hidden = distance(color, usual) > luma_floor;
-    start(x, y, usual, luma, chroma, {.color = color, .unpainted = hidden});
-    return hidden ? Paint::flat : Paint::copy;
+    start(x, y, usual, luma, chroma, {.color = color, .lacks_detail = hidden});
+    return hidden ? ImageUpdate::flat : ImageUpdate::copy;
   }
 
   /// Gives a cell a new background, from which its `luma` and `chroma` usually deviate so much.
-  CUTWATER_PORTABLE void start(int x, int y, Color usual, int luma, int chroma,
+  CUTWATER_PORTABLE void start(int x, int y, CellColor usual, int luma, int chroma,
                                Candidate candidate) const {
     cells.mean.at(x, y) = Mean::of(usual);
     cells.spread.at(x, y) = {saturated(luma + level_one), saturated(chroma + level_one / 2),
@@ -106,31 +106,31 @@ struct Learn {
            foreground(x, y + 2);
   }
 
-  CUTWATER_PORTABLE Paint learn(int x, int y) const {
-    const Color color = now.at(x, y);
+  CUTWATER_PORTABLE ImageUpdate learn(int x, int y) const {
+    const CellColor color = now.at(x, y);
     Mean mean = cells.mean.at(x, y);
     Spread spread = cells.spread.at(x, y);
     Candidate candidate = cells.candidate.at(x, y);
-    const Color usual = mean.color(scene->gain);
+    const CellColor usual = mean.color(scene->gain);
     const int tolerance = luma_floor + whole_levels(2 * spread.luma);
     const bool clear_view = distance(color, usual) <= tolerance;
     const bool present = foreground(x, y);
-    count_blink(candidate, spread, color, tolerance, present);
+    count_flicker(candidate, spread, color, tolerance, present);
     keep_times(candidate, color, tolerance, present);
 
-    Paint result = Paint::keep;
-    if (candidate.stayed_ms >= absorb_ms ||
+    ImageUpdate result = ImageUpdate::keep;
+    if (candidate.still_ms >= absorb_ms ||
         ((present || !clear_view) && is_ghost(x, y, mean, candidate))) {
       mean = Mean::of(color);
       candidate = {.color = color};
-      result = Paint::copy;
+      result = ImageUpdate::copy;
     } else if (present || beside_foreground(x, y)) {
       if (present) vote(x, y, color, usual, candidate.steady_ms >= ghost_min_ms);
       // What is hidden follows the exposure, as the visible background does by learning.
       mean.y += portion(mean.lit(scene->gain) - mean.y, scene->mean_rate);
     } else {
-      result = candidate.unpainted && clear_view ? Paint::copy : Paint::blend;
-      candidate.unpainted = candidate.unpainted && !clear_view;
+      result = candidate.lacks_detail && clear_view ? ImageUpdate::copy : ImageUpdate::blend;
+      candidate.lacks_detail = candidate.lacks_detail && !clear_view;
       learn_background(mean, spread, color, residuals.at(x, y));
     }
     cells.mean.at(x, y) = mean;
@@ -139,21 +139,22 @@ struct Learn {
     return result;
   }
 
-  /// Counts a short visit that has just ended, also one that the cell has come to overlook.
-  CUTWATER_PORTABLE void count_blink(Candidate& candidate, Spread& spread, Color color,
-                                     int tolerance, bool present) const {
-    const bool familiar = magnitude(candidate.color.y - candidate.blink_luma) <= tolerance;
-    const bool overlooked =
-        spread.unrest > calm && familiar && magnitude(color.y - candidate.color.y) > tolerance;
-    int unrest = spread.unrest - portion(spread.unrest, scene->spread_rate) - 1;
-    if (!present && (candidate.present ? candidate.run_ms <= blink_ms : overlooked)) {
-      unrest = familiar ? unrest + blink_unrest : unrest / 2;
-      candidate.blink_luma = candidate.color.y;
+  /// Scores a flicker that has just ended, even one that the mask no longer shows.
+  CUTWATER_PORTABLE void count_flicker(Candidate& candidate, Spread& spread, CellColor color,
+                                       int tolerance, bool present) const {
+    const bool same_luma = magnitude(candidate.color.y - candidate.flicker_luma) <= tolerance;
+    const bool suppressed = spread.flicker_score > flicker_threshold && same_luma &&
+                            magnitude(color.y - candidate.color.y) > tolerance;
+    int flicker_score =
+        spread.flicker_score - portion(spread.flicker_score, scene->spread_rate) - 1;
+    if (!present && (candidate.present ? candidate.run_ms <= flicker_ms : suppressed)) {
+      flicker_score = same_luma ? flicker_score + flicker_step : flicker_score / 2;
+      candidate.flicker_luma = candidate.color.y;
     }
-    spread.unrest = saturated(unrest);
+    spread.flicker_score = saturated(flicker_score);
   }
 
-  CUTWATER_PORTABLE void keep_times(Candidate& candidate, Color color, int tolerance,
+  CUTWATER_PORTABLE void keep_times(Candidate& candidate, CellColor color, int tolerance,
                                     bool present) const {
     const int elapsed_ms = scene->elapsed_ms;
     const bool still =
@@ -162,12 +163,12 @@ struct Learn {
     candidate.steady_ms = still ? saturated(candidate.steady_ms + elapsed_ms) : 0;
     // Someone who passes in front of a parked car only sets its time back a little.
     const int stay_ms = present && still ? elapsed_ms : -4 * elapsed_ms;
-    candidate.stayed_ms = clamp(candidate.stayed_ms + stay_ms, 0, 1 << 30);
+    candidate.still_ms = clamp(candidate.still_ms + stay_ms, 0, 1 << 30);
     candidate.run_ms = present ? saturated(candidate.run_ms + elapsed_ms) : 0;
     candidate.present = present;
   }
 
-  CUTWATER_PORTABLE void learn_background(Mean& mean, Spread& spread, Color color,
+  CUTWATER_PORTABLE void learn_background(Mean& mean, Spread& spread, CellColor color,
                                           Residuals residual) const {
     const auto follow = [&](std::uint16_t& value, int sample) {
       value += portion(sample * level_one - value, scene->mean_rate);
@@ -177,7 +178,7 @@ struct Learn {
     follow(mean.cr, color.cr);
     mean.seen_ms = saturated(mean.seen_ms + scene->elapsed_ms);
 
-    // Clipped, so that an object which the cut has missed cannot numb the cell.
+    // Clipped, so that an object which the cut has missed cannot make the cell insensitive.
     const auto widen = [&](std::uint16_t& value, int sample, int floor) {
       const int target = smaller(16 * sample, smaller(2 * value + floor * level_one, 0xffff));
       value += portion(target - value, scene->spread_rate);
@@ -187,8 +188,9 @@ struct Learn {
     widen(spread.texture, residual.texture, texture_floor);
   }
 
-  /// At the mask's border, asks which goes on into the background beside it: picture or model.
-  CUTWATER_PORTABLE void vote(int x, int y, Color seen, Color usual, bool steady) const {
+  /// Votes at the mask's border. An edge in the picture means an object, and an edge that only the
+  /// learned background has means a ghost.
+  CUTWATER_PORTABLE void vote(int x, int y, CellColor seen, CellColor usual, bool steady) const {
     Votes cast{};
     CUTWATER_UNROLL
     for (int side = 0; side < 4; ++side) {
@@ -196,7 +198,7 @@ struct Learn {
       const int beside_x = x + (side % 2 == 0 ? reach : 0);
       const int beside_y = y + (side % 2 == 0 ? 0 : reach);
       if (foreground(beside_x, beside_y)) continue;
-      const Color beside = now.clamped(beside_x, beside_y);
+      const CellColor beside = now.clamped(beside_x, beside_y);
       const int seen_edge = distance(seen, beside);
       const int usual_edge = distance(usual, beside);
       cast.ghost += steady && usual_edge > 2 * seen_edge + luma_floor ? 1 : 0;

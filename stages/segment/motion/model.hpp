@@ -24,9 +24,9 @@ constexpr int cell_shift(Size size) {
   return shift;
 }
 
-/// All that is learned of one view, in a back end's memory. Zeros stand for nothing yet.
-struct Memory {
-  Memory(const Viewport& view, bool full, StepContext& context)
+/// All that is learned of one view, in a back end's memory. All zeros means nothing is learned yet.
+struct ModelState {
+  ModelState(const Viewport& view, bool full, StepContext& context)
       : viewport(view),
         full_range(full),
         shift(cell_shift(view.size)),
@@ -37,11 +37,11 @@ struct Memory {
         warmup(context.new_state<WarmupSamples>(size)),
         votes(context.new_state<Votes>(tiles(size, Votes::tile_side, Votes::tile_side))),
         last_votes(context.new_state<Votes>(votes.size())),
-        regions(context.new_state<Region>({Region::count, 1})),
+        regions(context.new_state<RegionChanges>({RegionChanges::count, 1})),
         scene(context.new_state<Scene>({1, 1})),
-        backdrop{context.new_state<std::uint8_t>(view.size),
-                 context.new_state<std::uint8_t>(chroma_size(view.size)),
-                 context.new_state<std::uint8_t>(chroma_size(view.size))} {}
+        background{context.new_state<std::uint8_t>(view.size),
+                   context.new_state<std::uint8_t>(chroma_size(view.size)),
+                   context.new_state<std::uint8_t>(chroma_size(view.size))} {}
 
   Viewport viewport;
   bool full_range;
@@ -52,18 +52,18 @@ struct Memory {
   OwnedGrid<Candidate> candidate;
   OwnedGrid<WarmupSamples> warmup;
   OwnedGrid<Votes> votes, last_votes;
-  OwnedGrid<Region> regions;
+  OwnedGrid<RegionChanges> regions;
   OwnedGrid<Scene> scene;
-  Picture backdrop;  ///< The background at full resolution.
+  Picture background;  ///< The background at full resolution.
 };
 
 }  // namespace motion
 
 /// What differs from a fixed camera's learned background is foreground.
 ///
-/// Each frame is shrunk to cells, surveyed for a scene change, compared with the background, cut at
+/// Each frame is shrunk to cells, checked for a scene change, compared with the background, cut at
 /// full resolution, and then learned where the cut allows. Every decision is made in the back end's
-/// memory, so nothing here waits for a result.
+/// memory, so the host never waits for a result.
 template <class Context>
 class MotionModel final : public MaskModel<Context> {
  public:
@@ -80,13 +80,13 @@ class MotionModel final : public MaskModel<Context> {
 
   void segment(Segmentation<Context>& job, Frame& frame) override {
     const bool full_range = frame.picture.color.full_range;
-    if (!memory_ || memory_->viewport != frame.viewport() || memory_->full_range != full_range) {
-      memory_.emplace(frame.viewport(), full_range, job.context);
+    if (!state_ || state_->viewport != frame.viewport() || state_->full_range != full_range) {
+      state_.emplace(frame.viewport(), full_range, job.context);
     } else {
-      catch_up(job);
+      adapt_to_settings(job);
     }
-    backdrop_has_chroma_ = keep_empty_scene_;
-    switch (memory_->shift) {
+    background_has_chroma_ = keep_empty_scene_;
+    switch (state_->shift) {
       case 0:
         return segment_with<0>(job, frame);
       case 1:
@@ -106,21 +106,22 @@ class MotionModel final : public MaskModel<Context> {
   }
 
   /// Brings what is learned in line with settings that have changed since the last frame.
-  void catch_up(Segmentation<Context>& job) {
+  void adapt_to_settings(Segmentation<Context>& job) {
     using namespace motion;
-    const motion::Memory& memory = *memory_;
-    if (keep_empty_scene_ && !backdrop_has_chroma_) {
-      job.context.for_each(memory.backdrop.cb.size(),
-                           TintBackdrop{memory.mean, memory.shift, memory.backdrop.planes()});
+    const motion::ModelState& model = *state_;
+    if (keep_empty_scene_ && !background_has_chroma_) {
+      job.context.for_each(
+          model.background.cb.size(),
+          FillBackgroundChroma{model.mean, model.shift, model.background.planes()});
     }
     if (!job.ignored_before) return;
-    job.context.for_each(memory.size,
-                         SpareUnchanged{*job.ignored_before, job.ignored, job.picture.size(),
-                                        memory.shift, memory.scene.data, memory.candidate});
-    job.context.for_each({1, 1}, RestartWarmup{memory.scene.data});
+    job.context.for_each(
+        model.size, MarkUnchanged{*job.ignored_before, job.ignored, job.picture.size(), model.shift,
+                                  model.scene.data, model.candidate});
+    job.context.for_each({1, 1}, RestartWarmup{model.scene.data});
   }
 
-  motion::Tick tick(const Timing& timing) {
+  motion::FrameClock clock(const Timing& timing) {
     constexpr std::int64_t longest_ms = 10'000;
     const std::int64_t now_ms = milliseconds(timing.time);
     const std::int64_t elapsed_ms = now_ms - std::exchange(last_ms_, now_ms);
@@ -132,48 +133,49 @@ class MotionModel final : public MaskModel<Context> {
   void segment_with(Segmentation<Context>& job, Frame& frame) {
     using namespace motion;
     Context& context = job.context;
-    motion::Memory& memory = *memory_;
-    const Size size = memory.size;
-    const Cells cells{memory.mean, memory.spread, memory.candidate};
-    Scene* const scene = memory.scene.data;
-    const int black = memory.full_range ? 0 : 16;
+    motion::ModelState& model = *state_;
+    const Size size = model.size;
+    const Cells cells{model.mean, model.spread, model.candidate};
+    Scene* const scene = model.scene.data;
+    const int black = model.full_range ? 0 : 16;
 
-    const Grid<Color> now = context.template new_grid<Color>(size);
+    const Grid<CellColor> now = context.template new_grid<CellColor>(size);
     auto* const state = context.template scratch<MaskState>();
     context.for_each(size, Shrink<Shift>{job.picture.planes(), black, now});
-    context.for_each(tiles(size, Survey::pitch * Survey::cells_per_call, Survey::pitch),
-                     Survey{now, cells, job.ignored, Shift, scene, memory.regions.data});
-    context.for_each({1, 1}, JudgeScene{memory.regions.data, tick(frame.timing), scene, state});
+    context.for_each(
+        tiles(size, CountChanges::pitch * CountChanges::cells_per_call, CountChanges::pitch),
+        CountChanges{now, cells, job.ignored, Shift, scene, model.regions.data});
+    context.for_each({1, 1}, UpdateScene{model.regions.data, clock(frame.timing), scene, state});
     frame.mask->state = state;
 
     const Grid<Residuals> residuals = context.template new_grid<Residuals>(size);
     const Grid<Evidence> evidence = context.template new_grid<Evidence>(size);
     const Grid<Evidence> pooled = context.template new_grid<Evidence>(size);
-    const Grid<Verdict> verdicts = context.template new_grid<Verdict>(size);
-    std::swap(memory.votes, memory.last_votes);
-    context.for_each(size, Compare{now, cells, scene, residuals, evidence, memory.votes});
-    context.for_each(size, Pool{evidence, pooled});
-    context.for_each(size, AddContext{pooled, verdicts});
-    job.cut(WriteCosts<Shift>{job.picture.planes(), memory.backdrop.y, black, verdicts, scene,
-                              job.writer});
+    const Grid<CellBias> biases = context.template new_grid<CellBias>(size);
+    std::swap(model.votes, model.last_votes);
+    context.for_each(size, Compare{now, cells, scene, residuals, evidence, model.votes});
+    context.for_each(size, PoolEvidence{evidence, pooled});
+    context.for_each(size, AddContext{pooled, biases});
+    job.cut(MotionCosts<Shift>{job.picture.planes(), model.background.y, black, biases, scene,
+                               job.writer});
 
-    const Grid<Paint> paint = context.template new_grid<Paint>(size);
-    context.for_each(size, Learn{now, residuals, job.mask, Shift, cells, memory.warmup,
-                                 memory.votes, memory.last_votes, scene, absorb_ms_, paint});
+    const Grid<ImageUpdate> updates = context.template new_grid<ImageUpdate>(size);
+    context.for_each(size, Learn{now, residuals, job.mask, Shift, cells, model.warmup, model.votes,
+                                 model.last_votes, scene, absorb_ms_, updates});
     if (keep_empty_scene_) frame.empty_scene = context.new_picture(job.picture, job.picture.size());
     // The golden ratio spreads any run of frames evenly over the range.
     dither_ = (dither_ + rate_one * 618 / 1000) % rate_one;
     context.for_each(
         tiles(job.picture.size(), run_length, 2),
-        PaintBackdrop<Shift>{job.picture.planes(), memory.backdrop.planes(),
-                             keep_empty_scene_ ? frame.empty_scene->planes() : Planes{}, black,
-                             paint, memory.mean, scene, dither_});
+        UpdateBackground<Shift>{job.picture.planes(), model.background.planes(),
+                                keep_empty_scene_ ? frame.empty_scene->planes() : Planes{}, black,
+                                updates, model.mean, scene, dither_});
   }
 
   int absorb_ms_ = 0;
   bool keep_empty_scene_ = false;
-  bool backdrop_has_chroma_ = false;
-  std::optional<motion::Memory> memory_;
+  bool background_has_chroma_ = false;
+  std::optional<motion::ModelState> state_;
   std::int64_t last_ms_ = 0;
   int dither_ = 0;
 };

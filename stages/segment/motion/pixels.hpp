@@ -4,16 +4,16 @@
 #include "stages/segment/motion/learning.hpp"
 
 /// The motion model's work at full resolution, for cells of 2^`Shift` pixels a side. Here the
-/// background is a plain picture, the backdrop.
+/// background is a plain image.
 namespace cutwater::motion {
 
 /// Writes the graph: the cells' bias, interpolated, and sharpened by each pixel's own change.
 template <int Shift>
-struct WriteCosts {
+struct MotionCosts {
   Planes picture;
-  Plane backdrop;
+  Plane background;
   int black;
-  Grid<Verdict> verdicts;
+  Grid<CellBias> biases;
   const Scene* scene;
   GraphWriter writer;
 
@@ -26,18 +26,18 @@ struct WriteCosts {
     const int first = (x >> Shift) - 1;
     // Weights are in half pixels, which is where the centres of cells lie.
     const int down = 2 * (y % side) + 1 - side;
-    const int other_row = clamp((y >> Shift) + (down < 0 ? -1 : 1), 0, verdicts.height - 1);
-    Verdict cell[span];
+    const int other_row = clamp((y >> Shift) + (down < 0 ? -1 : 1), 0, biases.height - 1);
+    CellBias cell[span];
     int column_bias[span];
     CUTWATER_UNROLL
     for (int i = 0; i < span; ++i) {
-      const int column = clamp(first + i, 0, verdicts.width - 1);
-      cell[i] = verdicts.at(column, y >> Shift);
-      column_bias[i] = blend(cell[i].bias, verdicts.at(column, other_row).bias, down);
+      const int column = clamp(first + i, 0, biases.width - 1);
+      cell[i] = biases.at(column, y >> Shift);
+      column_bias[i] = blend(cell[i].bias, biases.at(column, other_row).bias, down);
     }
 
     const PairedRun seen(picture.y, x, y);
-    const PairedRun usual(backdrop, x, y);
+    const PairedRun usual(background, x, y);
     const PairedRun<run_length / 2> cb(picture.cb, x / 2, y / 2), cr(picture.cr, x / 2, y / 2);
     const int gain = scene->gain;
     writer.write_run(x, y, [&](int i) {
@@ -58,8 +58,8 @@ struct WriteCosts {
     });
   }
 
-  /// Smaller pixels weigh less against the pairs, though not in proportion: a cut slows down as
-  /// smoothness outgrows the bias.
+  /// The bias shrinks as the resolution grows, so that smoothness has a similar effect. It shrinks
+  /// less than in proportion, because a cut is slow when smoothness far outweighs the bias.
   static constexpr int per_pixel(int bias) {
     return (bias - small_pixel_weight * smaller(Shift, 2)) * 2 / (2 + Shift);
   }
@@ -75,16 +75,16 @@ struct WriteCosts {
   }
 };
 
-/// Carries out the cells' `Paint` on the full-resolution background, one run of two rows a call.
+/// Applies each cell's `ImageUpdate` to the background image. A call takes one run of two rows.
 template <int Shift>
-struct PaintBackdrop {
-  Planes picture, backdrop;
+struct UpdateBackground {
+  Planes picture, background;
   Planes copy;  ///< Gets the result too, unless its planes are null.
   int black;
-  Grid<Paint> paint;
+  Grid<ImageUpdate> updates;
   Grid<Mean> mean;
   const Scene* scene;
-  int dither;  ///< Below `rate_one`. As it varies, steps of less than a grey level add up.
+  int dither;  ///< Below `rate_one`. It varies, so that steps under one grey level add up.
 
   CUTWATER_PORTABLE void operator()(int run, int chroma_y) const {
     const int x = run * run_length;
@@ -101,20 +101,22 @@ struct PaintBackdrop {
   CUTWATER_PORTABLE void update(Plane Planes::* plane, int x, int y, const Flat& flat) const {
     constexpr int length = run_length / Subsampling;
     const Samples<length> seen = load<length>(picture.*plane, x, y);
-    Samples<length> usual = load<length>(backdrop.*plane, x, y);
+    Samples<length> usual = load<length>(background.*plane, x, y);
     const int cell_y = y * Subsampling >> Shift;
     const int blend_rate = scene->mean_rate;
     CUTWATER_UNROLL
     for (int i = 0; i < length; ++i) {
       const int cell_x =
-          smaller((x * Subsampling >> Shift) + (i * Subsampling >> Shift), paint.width - 1);
-      const Paint action = paint.at(cell_x, cell_y);
-      const int rate = action == Paint::blend ? blend_rate : action == Paint::copy ? rate_one : 0;
+          smaller((x * Subsampling >> Shift) + (i * Subsampling >> Shift), updates.width - 1);
+      const ImageUpdate action = updates.at(cell_x, cell_y);
+      const int rate = action == ImageUpdate::blend  ? blend_rate
+                       : action == ImageUpdate::copy ? rate_one
+                                                     : 0;
       usual.at[i] += ((seen.at[i] - usual.at[i]) * rate + dither) >> 14;
-      if (action == Paint::flat)
+      if (action == ImageUpdate::flat)
         usual.at[i] = static_cast<std::uint8_t>(flat(mean.at(cell_x, cell_y)));
     }
-    store(backdrop.*plane, x, y, usual);
+    store(background.*plane, x, y, usual);
     if (copy.y.data != nullptr) store(copy.*plane, x, y, usual);
   }
 };

@@ -5,48 +5,49 @@
 /// The motion model's view of the whole picture: exposure, scene changes and trust.
 namespace cutwater::motion {
 
-/// How many surveyed cells there are of some kind, and how many of those have changed.
-struct Tally {
+/// How many sampled cells there are of some kind, and how many of those have changed.
+struct ChangeCount {
   int cells, changed;
 };
 
-/// What a survey found in one of the picture's 4x4 regions.
-struct Region {
+/// The changes in one of the picture's 4x4 regions.
+struct RegionChanges {
   static constexpr int per_side = 4;
   static constexpr int count = per_side * per_side;
 
-  Tally covered;           ///< All cells, and those that differ for whatever reason.
-  Tally sudden;            ///< A light switch or an exposure step changes these at once,
-  Tally edges;             ///< a moved camera these,
-  Tally coloured;          ///< and an infrared switch these.
+  ChangeCount covered;     ///< All cells, and those that differ for whatever reason.
+  ChangeCount sudden;      ///< All cells, and those that changed just now, as at a light switch.
+  ChangeCount edges;       ///< Cells on edges, which change when the camera moves.
+  ChangeCount coloured;    ///< Coloured cells, which change at a switch to infrared.
   int light, usual_light;  ///< Sums of luma over the cells that show their background.
 };
 
 /// Compares a sparse lattice of cells with their background. A call takes a few in one row.
-struct Survey {
+struct CountChanges {
   static constexpr int pitch = 4;
   static constexpr int cells_per_call = 4;
 
-  Grid<Color> now;
+  Grid<CellColor> now;
   Cells cells;
   Plane ignored;
   int shift;
   const Scene* scene;
-  Region* regions;
+  RegionChanges* regions;
 
   CUTWATER_PORTABLE void operator()(int call, int row) const {
-    if (!scene->surveyed()) return;
+    if (!scene->monitored()) return;
     const int y = row * pitch;
     const int first = call * cells_per_call * pitch;
-    Region found{};
+    RegionChanges found{};
     CUTWATER_UNROLL
     for (int i = 0; i < cells_per_call; ++i) {
       const int x = first + i * pitch + row % pitch;
       if (x >= now.width) continue;
       if (ignored.data == nullptr || ignored.at(x << shift, y << shift) == 0) inspect(x, y, found);
     }
-    Region& region = regions[y * Region::per_side / now.height * Region::per_side +
-                             first * Region::per_side / now.width];
+    RegionChanges& region =
+        regions[y * RegionChanges::per_side / now.height * RegionChanges::per_side +
+                first * RegionChanges::per_side / now.width];
     add(region.covered, found.covered);
     add(region.sudden, found.sudden);
     add(region.edges, found.edges);
@@ -55,12 +56,12 @@ struct Survey {
     accumulate(region.usual_light, found.usual_light);
   }
 
-  CUTWATER_PORTABLE void inspect(int x, int y, Region& found) const {
-    const Color color = now.at(x, y);
+  CUTWATER_PORTABLE void inspect(int x, int y, RegionChanges& found) const {
+    const CellColor color = now.at(x, y);
     const Mean mean = cells.mean.at(x, y);
     const Spread spread = cells.spread.at(x, y);
     const Candidate candidate = cells.candidate.at(x, y);
-    const Color usual = mean.color(scene->slow_gain);
+    const CellColor usual = mean.color(scene->slow_gain);
     const int luma_noise = whole_levels(3 * spread.luma) + luma_floor;
     const int chroma_noise = whole_levels(3 * spread.chroma) + chroma_floor;
     const int luma_change = magnitude(color.y - usual.y);
@@ -86,30 +87,30 @@ struct Survey {
     found.usual_light += whole_levels(mean.y);
   }
 
-  CUTWATER_PORTABLE static void count(Tally& tally, bool changed) {
-    ++tally.cells;
-    tally.changed += changed ? 1 : 0;
+  CUTWATER_PORTABLE static void count(ChangeCount& counted, bool changed) {
+    ++counted.cells;
+    counted.changed += changed ? 1 : 0;
   }
 
-  CUTWATER_PORTABLE static void add(Tally& total, Tally found) {
+  CUTWATER_PORTABLE static void add(ChangeCount& total, ChangeCount found) {
     accumulate(total.cells, found.cells);
     accumulate(total.changed, found.changed);
   }
 };
 
-/// Draws the conclusions from a survey, and clears it for the next. One call does it all.
-struct JudgeScene {
-  Region* regions;
-  Tick tick;
+/// Updates trust, warm-up and gain from the regions' counts, and clears those. It is called once.
+struct UpdateScene {
+  RegionChanges* regions;
+  FrameClock clock;
   Scene* state;
   MaskState* mask_state;
 
   CUTWATER_PORTABLE void operator()(int /*x*/, int /*y*/) const {
-    Tally covered{}, sudden{}, edges{}, coloured{};
-    Region sum{};
+    ChangeCount covered{}, sudden{}, edges{}, coloured{};
+    RegionChanges sum{};
     CUTWATER_UNROLL
-    for (int i = 0; i < Region::count; ++i) {
-      const Region region = regions[i];
+    for (int i = 0; i < RegionChanges::count; ++i) {
+      const RegionChanges region = regions[i];
       count_region(covered, region.covered, 1, 7);
       count_region(sudden, region.sudden, 1, 4);
       count_region(edges, region.edges, 8, 4);
@@ -117,35 +118,38 @@ struct JudgeScene {
       sum.light += region.light;
       sum.usual_light += region.usual_light;
     }
-    for (int i = 0; i < Region::count; ++i) regions[i] = {};
+    for (int i = 0; i < RegionChanges::count; ++i) regions[i] = {};
 
     Scene scene = *state;
-    const int elapsed_ms = tick.damaged || tick.after_reconnect ? 0 : tick.elapsed_ms;
+    const int elapsed_ms = clock.damaged || clock.after_reconnect ? 0 : clock.elapsed_ms;
     const bool mismatch = (covered.changed > 0 && 8 * covered.changed >= 7 * covered.cells) ||
                           most(sudden, 1) || most(edges, 6) || most(coloured, 6);
-    scene.doubt_ms = mismatch && scene.doubted ? scene.doubt_ms + elapsed_ms : 0;
-    scene.doubted = mismatch;
-    scene.recheck_ms = tick.after_reconnect ? recheck_ms : larger(scene.recheck_ms - elapsed_ms, 0);
+    scene.mismatch_ms = mismatch && scene.mismatched ? scene.mismatch_ms + elapsed_ms : 0;
+    scene.mismatched = mismatch;
+    scene.recheck_ms =
+        clock.after_reconnect ? recheck_ms : larger(scene.recheck_ms - elapsed_ms, 0);
     scene.settle_ms = larger(scene.settle_ms - elapsed_ms, 0);
-    const bool relearn = scene.doubt_ms >= confirm_ms;
+    const bool relearn = scene.mismatch_ms >= confirm_ms;
     // A camera that is still being turned makes one scene change, however often warm-up restarts.
     const bool changed = relearn && scene.warm();
     if (relearn) scene = {.settle_ms = changed ? settle_ms : scene.settle_ms};
 
-    advance(scene, scene.doubted || scene.samples == 0 ? 0 : elapsed_ms);
+    advance(scene, scene.mismatched || scene.samples == 0 ? 0 : elapsed_ms);
     follow_light(scene, sum);
     *state = scene;
-    *mask_state = {.trusted = scene.warm() && !scene.doubted && scene.recheck_ms == 0,
+    *mask_state = {.trusted = scene.warm() && !scene.mismatched && scene.recheck_ms == 0,
                    .scene_changed = changed};
   }
 
-  /// A region with enough cells of a kind has changed if so many tenths of them have.
-  CUTWATER_PORTABLE static void count_region(Tally& total, Tally region, int enough, int tenths) {
-    if (region.cells >= enough) Survey::count(total, 10 * region.changed >= tenths * region.cells);
+  /// A region with enough cells of a kind has changed if at least `tenths` tenths of them have.
+  CUTWATER_PORTABLE static void count_region(ChangeCount& total, ChangeCount region, int enough,
+                                             int tenths) {
+    if (region.cells >= enough)
+      CountChanges::count(total, 10 * region.changed >= tenths * region.cells);
   }
 
   /// Counting regions rather than cells keeps one large object from passing for a new scene.
-  static constexpr bool most(Tally total, int enough) {
+  static constexpr bool most(ChangeCount total, int enough) {
     return total.changed >= enough && 4 * total.changed >= 3 * total.cells;
   }
 
@@ -153,7 +157,7 @@ struct JudgeScene {
     scene.elapsed_ms = elapsed_ms;
     scene.age_ms = smaller(scene.age_ms + elapsed_ms, mean_memory_ms);
     const int due = smaller(scene.age_ms / sample_gap_ms + 1, WarmupSamples::count);
-    scene.new_samples = tick.damaged ? 0 : due - scene.samples;
+    scene.new_samples = clock.damaged ? 0 : due - scene.samples;
     scene.samples += scene.new_samples;
     // A young model weighs all that it has seen alike.
     const int memory_ms = scene.age_ms + 1;
@@ -161,9 +165,9 @@ struct JudgeScene {
     scene.spread_rate = rate_for(elapsed_ms, smaller(memory_ms, spread_memory_ms));
   }
 
-  CUTWATER_PORTABLE static void follow_light(Scene& scene, const Region& sum) {
+  CUTWATER_PORTABLE static void follow_light(Scene& scene, const RegionChanges& sum) {
     if (!scene.warm()) scene.gain = scene.slow_gain = gain_one;
-    if (!scene.warm() || scene.doubted || sum.usual_light == 0) return;
+    if (!scene.warm() || scene.mismatched || sum.usual_light == 0) return;
     const auto gain = static_cast<int>(std::int64_t{gain_one} * sum.light / sum.usual_light);
     scene.gain = clamp(gain, gain_one / 4, 4 * gain_one);
     scene.slow_gain +=

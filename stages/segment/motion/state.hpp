@@ -6,16 +6,16 @@
 #include "stages/segment/costs.hpp"
 #include "stages/segment/motion/tuning.hpp"
 
-/// What the motion model keeps. Its statistics belong to cells, squares of pixels of which every
-/// picture has about as many as 320x240 has pixels, so that it sees the same at any size.
+/// The motion model's state. Statistics are kept for square cells of pixels. Every picture has
+/// about 320x240 cells, so the model behaves alike at any resolution.
 namespace cutwater::motion {
 
-/// Rates, gains and fractions of a grey level are fixed-point numbers with these ones.
+/// Rates, gains and fractions of a grey level are fixed-point numbers in which these stand for 1.
 inline constexpr int rate_one = 1 << 14;
 inline constexpr int gain_one = 1 << 12;
 inline constexpr int level_one = 1 << 8;
 
-/// The share of the way that an average with this memory goes in `elapsed_ms`.
+/// The weight of a new sample in a running average with a time constant of `memory_ms`.
 constexpr int rate_for(int elapsed_ms, int memory_ms) {
   return rate_one * elapsed_ms / (memory_ms + elapsed_ms);
 }
@@ -30,7 +30,7 @@ constexpr std::uint16_t saturated(int value) {
 }
 
 /// A cell's mean colour in one frame. Luma counts from the range's black.
-struct alignas(4) Color {
+struct alignas(4) CellColor {
   std::uint8_t y, cb, cr;
 };
 
@@ -44,7 +44,7 @@ struct alignas(8) Mean {
   std::uint16_t y, cb, cr;
   std::uint16_t seen_ms;  ///< How long the cell has shown it; saturates.
 
-  static constexpr Mean of(Color color) {
+  static constexpr Mean of(CellColor color) {
     return {static_cast<std::uint16_t>(color.y * level_one),
             static_cast<std::uint16_t>(color.cb * level_one),
             static_cast<std::uint16_t>(color.cr * level_one), 0};
@@ -53,7 +53,7 @@ struct alignas(8) Mean {
   /// The luma under a `gain`, still in `level_one`ths.
   constexpr int lit(int gain) const { return smaller(y * gain / gain_one, 255 * level_one); }
 
-  constexpr Color color(int gain) const {
+  constexpr CellColor color(int gain) const {
     return {static_cast<std::uint8_t>(whole_levels(lit(gain))),
             static_cast<std::uint8_t>(whole_levels(cb)),
             static_cast<std::uint8_t>(whole_levels(cr))};
@@ -63,19 +63,19 @@ struct alignas(8) Mean {
 /// A cell's usual residuals while it is background, in `level_one`ths.
 struct alignas(8) Spread {
   std::uint16_t luma, chroma, texture;
-  std::uint16_t unrest;  ///< Rises with each blink of the mask here, and fades.
+  std::uint16_t flicker_score;  ///< Rises each time the mask flickers here, and decays.
 };
 
-/// What has covered a cell.
+/// What a cell shows now and for how long it has, which may become its new background.
 struct alignas(16) Candidate {
-  Color color;
-  std::int32_t stayed_ms;   ///< How long the candidate has kept still, less a penalty for moving.
-  std::uint16_t steady_ms;  ///< How long `color` has held without a break; saturates.
-  std::uint16_t run_ms;     ///< How long the cell has been foreground; saturates.
-  std::uint8_t blink_luma;  ///< Of the last candidate who only blinked.
-  bool present;             ///< The cell is foreground in the last mask.
-  bool unpainted;           ///< The full-resolution background has yet to see this cell's.
-  bool spared;              ///< The warm-up that is under way leaves this cell as it is.
+  CellColor color;
+  std::int32_t still_ms;      ///< How long the candidate has kept still, less a penalty for moving.
+  std::uint16_t steady_ms;    ///< How long `color` has held without a break; saturates.
+  std::uint16_t run_ms;       ///< How long the cell has been foreground; saturates.
+  std::uint8_t flicker_luma;  ///< The luma of the last flicker.
+  bool present;               ///< The cell is foreground in the last mask.
+  bool lacks_detail;          ///< The background image lacks this cell's detail so far.
+  bool skips_warmup;          ///< The warm-up that is under way leaves this cell as it is.
 };
 
 /// The colours that a cell showed during warm-up.
@@ -86,31 +86,31 @@ struct WarmupSamples {
 };
 
 /// The stream's clock and flags for one frame.
-struct Tick {
+struct FrameClock {
   int elapsed_ms;
   bool damaged, after_reconnect;
 };
 
-/// What holds for the whole picture. It changes once a frame, before the cells are compared.
+/// The state of the whole picture. It changes once a frame, before the cells are compared.
 struct Scene {
   int age_ms;       ///< Since learning began.
   int samples;      ///< Warm-up samples taken, with this frame's.
   int new_samples;  ///< How many of them this frame gives.
-  int doubt_ms;     ///< How long the picture has not matched the background.
+  int mismatch_ms;  ///< How long the picture has not matched the background.
   int recheck_ms;   ///< What is left of the check after a reconnect.
-  int settle_ms;    ///< For so much longer, a warm-up starts over if the scene goes on changing.
-  bool doubted;
+  int settle_ms;    ///< Time left in which further change restarts the warm-up.
+  bool mismatched;
   int gain;        ///< The picture's brightness over the background's.
   int slow_gain;   ///< The same, following only gradual changes.
-  int elapsed_ms;  ///< The time that this frame may teach; 0 if it must not.
+  int elapsed_ms;  ///< The time step for learning; 0 if this frame must not be learned.
   int mean_rate, spread_rate;
 
   constexpr bool warm() const { return samples == WarmupSamples::count && new_samples == 0; }
-  /// Whether the picture is checked against the cells, which a warm-up sets to its first sample.
-  constexpr bool surveyed() const { return warm() || (settle_ms > 0 && samples > 0); }
+  /// Whether scene changes are looked for. A warm-up compares the picture with its first sample.
+  constexpr bool monitored() const { return warm() || (settle_ms > 0 && samples > 0); }
 };
 
-/// The evidence along the mask's border in one tile of cells.
+/// Votes on whether the foreground in a tile of cells is a ghost, cast along the mask's border.
 struct Votes {
   static constexpr int tile_shift = 4;
   static constexpr int tile_side = 1 << tile_shift;

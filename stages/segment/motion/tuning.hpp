@@ -6,8 +6,9 @@ namespace cutwater::motion {
 // Trust.
 inline constexpr int sample_gap_ms = 200;  ///< Between warm-up samples.
 inline constexpr int confirm_ms = 300;     ///< A shorter mismatch is a flash, not a new scene.
-inline constexpr int sudden_ms = 700;   ///< What has been foreground for longer is no part of one.
-inline constexpr int recheck_ms = 500;  ///< Distrust after a reconnect.
+/// A cell that has been foreground for longer than this does not count towards a sudden change.
+inline constexpr int sudden_ms = 700;
+inline constexpr int recheck_ms = 500;    ///< How long the mask is untrusted after a reconnect.
 inline constexpr int settle_ms = 10'000;  ///< The longest wait for a changed scene to come to rest.
 
 // How long each average remembers.
@@ -25,7 +26,7 @@ inline constexpr int texture_floor = 3;
 inline constexpr int shadow_depth = 100;
 inline constexpr int glare_height = 40;
 
-// What a sign of foreground adds to a cell's bias when it is as large as its tolerance.
+// What each cue for foreground adds to a cell's bias when it is as large as its tolerance.
 inline constexpr int luma_weight = 26;
 inline constexpr int beyond_light_weight = 16;
 inline constexpr int chroma_weight = 12;
@@ -33,28 +34,29 @@ inline constexpr int held_weight = 8;
 inline constexpr int context_luma_weight = 12;
 inline constexpr int context_texture_weight = 14;
 
-// What the signs of background take from it.
+// What each cue for background subtracts from the bias.
 inline constexpr int prior_weight = 47;
 inline constexpr int same_pattern_weight = 16;
 inline constexpr int context_same_pattern_weight = 30;
-inline constexpr int blink_weight = 48;
+inline constexpr int flicker_weight = 48;
 inline constexpr int bleed_weight = 20;
 inline constexpr int halo_weight = 16;
 
-/// Among small pixels, smoothness reaches less far across the scene and clears fewer faint
-/// changes. Cells of 2x2 pixels lose this much bias instead, and larger ones twice as much.
+/// At high resolutions, smoothness acts over a smaller part of the scene and removes less noise.
+/// To make up for it, cells of 2x2 pixels lose this much bias, and larger ones twice as much.
 inline constexpr int small_pixel_weight = 3;
 
 /// Evidence beyond this would only push the mask's border outwards.
 inline constexpr int max_bias = 40;
 
-// A visit this short is a blink. Blinks of one luma raise a cell's unrest, and from `calm` on
-// that luma counts as background.
-inline constexpr int blink_ms = 700;
-inline constexpr int blink_unrest = 6000;
-inline constexpr int calm = 12'000;
+// Foreground that lasts at most `flicker_ms` is a flicker. Each flicker of the same luma adds a
+// step to the cell's score. Above the threshold, that luma counts as background there.
+inline constexpr int flicker_ms = 700;
+inline constexpr int flicker_step = 6000;
+inline constexpr int flicker_threshold = 12'000;
 
-// A ghost must hold still for half as long as the background was seen, within these limits.
+// A ghost is false foreground, where an object that was learned as background has left. To be
+// cleared, it must hold still for half as long as that background was seen, within these limits.
 inline constexpr int ghost_min_ms = 300;
 inline constexpr int ghost_max_ms = 3000;
 /// A background seen for this long takes a wider and clearer vote to overturn.

@@ -65,7 +65,7 @@ struct Normalize {
   }
 };
 
-/// Smooths the histograms along one axis. Long tails give an opinion on colours never seen.
+/// Smooths the histograms along one axis. Long tails give unseen colours a density too.
 struct SmoothBins {
   static constexpr int reach = 8;
 
@@ -115,8 +115,9 @@ struct WeighColors {
   }
 };
 
-/// Writes the graph. A stroke binds for as long as its pixel looks as it did in the first frame.
-struct WriteCosts {
+/// Writes the graph. A stroke fixes its label for as long as its pixel looks as it did in the first
+/// frame.
+struct StrokeCosts {
   Planes picture;
   Grid<StrokePixel> first;  ///< Its `data` is null if the picture's size has changed since.
   Grid<std::int16_t> color_bias;

@@ -3,7 +3,7 @@
 #include "stages/segment/costs.hpp"
 #include "stages/segment/strokes/image.hpp"
 
-/// Where the strokes are in the first frame, and which parts of a mask hang together with them.
+/// Where the strokes are in the first frame, and which parts of a mask are connected to them.
 namespace cutwater::strokes {
 
 /// A picture's pixel, with its chroma repeated.
@@ -27,24 +27,25 @@ CUTWATER_PORTABLE bool shows(const Planes& picture, int x, int y, StrokePixel co
 
 /// For each kind of `Stroke`, how many of the image's pixels look like the picture, and how many
 /// do not.
-struct Census {
+struct MatchCounts {
   int same[3], different[3];
 
-  /// On a copy of the picture, red and blue that the picture has too were not painted.
-  constexpr bool has_own(Stroke stroke) const {
+  /// Whether the image is a painted copy of the picture. If so, any of this colour that the picture
+  /// has too is not a stroke.
+  constexpr bool is_painted_copy(Stroke stroke) const {
     return same[0] > different[0] && different[static_cast<int>(stroke)] > 0;
   }
 };
 
 /// A call counts one row.
-struct TakeCensus {
+struct CountMatches {
   Planes picture;
   Grid<StrokePixel> image;
   Plane ignored;
-  Census* census;
+  MatchCounts* matches;
 
   CUTWATER_PORTABLE void operator()(int y, int /*unused*/) const {
-    Census row{};
+    MatchCounts row{};
     for (int x = 0; x < image.width; ++x) {
       if (ignored.data != nullptr && ignored.at(x, y) != 0) continue;
       const StrokePixel pixel = image.at(x, y);
@@ -53,8 +54,8 @@ struct TakeCensus {
       ++(same ? row.same : row.different)[static_cast<int>(pixel.stroke)];
     }
     for (int kind = 0; kind < 3; ++kind) {
-      accumulate(census->same[kind], row.same[kind]);
-      accumulate(census->different[kind], row.different[kind]);
+      accumulate(matches->same[kind], row.same[kind]);
+      accumulate(matches->different[kind], row.different[kind]);
     }
   }
 };
@@ -63,14 +64,14 @@ struct TakeCensus {
 struct KeepPainted {
   Planes picture;
   Plane ignored;
-  const Census* census;
+  const MatchCounts* matches;
   Grid<StrokePixel> image;
 
   CUTWATER_PORTABLE void operator()(int x, int y) const {
     const StrokePixel drawn = image.at(x, y);
     StrokePixel pixel = pixel_of(picture, x, y);
     if (drawn.stroke != Stroke::none && (ignored.data == nullptr || ignored.at(x, y) == 0) &&
-        !(census->has_own(drawn.stroke) && shows(picture, x, y, drawn))) {
+        !(matches->is_painted_copy(drawn.stroke) && shows(picture, x, y, drawn))) {
       pixel.stroke = drawn.stroke;
     }
     image.at(x, y) = pixel;
@@ -98,14 +99,14 @@ struct FloodLine {
     const bool rows = sweep % 2 == 0;
     const int length = rows ? mask.width : mask.height;
     int gained = 0;
-    bool flowing = false;
+    bool filling = false;
     for (int step = 0; step < 2 * length; ++step) {
       const int along = step < length ? step : 2 * length - 1 - step;
       const int x = rows ? along : line;
       const int y = rows ? line : along;
-      const bool wet = reached.at(x, y) != 0;
-      flowing = mask.at(x, y) != 0 && (flowing || wet);
-      if (flowing && !wet) {
+      const bool filled = reached.at(x, y) != 0;
+      filling = mask.at(x, y) != 0 && (filling || filled);
+      if (filling && !filled) {
         reached.at(x, y) = 1;
         ++gained;
       }
@@ -115,7 +116,7 @@ struct FloodLine {
 };
 
 /// Makes background strokes of the foreground that the flood has not reached.
-struct DisownIslands {
+struct DropUnconnected {
   Plane mask, reached;
   Grid<StrokePixel> first;
 

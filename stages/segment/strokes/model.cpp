@@ -6,11 +6,11 @@
 
 namespace cutwater {
 
-void check_strokes(const strokes::Census& census) {
-  const bool on_copy = census.same[0] > census.different[0];
+void check_strokes(const strokes::MatchCounts& matches) {
+  const bool on_copy = matches.same[0] > matches.different[0];
   for (const Stroke stroke : {Stroke::object, Stroke::background}) {
     const int kind = static_cast<int>(stroke);
-    if (census.different[kind] > 0 || (!on_copy && census.same[kind] > 0)) continue;
+    if (matches.different[kind] > 0 || (!on_copy && matches.same[kind] > 0)) continue;
     throw UsageError(fmt::format(
         "graphcut: no {} stroke lies on the picture, outside what is cropped or ignored",
         stroke == Stroke::object ? "red" : "blue"));

@@ -9,12 +9,12 @@
 namespace cutwater {
 
 /// Throws a UsageError if the first frame has shown that one colour of strokes is missing.
-void check_strokes(const strokes::Census& census);
+void check_strokes(const strokes::MatchCounts& matches);
 
 /// What has the colours under the red strokes rather than those under the blue is foreground.
 ///
 /// On the first frame it alternates cuts with refitting the colours, and counts as the object only
-/// what hangs together with a red stroke. Every later frame takes one cut.
+/// what is connected to a red stroke. Every later frame takes one cut.
 template <class Context>
 class StrokesModel final : public MaskModel<Context> {
  public:
@@ -26,9 +26,9 @@ class StrokesModel final : public MaskModel<Context> {
       learn(job, frame.box);
     }
     cut(job);
-    job.context.template read_back<strokes::Census>(
-        census_.data, 1,
-        [](std::span<const strokes::Census> found, Frame&) { check_strokes(found[0]); });
+    job.context.template read_back<strokes::MatchCounts>(
+        matches_.data, 1,
+        [](std::span<const strokes::MatchCounts> found, Frame&) { check_strokes(found[0]); });
   }
 
   bool follow(const Graphcut& settings) override {
@@ -41,7 +41,7 @@ class StrokesModel final : public MaskModel<Context> {
   void cut(Segmentation<Context>& job) const {
     Grid<StrokePixel> first;
     if (first_.size() == job.picture.size()) first = first_;
-    job.cut(strokes::WriteCosts{job.picture.planes(), first, color_bias_, job.writer});
+    job.cut(strokes::StrokeCosts{job.picture.planes(), first, color_bias_, job.writer});
   }
 
   template <class T>
@@ -66,7 +66,7 @@ class StrokesModel final : public MaskModel<Context> {
     }
     cut(job);
     flood(job, reached);
-    context.for_each(size, strokes::DisownIslands{job.mask, reached, first_});
+    context.for_each(size, strokes::DropUnconnected{job.mask, reached, first_});
   }
 
   void find_strokes(Segmentation<Context>& job, const Box& box) {
@@ -74,10 +74,10 @@ class StrokesModel final : public MaskModel<Context> {
     Context& context = job.context;
     const Planes picture = job.picture.planes();
     first_ = context.upload(image_->laid_over(job.picture, box));
-    census_ = context.template new_state<Census>({1, 1});
-    Census* const census = census_.data;
-    context.for_each({first_.height, 1}, TakeCensus{picture, first_, job.ignored, census});
-    context.for_each(first_.size(), KeepPainted{picture, job.ignored, census, first_});
+    matches_ = context.template new_state<MatchCounts>({1, 1});
+    MatchCounts* const matches = matches_.data;
+    context.for_each({first_.height, 1}, CountMatches{picture, first_, job.ignored, matches});
+    context.for_each(first_.size(), KeepPainted{picture, job.ignored, matches, first_});
   }
 
   void fit_colors(Segmentation<Context>& job, Plane reached) const {
@@ -110,7 +110,7 @@ class StrokesModel final : public MaskModel<Context> {
   std::shared_ptr<const StrokeImage> image_;
   OwnedGrid<StrokePixel> first_;  ///< The first frame's colours and strokes.
   OwnedGrid<std::int16_t> color_bias_;
-  OwnedGrid<strokes::Census> census_;
+  OwnedGrid<strokes::MatchCounts> matches_;
   bool first_was_damaged_ = false;
 };
 

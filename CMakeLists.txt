@@ -9,7 +9,7 @@ include(CTest)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
-foreach(folder core stages pipeline cpu gpu ingest output daemon)
+foreach(folder core stages pipeline cpu gpu media ingest output daemon)
   add_subdirectory(${folder})
 endforeach()
 

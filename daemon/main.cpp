@@ -4,7 +4,7 @@
 #include "core/base/error.hpp"
 #include "daemon/commands/command_line.hpp"
 #include "daemon/system/signals.hpp"
-#include "ingest/ffmpeg.hpp"
+#include "media/ffmpeg/log.hpp"
 
 namespace {
 
@@ -19,7 +19,7 @@ int main(int argc, char** argv) {
   using namespace cutwater::daemon;
   try {
     ignore_write_signals();
-    cutwater::ingest::ffmpeg::capture_log();
+    cutwater::ffmpeg::capture_log();
     return run_command_line(argc, argv);
   } catch (const cutwater::UsageError& error) {
     return report(error, exit_usage);

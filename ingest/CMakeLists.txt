@@ -12,5 +12,5 @@ endif()
 
 cutwater_library(ingest
   SOURCES *.cpp decode/*.cpp demux/*.cpp live/*.cpp rtsp/*.cpp ${nvdec_sources}
-  PUBLIC cutwater_core
+  PUBLIC cutwater_media
   PRIVATE PkgConfig::INGEST_FFMPEG PkgConfig::INGEST_GSTREAMER ${nvdec_libraries})

@@ -4,6 +4,7 @@
 
 #include "core/base/error.hpp"
 #include "ingest/live/receiver.hpp"
+#include "media/ffmpeg/log.hpp"
 
 namespace cutwater::ingest {
 namespace {
@@ -28,28 +29,23 @@ constexpr std::string_view hevc_sample =
 std::string jpeg_sample() {
   const AVCodec* encoder = avcodec_find_encoder(AV_CODEC_ID_MJPEG);
   const ffmpeg::CodecContext context(ffmpeg::allocated(avcodec_alloc_context3(encoder)));
-  const ffmpeg::Frame frame = ffmpeg::make_frame();
+  const ffmpeg::FramePtr frame = ffmpeg::make_frame();
   frame->width = frame->height = context->width = context->height = 160;
   frame->format = context->pix_fmt = AV_PIX_FMT_YUVJ420P;
   context->time_base = {1, 1};
   ffmpeg::check(avcodec_open2(context.get(), encoder, nullptr), "make a sample");
   ffmpeg::check(av_frame_get_buffer(frame.get(), 0), "make a sample");
   std::fill_n(frame->buf[0]->data, frame->buf[0]->size, neutral_chroma);
-  const ffmpeg::Packet packet = ffmpeg::make_packet();
+  const ffmpeg::PacketPtr packet = ffmpeg::make_packet();
   ffmpeg::check(avcodec_send_frame(context.get(), frame.get()), "make a sample");
   ffmpeg::check(avcodec_receive_packet(context.get(), packet.get()), "make a sample");
   return {packet->data, packet->data + packet->size};
 }
 
 /// Empty if the sample is decoded where it was meant to be.
-std::string problem_with(AVCodecID codec, std::string_view sample, std::optional<int> cuda_device) {
-  const auto format = std::make_shared<StreamFormat>();
-  format->parameters->codec_type = AVMEDIA_TYPE_VIDEO;
-  format->parameters->codec_id = codec;
-  const Packet packet;
-  ffmpeg::check(av_new_packet(packet.data.get(), static_cast<int>(sample.size())), "hold a sample");
-  std::ranges::copy(sample, packet.data->data);
-  packet.data->flags = AV_PKT_FLAG_KEY;
+std::string problem_with(CodecId codec, std::string_view sample, std::optional<int> cuda_device) {
+  const auto format = std::make_shared<const StreamFormat>(StreamFormat{.codec = codec});
+  const Packet packet{.payload = Payload(std::string(sample)), .keyframe = true};
   try {
     Decoder decoder(format, {.cuda_device = cuda_device}, DecoderChoice::automatic,
                     StreamClock::Pace::live);
@@ -96,12 +92,13 @@ StreamInfo probe(const SourceSettings& settings, const DecodeTarget& target) {
 
 std::vector<DecoderSupport> try_decoders(std::optional<int> cuda_device) {
   ffmpeg::capture_log();
-  const auto attempt = [&](AVCodecID codec, std::string_view sample) {
-    return DecoderSupport{avcodec_get_name(codec), cuda_device ? "nvdec" : "software",
+  const auto attempt = [&](CodecId codec, std::string_view sample) {
+    return DecoderSupport{StreamFormat{.codec = codec}.codec_name(),
+                          cuda_device ? "nvdec" : "software",
                           problem_with(codec, sample, cuda_device)};
   };
-  return {attempt(AV_CODEC_ID_H264, h264_sample), attempt(AV_CODEC_ID_HEVC, hevc_sample),
-          attempt(AV_CODEC_ID_MJPEG, jpeg_sample())};
+  return {attempt(CodecId::h264, h264_sample), attempt(CodecId::hevc, hevc_sample),
+          attempt(CodecId::mjpeg, jpeg_sample())};
 }
 
 }  // namespace cutwater::ingest

@@ -21,6 +21,6 @@ endif()
 
 cutwater_library(output
   SOURCES *.cpp */*.cpp ${nvjpeg_sources}
-  PUBLIC cutwater_pipeline
+  PUBLIC cutwater_media cutwater_pipeline
   PRIVATE PkgConfig::OUTPUT_FFMPEG PkgConfig::OUTPUT_GSTREAMER PkgConfig::MOSQUITTO
           nlohmann_json::nlohmann_json ${nvjpeg_libraries})

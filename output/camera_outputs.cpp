@@ -6,36 +6,12 @@
 
 #include "core/base/error.hpp"
 #include "output/fanout/feed.hpp"
-#include "output/push/pusher.hpp"
-#include "output/record/recorder.hpp"
-#include "output/rtsp/rtsp_sink.hpp"
-#include "output/shm/shm_sink.hpp"
 
 namespace cutwater::output {
 namespace {
 
-struct SinkMaker {
-  const std::string& camera;
-  const OutputSettings& output;
-  RtspServer* server;
-  std::shared_ptr<Reporter> reporter;
-
-  std::unique_ptr<Sink> operator()(const Rtsp& rtsp) const {
-    if (server == nullptr) throw Error("an rtsp output needs the RTSP server");
-    return make_rtsp_sink(rtsp, output.encoding.codec, server->mounts(), reporter);
-  }
-
-  std::unique_ptr<Sink> operator()(const Record& record) const {
-    return make_recorder(record, segment_prefix(camera, output.name), reporter);
-  }
-
-  std::unique_ptr<Sink> operator()(const Push& push) const { return make_pusher(push, reporter); }
-  std::unique_ptr<Sink> operator()(const Shm& shm) const { return make_shm_sink(shm, reporter); }
-};
-
 struct Output {
   OutputSettings settings;
-  std::string url;
   std::unique_ptr<Sink> sink;
 };
 
@@ -50,11 +26,13 @@ struct Group {
 
 struct CameraOutputs::Parts {
   Output make(const OutputSettings& settings, RtspServer* server) const {
-    const SinkMaker maker{camera, settings, server,
-                          std::make_shared<Reporter>(camera, settings.name, observer)};
-    Output output{.settings = settings, .sink = std::visit(maker, settings.kind)};
-    if (const auto* rtsp = std::get_if<Rtsp>(&settings.kind)) output.url = server->url(rtsp->path);
-    return output;
+    if (settings.uses_rtsp_server() && server == nullptr) {
+      throw Error(fmt::format("the output {} needs the RTSP server", settings.name));
+    }
+    const SinkContext context{camera, settings, server,
+                              std::make_shared<Reporter>(camera, settings.name, observer)};
+    return {settings,
+            std::visit([&](const auto& kind) { return kind.open(context); }, settings.kind)};
   }
 
   void add(Output output) {
@@ -133,7 +111,6 @@ std::vector<OutputStatus> CameraOutputs::status() const {
     const auto [output, feed] = parts_->find(settings);
     if (output == nullptr) continue;
     all.push_back({.name = settings.name,
-                   .url = output->url,
                    .encoder = std::string(feed->encoder_name()),
                    .error = output->sink->reporter().error()});
     output->sink->describe(all.back());

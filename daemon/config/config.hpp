@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/net/login.hpp"
 #include "daemon/config/device_choice.hpp"
 #include "daemon/config/listen_address.hpp"
 #include "ingest/source_settings.hpp"
@@ -24,8 +25,6 @@ struct CameraSettings {
 
   bool operator==(const CameraSettings&) const = default;
 };
-
-using output::Login;
 
 struct HttpSettings {
   ListenAddress listen{"127.0.0.1", 9780};

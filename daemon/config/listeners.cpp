@@ -80,9 +80,7 @@ std::optional<ListenAddress> read_listen(const std::optional<Setting>& section,
 }
 
 bool serves_rtsp(const CameraSettings& camera) {
-  return std::ranges::any_of(camera.outputs, [](const output::OutputSettings& output) {
-    return std::holds_alternative<output::Rtsp>(output.kind);
-  });
+  return std::ranges::any_of(camera.outputs, &output::OutputSettings::uses_rtsp_server);
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ class Gate {
   static bool still_admits(const Request& request, const Config& config);
 
  private:
-  output::LoginThrottle throttle_;
+  LoginThrottle throttle_;
   log::Throttle refused_;
 };
 

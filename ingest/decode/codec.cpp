@@ -7,6 +7,8 @@ extern "C" {
 }
 
 #include "core/base/error.hpp"
+#include "media/ffmpeg/convert.hpp"
+#include "media/ffmpeg/log.hpp"
 
 namespace cutwater::ingest {
 namespace {
@@ -26,7 +28,7 @@ std::string why_not_nvdec(const AVCodecContext& context, const AVPixelFormat* of
   if (context.coded_height % 2 != 0) return "the picture's height is odd";
   if (offers_cuda(offered)) return {};
   // When NVDEC fails to open, FFmpeg logs why and asks again without it.
-  const std::string complaints = ffmpeg::take_complaints(ffmpeg::Speaker::codec);
+  const std::string complaints = ffmpeg::take_errors(ffmpeg::LogSource::codec);
   if (complaints.find("OUT_OF_MEMORY") != std::string::npos) return "NVDEC ran out of GPU memory";
   return fmt::format("NVDEC does not take this {} stream{}{}", avcodec_get_name(context.codec_id),
                      complaints.empty() ? "" : ": ", complaints.substr(0, complaints.find(';')));
@@ -37,15 +39,15 @@ std::string why_not_nvdec(const AVCodecContext& context, const AVPixelFormat* of
 Codec::Codec(const StreamFormat& format, HostPictures& host, const Nvdec* nvdec, int threads)
     : host_(host) {
   ffmpeg::capture_log();
-  const AVCodecParameters& parameters = *format.parameters;
-  const char* name = avcodec_get_name(parameters.codec_id);
-  const AVCodec* decoder = avcodec_find_decoder(parameters.codec_id);
+  const char* name = format.codec_name();
+  const AVCodec* decoder = avcodec_find_decoder(ffmpeg::codec_of(format));
   if (!decoder) throw Error(fmt::format("FFmpeg has no decoder for the video's codec ({})", name));
-  check_size({parameters.width, parameters.height});
+  check_size(format.size);
 
   context_.reset(ffmpeg::allocated(avcodec_alloc_context3(decoder)));
-  ffmpeg::check(avcodec_parameters_to_context(context_.get(), &parameters), "set the decoder up");
-  context_->pkt_timebase = format.time_base;
+  ffmpeg::check(avcodec_parameters_to_context(context_.get(), ffmpeg::parameters_of(format).get()),
+                "set the decoder up");
+  context_->pkt_timebase = ffmpeg::nanoseconds;
   context_->thread_count = threads;
   context_->flags |= AV_CODEC_FLAG_UNALIGNED;  // Crop exactly.
   context_->opaque = this;
@@ -77,7 +79,7 @@ int Codec::receive(AVFrame& frame) {
 }
 
 std::optional<Ratio> Codec::frame_rate() const {
-  const auto rate = if_positive(context_->framerate);
+  const auto rate = ffmpeg::if_positive(context_->framerate);
   // Cameras put anything here, such as the rate of their clock.
   return rate && rate->value() <= 240 ? rate : std::nullopt;
 }

@@ -6,7 +6,7 @@
 
 #include "ingest/decode/host_pictures.hpp"
 #include "ingest/decode/nvdec.hpp"
-#include "ingest/packet.hpp"
+#include "media/packet.hpp"
 
 namespace cutwater::ingest {
 

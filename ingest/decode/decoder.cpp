@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "core/base/error.hpp"
+#include "media/ffmpeg/convert.hpp"
+#include "media/ffmpeg/log.hpp"
 
 namespace cutwater::ingest {
 namespace {
@@ -19,7 +21,7 @@ class NvdecFailure : public Error {
 
 bool was_concealed(const AVFrame& frame) {
   // The JPEG decoder only logs that it ran out of data.
-  const std::string complaints = ffmpeg::take_complaints(ffmpeg::Speaker::codec);
+  const std::string complaints = ffmpeg::take_errors(ffmpeg::LogSource::codec);
   return frame.decode_error_flags != 0 || (frame.flags & AV_FRAME_FLAG_CORRUPT) != 0 ||
          complaints.find("overread") != std::string::npos;
 }
@@ -48,18 +50,19 @@ Decoder::Decoder(std::shared_ptr<const StreamFormat> format, const DecodeTarget&
 
 Decoder::Yield Decoder::decode(const Packet& packet) {
   Yield yield;
-  if (needs_key_ && !packet.is_key()) return {.lost = 1};
+  if (needs_key_ && !packet.keyframe) return {.lost = 1};
   needs_key_ = false;
-  started_ = started_ || packet.is_key();
-  if (packet.is_key() && best_thread_count() != threads_) {
+  started_ = started_ || packet.keyframe;
+  if (packet.keyframe && best_thread_count() != threads_) {
     exchange(nullptr, yield);
     if (nvdec_) abandon_nvdec(codec_->refusal());
     open();
   }
-  sent_.push_front({packet.data->pts, packet.arrived, packet.is_corrupt()});
+  const ffmpeg::PacketPtr data = ffmpeg::to_av(packet, ffmpeg::nanoseconds);
+  sent_.push_front({data->pts, packet.arrived, packet.corrupt});
   if (sent_.size() > remembered_packets) sent_.pop_back();
   try {
-    exchange(packet.data.get(), yield);
+    exchange(data.get(), yield);
   } catch (const NvdecFailure& failure) {
     abandon_nvdec(failure.what());
     open();
@@ -77,7 +80,7 @@ Decoder::Yield Decoder::finish() {
 }
 
 StreamInfo Decoder::describe(const Decoded& frame, Ratio frame_rate) const {
-  StreamInfo info{.codec = avcodec_get_name(format_->parameters->codec_id),
+  StreamInfo info{.codec = format_->codec_name(),
                   .decoder = frame.by_nvdec ? "nvdec" : "software",
                   .size = frame.picture.size(),
                   .frame_rate = frame_rate};
@@ -103,11 +106,11 @@ int Decoder::best_thread_count() const {
 }
 
 void Decoder::exchange(const AVPacket* packet, Yield& yield) {
-  ffmpeg::take_complaints(ffmpeg::Speaker::codec);
+  ffmpeg::take_errors(ffmpeg::LogSource::codec);
   if (const int status = codec_->send(packet); status < 0) note_failure(status, yield);
   // A codec that is being drained may fail for every frame that it holds, but not for ever.
   for (std::size_t failures = 0; failures < remembered_packets;) {
-    ffmpeg::Frame frame = ffmpeg::make_frame();
+    ffmpeg::FramePtr frame = ffmpeg::make_frame();
     const int status = codec_->receive(*frame);
     if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) return;
     if (status >= 0) {
@@ -128,7 +131,7 @@ void Decoder::note_failure(int status, Yield& yield) {
   tainted_ = true;
 }
 
-void Decoder::deliver(ffmpeg::Frame frame, Yield& yield) {
+void Decoder::deliver(ffmpeg::FramePtr frame, Yield& yield) {
   const auto found = std::ranges::find(sent_, frame->pts, &Sent::pts);
   const Sent& sent = found != sent_.end() ? *found : sent_.front();
   const bool damaged = was_concealed(*frame) || sent.corrupt;
@@ -138,7 +141,7 @@ void Decoder::deliver(ffmpeg::Frame frame, Yield& yield) {
   if (by_nvdec) nvdec_credit_ = tolerated_nvdec_failures;
 
   const Decoded decoded{
-      .stamp = {ffmpeg::to_duration(frame->best_effort_timestamp, format_->time_base),
+      .stamp = {ffmpeg::to_duration(frame->best_effort_timestamp, ffmpeg::nanoseconds),
                 format_->frame_rate ? format_->frame_rate : codec_->frame_rate(), sent.arrived},
       .damage = damaged    ? Damage::own
                 : tainted_ ? Damage::inherited

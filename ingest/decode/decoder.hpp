@@ -43,7 +43,7 @@ class Decoder {
   void open();
   void exchange(const AVPacket* packet, Yield& yield);
   void note_failure(int status, Yield& yield);
-  void deliver(ffmpeg::Frame frame, Yield& yield);
+  void deliver(ffmpeg::FramePtr frame, Yield& yield);
   void abandon_nvdec(std::string reason);
   int best_thread_count() const;
 

@@ -63,8 +63,8 @@ void DisplayFilter::push(AVFrame* frame) {
   ffmpeg::check(av_buffersrc_add_frame(source_, frame), "filter a frame");
 }
 
-ffmpeg::Frame DisplayFilter::pull() {
-  ffmpeg::Frame frame = ffmpeg::make_frame();
+ffmpeg::FramePtr DisplayFilter::pull() {
+  ffmpeg::FramePtr frame = ffmpeg::make_frame();
   const int status = av_buffersink_get_frame(sink_, frame.get());
   if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) return nullptr;
   ffmpeg::check(status, "filter a frame");

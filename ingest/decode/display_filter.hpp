@@ -6,7 +6,8 @@ extern "C" {
 #include <libavfilter/avfilter.h>
 }
 
-#include "ingest/packet.hpp"
+#include "media/ffmpeg/handles.hpp"
+#include "media/packet.hpp"
 
 namespace cutwater::ingest {
 
@@ -32,7 +33,7 @@ class DisplayFilter {
   /// Takes the frame's content. Null ends the stream, and brings out what is held back.
   void push(AVFrame* frame);
   /// Null if no frame is ready.
-  ffmpeg::Frame pull();
+  ffmpeg::FramePtr pull();
 
  private:
   std::string filters_;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/picture/picture.hpp"
-#include "ingest/ffmpeg.hpp"
+#include "media/ffmpeg/handles.hpp"
 
 struct SwsContext;
 

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "core/picture/picture.hpp"
-#include "ingest/ffmpeg.hpp"
+#include "media/ffmpeg/handles.hpp"
 
 namespace cutwater::ingest {
 
@@ -18,7 +18,7 @@ class Nvdec {
   /// The surface's planes, complete, in GPU memory.
   virtual Picture planes_of(const AVFrame& surface) = 0;
   /// The same frame in host memory.
-  virtual ffmpeg::Frame download(const AVFrame& surface) = 0;
+  virtual ffmpeg::FramePtr download(const AVFrame& surface) = 0;
 };
 
 /// Throws an Error if the GPU cannot be used.

@@ -1,18 +1,20 @@
 #include "ingest/decode/picture_maker.hpp"
 
+#include "media/ffmpeg/convert.hpp"
+
 namespace cutwater::ingest {
 namespace {
 
 void append(Decoded decoded, Picture picture, const AVFrame& frame, std::vector<Decoded>& out) {
   picture.color = color_of(frame);
-  picture.sample_aspect = if_positive(frame.sample_aspect_ratio).value_or(Ratio{});
+  picture.sample_aspect = ffmpeg::if_positive(frame.sample_aspect_ratio).value_or(Ratio{});
   decoded.picture = std::move(picture);
   out.push_back(std::move(decoded));
 }
 
 }  // namespace
 
-void PictureMaker::add(ffmpeg::Frame frame, Nvdec* nvdec, Decoded decoded,
+void PictureMaker::add(ffmpeg::FramePtr frame, Nvdec* nvdec, Decoded decoded,
                        std::vector<Decoded>& out) {
   check_size({frame->width, frame->height});  // Some decoders allocate without asking us.
   if (const auto aspect = format_->sample_aspect) {
@@ -45,7 +47,7 @@ void PictureMaker::finish(std::vector<Decoded>& out) {
 
 void PictureMaker::take_filtered(std::vector<Decoded>& out) {
   while (!in_filter_.empty()) {
-    const ffmpeg::Frame frame = filter_->pull();
+    const ffmpeg::FramePtr frame = filter_->pull();
     if (!frame) return;
     append(std::move(in_filter_.front()), host_.planes_of(*frame), *frame, out);
     in_filter_.pop_front();

@@ -31,7 +31,7 @@ class PictureMaker {
 
   /// Fills in the picture of `decoded` and appends it to `out`, now or with the next frame.
   /// `nvdec` is needed for a frame that lies in one of its surfaces.
-  void add(ffmpeg::Frame frame, Nvdec* nvdec, Decoded decoded, std::vector<Decoded>& out);
+  void add(ffmpeg::FramePtr frame, Nvdec* nvdec, Decoded decoded, std::vector<Decoded>& out);
   /// Appends the frame that is held back, if there is one.
   void finish(std::vector<Decoded>& out);
 

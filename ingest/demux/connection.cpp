@@ -17,8 +17,8 @@ using namespace std::chrono_literals;
 class Pacer {
  public:
   Clock::time_point due(const Packet& packet) {
-    const auto time = ffmpeg::to_duration(packet.data->dts, packet.format->time_base);
-    Duration step = from_seconds(1 / packet.format->frame_rate.value_or(Ratio{25, 1}).value());
+    const auto time = packet.dts != no_time ? std::optional(packet.dts) : std::nullopt;
+    Duration step = packet.format->frame_interval();
     if (time && last_ && *time > *last_ && *time - *last_ < std::max<Duration>(10s, 2 * step)) {
       step = *time - *last_;
     }
@@ -33,17 +33,6 @@ class Pacer {
   std::optional<Clock::time_point> due_;
 };
 
-/// Whether a decoder that was opened for one format can go on with the other.
-bool same_coding(const StreamFormat& a, const StreamFormat& b) {
-  const AVCodecParameters& p = *a.parameters;
-  const AVCodecParameters& q = *b.parameters;
-  return p.codec_id == q.codec_id && p.width == q.width && p.height == q.height &&
-         p.format == q.format && av_cmp_q(a.time_base, b.time_base) == 0 &&
-         a.display == b.display &&
-         std::equal(p.extradata, p.extradata + p.extradata_size, q.extradata,
-                    q.extradata + q.extradata_size);
-}
-
 void play(const SourceSettings& settings, PacketQueue& queue, const std::stop_token& stop) {
   const Address::Kind kind = settings.address.kind;
   Pacer pacer;
@@ -54,7 +43,7 @@ void play(const SourceSettings& settings, PacketQueue& queue, const std::stop_to
     queue.note_life(Clock::now());
     bool empty = true;
     while (auto packet = demuxer.read()) {
-      if (std::exchange(empty, false) && !(format && same_coding(*format, *packet->format))) {
+      if (std::exchange(empty, false) && !(format && *format == *packet->format)) {
         format = packet->format;
       }
       packet->format = format;

@@ -15,6 +15,8 @@ extern "C" {
 }
 
 #include "ingest/live/connection.hpp"
+#include "media/ffmpeg/convert.hpp"
+#include "media/ffmpeg/log.hpp"
 
 namespace cutwater::ingest {
 namespace {
@@ -90,12 +92,9 @@ bool has_audio(const AVFormatContext& input) {
 }
 
 std::shared_ptr<StreamFormat> format_of(AVFormatContext& input, AVStream& stream) {
-  auto format = std::make_shared<StreamFormat>();
-  ffmpeg::check(avcodec_parameters_copy(format->parameters.get(), stream.codecpar),
-                "copy a format");
-  format->time_base = stream.time_base;
-  format->frame_rate = if_positive(av_guess_frame_rate(&input, &stream, nullptr));
-  format->sample_aspect = if_positive(stream.sample_aspect_ratio);
+  auto format = std::make_shared<StreamFormat>(ffmpeg::format_of(*stream.codecpar));
+  format->frame_rate = ffmpeg::if_positive(av_guess_frame_rate(&input, &stream, nullptr));
+  format->sample_aspect = ffmpeg::if_positive(stream.sample_aspect_ratio);
   std::size_t size = 0;
   const std::uint8_t* matrix = av_stream_get_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, &size);
   if (size == sizeof(DisplayMatrix)) std::memcpy(format->display.emplace().data(), matrix, size);
@@ -115,7 +114,7 @@ bool is_denial(int status, std::string_view complaints) {
 Demuxer::Demuxer(SourceSettings settings, std::stop_token stop)
     : settings_(std::move(settings)), stop_(std::move(stop)) {
   ffmpeg::capture_log();
-  ffmpeg::take_complaints(ffmpeg::Speaker::container);
+  ffmpeg::take_errors(ffmpeg::LogSource::container);
   open();
   // Each poll of it would be an outage, with its events and a recording of one frame.
   if (settings_.address.kind == Kind::network && holds_images() && is_recording()) {
@@ -124,7 +123,7 @@ Demuxer::Demuxer(SourceSettings settings, std::stop_token stop)
   // A live stream is not studied first: that takes seconds, and the decoder finds out the same.
   if (settings_.address.kind != Kind::network) {
     study(*input_);
-    note_flaw(ffmpeg::take_complaints(ffmpeg::Speaker::container));
+    note_flaw(ffmpeg::take_errors(ffmpeg::LogSource::container));
   }
   if (settings_.address.kind != Kind::network || best_video(*input_) ||
       !(input_->ctx_flags & AVFMTCTX_NOHEADER)) {
@@ -161,7 +160,7 @@ void Demuxer::open() {
   if (status < 0) fail(status);
   input_.reset(input);
   if (input->pb) read_up_to_ = avio_tell(input->pb);
-  ffmpeg::take_complaints(ffmpeg::Speaker::container);
+  ffmpeg::take_errors(ffmpeg::LogSource::container);
 }
 
 void Demuxer::choose_stream() {
@@ -172,22 +171,19 @@ void Demuxer::choose_stream() {
   }
   const auto format = format_of(*input_, *video);
   if (settings_.address.kind == Kind::network && !is_recording()) format->frame_rate.reset();
-  if (settings_.address.kind == Kind::network && is_format("mpjpeg")) {
-    format->time_base = {1, Duration::period::den};
-  }
   format_ = format;
   stream_ = video;
 }
 
 std::optional<Packet> Demuxer::read() {
-  Packet packet;
-  AVPacket& data = *packet.data;
+  ffmpeg::PacketPtr raw = ffmpeg::make_packet();
+  AVPacket& data = *raw;
   do {
     av_packet_unref(&data);
     const int status = av_read_frame(input_.get(), &data);
     if (status == AVERROR_EOF && input_->pb && input_->pb->error < 0) fail(input_->pb->error);
     if (status < 0 && status != AVERROR_EOF) fail(status);
-    note_flaw(ffmpeg::take_complaints(ffmpeg::Speaker::container));
+    note_flaw(ffmpeg::take_errors(ffmpeg::LogSource::container));
     if (status == AVERROR_EOF) {
       // This demuxer drops half a frame without a word.
       if (is_format("yuv4mpegpipe") && avio_tell(input_->pb) > read_up_to_) {
@@ -199,11 +195,11 @@ std::optional<Packet> Demuxer::read() {
   } while (!stream_ || data.stream_index != stream_->index || data.size == 0);
 
   read_up_to_ = data.pos + data.size;
-  packet.format = format_;
+  Packet packet = ffmpeg::from_av(std::move(raw), format_, stream_->time_base);
   packet.arrived = Clock::now();
   if (settings_.address.kind == Kind::network && is_format("mpjpeg")) {
     // Such a stream has no clock, and FFmpeg would make up 25 frames a second.
-    data.pts = data.dts = Duration(packet.arrived.time_since_epoch()).count();
+    packet.pts = packet.dts = packet.arrived.time_since_epoch();
   }
   return packet;
 }
@@ -237,7 +233,7 @@ void Demuxer::fail(int status) const {
   const Address& address = settings_.address;
   if (stop_.stop_requested()) throw Error("interrupted");
   if (standard_input_ && standard_input_->io()->bytes_read == 0) throw Error("it is empty");
-  const std::string complaints = ffmpeg::take_complaints(ffmpeg::Speaker::container);
+  const std::string complaints = ffmpeg::take_errors(ffmpeg::LogSource::container);
   if (is_denial(status, complaints)) throw AccessDenied(address);
   if (!input_ && status == AVERROR(EIO) && address.location.starts_with("srt:") &&
       complaints.starts_with("Connection to")) {

@@ -8,8 +8,8 @@ extern "C" {
 
 #include "ingest/demux/standard_input.hpp"
 #include "ingest/extent.hpp"
-#include "ingest/packet.hpp"
 #include "ingest/source_settings.hpp"
+#include "media/packet.hpp"
 
 namespace cutwater::ingest {
 

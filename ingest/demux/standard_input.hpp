@@ -6,7 +6,7 @@ extern "C" {
 #include <libavformat/avio.h>
 }
 
-#include "ingest/ffmpeg.hpp"
+#include "media/ffmpeg/handles.hpp"
 
 namespace cutwater::ingest {
 

@@ -14,13 +14,13 @@ void PacketQueue::push(Packet packet) {
     if (closed_) return;
     answered_ = true;
     last_life_ = Clock::now();
-    if (needs_key_ && !packet.is_key()) {
+    if (needs_key_ && !packet.keyframe) {
       // Joining a stream between keyframes is no loss.
       if (started_) ++skipped_;
     } else {
       started_ = true;
       needs_key_ = false;
-      bytes_ += packet.data->size;
+      bytes_ += packet.payload.size();
       packets_.push_back(std::move(packet));
       while (overfull()) skip_ahead();
     }
@@ -80,14 +80,14 @@ void PacketQueue::skip_ahead() {
   do {
     take_front();
     ++skipped_;
-  } while (!packets_.empty() && !packets_.front().is_key());
+  } while (!packets_.empty() && !packets_.front().keyframe);
   needs_key_ = packets_.empty();
 }
 
 Packet PacketQueue::take_front() {
   Packet packet = std::move(packets_.front());
   packets_.pop_front();
-  bytes_ -= packet.data->size;
+  bytes_ -= packet.payload.size();
   return packet;
 }
 

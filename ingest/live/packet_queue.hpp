@@ -6,7 +6,7 @@
 #include <mutex>
 #include <stop_token>
 
-#include "ingest/packet.hpp"
+#include "media/packet.hpp"
 
 namespace cutwater::ingest {
 

@@ -22,26 +22,27 @@ namespace {
 /// How long a gap in UDP packets may wait to be filled. Packets that are in order do not wait.
 constexpr guint reorder_milliseconds = 100;
 
-struct Payload {
+struct RtpPayload {
   const char* encoding;
-  AVCodecID codec;
+  CodecId codec;
   const char* depayloader;
   const char* caps;
 };
 
 constexpr std::array payloads{
-    Payload{"H264", AV_CODEC_ID_H264, "rtph264depay",
-            "video/x-h264,stream-format=byte-stream,alignment=au"},
-    Payload{"H265", AV_CODEC_ID_HEVC, "rtph265depay",
-            "video/x-h265,stream-format=byte-stream,alignment=au"},
-    Payload{"JPEG", AV_CODEC_ID_MJPEG, "rtpjpegdepay", "image/jpeg"},
+    RtpPayload{"H264", CodecId::h264, "rtph264depay",
+               "video/x-h264,stream-format=byte-stream,alignment=au"},
+    RtpPayload{"H265", CodecId::hevc, "rtph265depay",
+               "video/x-h265,stream-format=byte-stream,alignment=au"},
+    RtpPayload{"JPEG", CodecId::mjpeg, "rtpjpegdepay", "image/jpeg"},
 };
 
-const Payload* payload_of(const GstCaps* track) {
+const RtpPayload* payload_of(const GstCaps* track) {
   const char* encoding =
       gst_structure_get_string(gst_caps_get_structure(track, 0), "encoding-name");
-  const auto* found = std::ranges::find_if(
-      payloads, [&](const Payload& payload) { return g_strcmp0(encoding, payload.encoding) == 0; });
+  const auto* found = std::ranges::find_if(payloads, [&](const RtpPayload& payload) {
+    return g_strcmp0(encoding, payload.encoding) == 0;
+  });
   return found == payloads.end() ? nullptr : found;
 }
 
@@ -240,7 +241,7 @@ class RtspConnection final : public Connection {
   std::map<std::pair<GstRTSPMethod, std::string>, int> requests_;
   bool denied_ = false;
   bool offered_tracks_ = false;
-  const Payload* payload_ = nullptr;
+  const RtpPayload* payload_ = nullptr;
   std::optional<RtpFrames> frames_;
   const Owned<GstElement, g_object_unref> pipeline_{
       GST_ELEMENT(gst_object_ref_sink(gst_pipeline_new(nullptr)))};

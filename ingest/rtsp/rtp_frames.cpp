@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "media/ffmpeg/convert.hpp"
+
 namespace cutwater::ingest {
 namespace {
 
@@ -18,9 +20,9 @@ struct Opening {
 };
 
 /// The NAL unit types are those of H.264's and H.265's table 7-1.
-Opening read_opening(Bytes unit, AVCodecID codec) {
-  if (codec == AV_CODEC_ID_MJPEG) return {.picture_at = 0, .random_access = true};
-  const bool h264 = codec == AV_CODEC_ID_H264;
+Opening read_opening(Bytes unit, CodecId codec) {
+  if (codec == CodecId::mjpeg) return {.picture_at = 0, .random_access = true};
+  const bool h264 = codec == CodecId::h264;
   Opening opening;
   for (std::size_t at = 0; at + 3 < unit.size(); ++at) {
     if (unit[at] != 0 || unit[at + 1] != 0 || unit[at + 2] != 1) continue;
@@ -33,18 +35,6 @@ Opening read_opening(Bytes unit, AVCodecID codec) {
     }
   }
   return opening;
-}
-
-std::shared_ptr<const StreamFormat> make_format(AVCodecID codec, Bytes headers) {
-  auto format = std::make_shared<StreamFormat>();
-  AVCodecParameters& parameters = *format->parameters;
-  parameters.codec_type = AVMEDIA_TYPE_VIDEO;
-  parameters.codec_id = codec;
-  parameters.extradata = static_cast<std::uint8_t*>(
-      ffmpeg::allocated(av_mallocz(headers.size() + AV_INPUT_BUFFER_PADDING_SIZE)));
-  parameters.extradata_size = static_cast<int>(headers.size());
-  std::ranges::copy(headers, parameters.extradata);
-  return format;
 }
 
 }  // namespace
@@ -60,31 +50,30 @@ std::optional<Packet> RtpFrames::assemble(Bytes unit, std::uint32_t timestamp) {
     headers_.insert(headers_.end(), unit.begin(), unit.end());
     return std::nullopt;
   }
-  Packet packet{.arrived = Clock::now()};
-  AVPacket& data = *packet.data;
-  ffmpeg::check(av_new_packet(&data, static_cast<int>(headers_.size() + unit.size())),
-                "hold a frame");
-  std::ranges::copy(unit, std::ranges::copy(headers_, data.data).out);
-  headers_.clear();
+  std::vector<std::uint8_t> whole = std::exchange(headers_, {});
+  whole.insert(whole.end(), unit.begin(), unit.end());
+  Packet packet{.payload = Payload(std::string(whole.begin(), whole.end())),
+                .arrived = Clock::now()};
 
-  const Bytes whole(data.data, data.size);
   const Opening opening = read_opening(whole, codec_);
   // Cameras that refresh gradually mark where to join only by repeating their parameter sets. The
   // first unit proves nothing: it starts with those of the session description, whatever it is.
-  if (opening.random_access || (opening.has_sequence_parameters && format_)) {
-    data.flags |= AV_PKT_FLAG_KEY;
-  }
+  packet.keyframe = opening.random_access || (opening.has_sequence_parameters && format_);
   if (std::exchange(lost_, false)) {
     // JPEG's depayloader puts out only whole images.
-    packet.follows_loss = codec_ == AV_CODEC_ID_MJPEG;
-    if (!packet.follows_loss) data.flags |= AV_PKT_FLAG_CORRUPT;
+    packet.follows_loss = codec_ == CodecId::mjpeg;
+    packet.corrupt = !packet.follows_loss;
   }
-  if (!format_) format_ = make_format(codec_, whole.first(opening.picture_at.value_or(0)));
+  if (!format_) {
+    const std::string headers(packet.payload.bytes().substr(0, opening.picture_at.value_or(0)));
+    format_ =
+        std::make_shared<const StreamFormat>(StreamFormat{.codec = codec_, .headers = headers});
+  }
   packet.format = format_;
 
   // The signed difference carries the time past the wrap of 32 bits, and back for B-frames.
   time_ += static_cast<std::int32_t>(timestamp - static_cast<std::uint32_t>(time_));
-  data.pts = time_;
+  packet.pts = ffmpeg::to_duration(time_, ffmpeg::video_clock).value_or(no_time);
   return packet;
 }
 

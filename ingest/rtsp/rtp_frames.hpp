@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "ingest/packet.hpp"
+#include "media/packet.hpp"
 
 namespace cutwater::ingest {
 
@@ -12,7 +12,7 @@ namespace cutwater::ingest {
 /// tell: the camera's own clock, and whether anything was lost. It belongs to one thread.
 class RtpFrames {
  public:
-  explicit RtpFrames(AVCodecID codec) : codec_(codec) {}
+  explicit RtpFrames(CodecId codec) : codec_(codec) {}
 
   /// Hears of each RTP packet before the depayloader does.
   void on_sequence_number(std::uint16_t number);
@@ -21,7 +21,7 @@ class RtpFrames {
   std::optional<Packet> assemble(std::span<const std::uint8_t> unit, std::uint32_t timestamp);
 
  private:
-  AVCodecID codec_;
+  CodecId codec_;
   std::shared_ptr<const StreamFormat> format_;
   std::vector<std::uint8_t> headers_;
   std::optional<std::uint16_t> expected_number_;

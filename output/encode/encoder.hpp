@@ -4,7 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "output/packet.hpp"
+#include "media/packet.hpp"
+#include "output/encode/encoding.hpp"
 
 namespace cutwater::output {
 

@@ -22,17 +22,17 @@ std::optional<std::string> problem_of(const std::function<void()>& trial) {
 
 std::vector<EncoderReport> probe_encoders(std::optional<int> cuda_device) {
   const Picture picture = draw_no_signal({.size = {640, 360}});
-  const auto try_live = [&](Codec codec, EncoderChoice choice) {
+  const auto try_live = [&](CodecId codec, EncoderChoice choice) {
     return problem_of([&] {
       make_live_encoder({.codec = codec, .encoder = choice}, cuda_device)
           ->encode(picture, {}, true);
     });
   };
   if (!cuda_device) {
-    return {{"x264", "h264", try_live(Codec::h264, EncoderChoice::software)},
-            {"mjpeg", "mjpeg", try_live(Codec::mjpeg, EncoderChoice::software)}};
+    return {{"x264", "h264", try_live(CodecId::h264, EncoderChoice::software)},
+            {"mjpeg", "mjpeg", try_live(CodecId::mjpeg, EncoderChoice::software)}};
   }
-  return {{"nvenc", "h264", try_live(Codec::h264, EncoderChoice::nvenc)},
+  return {{"nvenc", "h264", try_live(CodecId::h264, EncoderChoice::nvenc)},
           {"nvjpeg", "mjpeg", problem_of([&] { open_nvjpeg(*cuda_device)->encode(picture, {}); })}};
 }
 

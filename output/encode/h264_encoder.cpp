@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "core/base/log.hpp"
-#include "output/av/encoder.hpp"
+#include "media/ffmpeg/encoder_context.hpp"
 
 namespace cutwater::output {
 namespace {
@@ -14,12 +14,13 @@ namespace {
 /// The most that constant quality may spend on a live stream: 6 Mbit/s at 1080p30.
 std::int64_t bitrate_ceiling(const StreamFormat& format) {
   constexpr double bits_per_pixel = 0.1;
-  const double bitrate = bits_per_pixel * format.size.area() * format.frame_rate.value();
+  const double bitrate = bits_per_pixel * format.size.area() * format.nominal_rate().value();
   return static_cast<std::int64_t>(std::clamp(bitrate, 2e6, 200e6));
 }
 
-av::Options common_options(const Encoding& encoding, H264Use use, const StreamFormat& format) {
-  av::Options options{{"flags", "+global_header"}, {"bf", "0"}, {"forced-idr", "1"}, {"g", "250"}};
+ffmpeg::Options common_options(const Encoding& encoding, H264Use use, const StreamFormat& format) {
+  ffmpeg::Options options{
+      {"flags", "+global_header"}, {"bf", "0"}, {"forced-idr", "1"}, {"g", "250"}};
   options["b"] = std::to_string(encoding.bitrate.value_or(0));
   if (use == H264Use::live) {
     options["maxrate"] = std::to_string(encoding.bitrate.value_or(bitrate_ceiling(format)));
@@ -37,8 +38,8 @@ int slice_threads(Size size) {
   return static_cast<int>(std::clamp<std::size_t>(size.area() / pixels_per_slice, 1, most));
 }
 
-av::Options x264_options(const Encoding& encoding, H264Use use, const StreamFormat& format) {
-  av::Options options = common_options(encoding, use, format);
+ffmpeg::Options x264_options(const Encoding& encoding, H264Use use, const StreamFormat& format) {
+  ffmpeg::Options options = common_options(encoding, use, format);
   if (!encoding.bitrate) options["crf"] = constant_quality(use);
   if (use == H264Use::live) {
     options.insert({{"preset", "ultrafast"},
@@ -51,9 +52,9 @@ av::Options x264_options(const Encoding& encoding, H264Use use, const StreamForm
   return options;
 }
 
-av::Options nvenc_options(const Encoding& encoding, H264Use use, const StreamFormat& format,
-                          int device) {
-  av::Options options = common_options(encoding, use, format);
+ffmpeg::Options nvenc_options(const Encoding& encoding, H264Use use, const StreamFormat& format,
+                              int device) {
+  ffmpeg::Options options = common_options(encoding, use, format);
   options.insert({{"gpu", std::to_string(device)}, {"preset", "p4"}, {"rc", "vbr"}});
   if (!encoding.bitrate) options["cq"] = constant_quality(use);
   if (use == H264Use::live) options.insert({{"tune", "ll"}, {"zerolatency", "1"}, {"delay", "0"}});
@@ -68,11 +69,12 @@ bool has_nvenc(int device) {
   const auto [answer, is_new] = known.emplace(device, false);
   if (is_new) {
     try {
-      const StreamFormat format{.size = {640, 360}, .frame_rate = {30, 1}};
+      const StreamFormat format{.size = {640, 360}, .frame_rate = Ratio{30, 1}};
       BufferPool pool;
-      const av::Frame like = av::view_of(Picture{}.blank_like(pool, format.size), format.size);
-      const av::Encoder trial("h264_nvenc", *like, format.frame_rate,
-                              nvenc_options({}, H264Use::live, format, device));
+      const ffmpeg::FramePtr like =
+          ffmpeg::view_of(Picture{}.blank_like(pool, format.size), format.size);
+      const ffmpeg::EncoderContext trial("h264_nvenc", *like, format.nominal_rate(),
+                                         nvenc_options({}, H264Use::live, format, device));
       answer->second = true;
     } catch (const Error& error) {
       log::debug("NVENC does not open on cuda:{}: {}", device, error.what());
@@ -91,12 +93,13 @@ class LibavH264Encoder final : public H264Encoder {
   std::vector<Packet> encode(const Picture& picture, const Timing& timing, bool keyframe) override {
     const Size size{picture.size().width & ~1, picture.size().height & ~1};
     if (size.area() == 0) throw Error("H.264 needs a picture of at least 2x2 pixels");
-    const av::Frame frame = av::view_of(picture, size);
-    const StreamFormat format{Codec::h264, size, picture.color, picture.sample_aspect,
+    const ffmpeg::FramePtr frame = ffmpeg::view_of(picture, size);
+    const StreamFormat format{CodecId::h264, size, picture.color, picture.sample_aspect,
                               timing.frame_rate};
     if (!encoder_ || !can_continue(*format_, format)) open(*frame, format);
 
-    last_pts_ = frame->pts = std::max(av::to_timestamp(timing.time, av::ticks), last_pts_ + 1);
+    last_pts_ = frame->pts =
+        std::max(ffmpeg::to_timestamp(timing.time, ffmpeg::video_clock), last_pts_ + 1);
     frame->pict_type = keyframe ? AV_PICTURE_TYPE_I : AV_PICTURE_TYPE_NONE;
     return wrap(encoder_->encode(frame.get()));
   }
@@ -121,7 +124,8 @@ class LibavH264Encoder final : public H264Encoder {
       }
     }
     if (!encoder_) {
-      encoder_.emplace("libx264", like, format.frame_rate, x264_options(encoding_, use_, format));
+      encoder_.emplace("libx264", like, format.nominal_rate(),
+                       x264_options(encoding_, use_, format));
       name_ = "x264";
     }
     format.headers = encoder_->headers();
@@ -133,20 +137,19 @@ class LibavH264Encoder final : public H264Encoder {
     if (!has_nvenc(device)) {
       throw Error(fmt::format("cuda:{} has no NVENC, or no driver for it", device));
     }
-    encoder_.emplace("h264_nvenc", like, format.frame_rate,
+    encoder_.emplace("h264_nvenc", like, format.nominal_rate(),
                      nvenc_options(encoding_, use_, format, device));
     name_ = "nvenc";
   }
 
-  std::vector<Packet> wrap(const std::vector<av::Packet>& encoded) const {
+  std::vector<Packet> wrap(std::vector<ffmpeg::PacketPtr> encoded) const {
     std::vector<Packet> packets;
-    for (const av::Packet& raw : encoded) {
-      const bool keyframe = (raw->flags & AV_PKT_FLAG_KEY) != 0;
-      auto bytes = std::make_shared<std::string>();
-      if (keyframe && use_ == H264Use::live) *bytes = format_->headers;
-      bytes->append(av::bytes_of(*raw));
-      packets.push_back(
-          {format_, std::move(bytes), av::to_duration(raw->pts, av::ticks), keyframe});
+    for (ffmpeg::PacketPtr& raw : encoded) {
+      Packet packet = ffmpeg::from_av(std::move(raw), format_, ffmpeg::video_clock);
+      if (packet.keyframe && use_ == H264Use::live) {
+        packet.payload = Payload(std::string(format_->headers).append(packet.payload.bytes()));
+      }
+      packets.push_back(std::move(packet));
     }
     return packets;
   }
@@ -154,7 +157,7 @@ class LibavH264Encoder final : public H264Encoder {
   const Encoding encoding_;
   const H264Use use_;
   const std::optional<int> cuda_device_;
-  std::optional<av::Encoder> encoder_;
+  std::optional<ffmpeg::EncoderContext> encoder_;
   std::shared_ptr<const StreamFormat> format_;
   const char* name_ = "";
   std::int64_t last_pts_ = -1;

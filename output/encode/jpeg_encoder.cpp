@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "core/base/log.hpp"
-#include "output/av/encoder.hpp"
+#include "media/ffmpeg/encoder_context.hpp"
 #include "output/encode/jpeg_conversion.hpp"
 #include "output/encode/nvjpeg.hpp"
 
@@ -23,14 +23,15 @@ class FfmpegJpegEncoder final : public JpegEncoder {
 
   std::string encode(const Picture& picture, const JpegOptions& options) override {
     const Picture converted = convert(picture, plan_jpeg(picture.size(), options));
-    const av::Frame frame = av::view_of(converted, converted.size(), AV_PIX_FMT_YUVJ420P);
+    const ffmpeg::FramePtr frame =
+        ffmpeg::view_of(converted, converted.size(), AV_PIX_FMT_YUVJ420P);
     if (!encoder_ || size_ != converted.size() || sample_aspect_ != converted.sample_aspect) {
       // RTP/JPEG needs the standard Huffman tables and two quantisation tables.
       encoder_.emplace("mjpeg", *frame, Ratio{25, 1},
-                       av::Options{{"flags", "+qscale"},
-                                   {"qmin", "1"},
-                                   {"huffman", "default"},
-                                   {"force_duplicated_matrix", "1"}});
+                       ffmpeg::Options{{"flags", "+qscale"},
+                                       {"qmin", "1"},
+                                       {"huffman", "default"},
+                                       {"force_duplicated_matrix", "1"}});
       size_ = converted.size();
       sample_aspect_ = converted.sample_aspect;
     }
@@ -51,7 +52,7 @@ class FfmpegJpegEncoder final : public JpegEncoder {
   }
 
   BufferPool pool_;
-  std::optional<av::Encoder> encoder_;
+  std::optional<ffmpeg::EncoderContext> encoder_;
   Size size_;
   Ratio sample_aspect_;
   std::int64_t next_pts_ = 0;

@@ -25,14 +25,18 @@ class MjpegEncoder final : public Encoder {
 
   std::vector<Packet> encode(const Picture& picture, const Timing& timing, bool) override {
     if (!jpeg_) jpeg_ = JpegEncoder::open(cuda_device_);
-    const StreamFormat format{Codec::mjpeg, plan_jpeg(picture.size(), options_).size, jpeg_color,
+    const StreamFormat format{CodecId::mjpeg, plan_jpeg(picture.size(), options_).size, jpeg_color,
                               picture.sample_aspect, timing.frame_rate};
     if (!format_ || !can_continue(*format_, format)) {
       format_ = std::make_shared<const StreamFormat>(format);
     }
-    auto bytes = std::make_shared<const std::string>(jpeg_->encode(picture, options_));
-    if (bitrate_) steer(8.0 * bytes->size() * timing.frame_rate.value() / *bitrate_);
-    return {{format_, std::move(bytes), timing.time}};
+    const Payload jpeg(jpeg_->encode(picture, options_));
+    if (bitrate_) steer(8.0 * jpeg.size() * timing.frame_rate.value() / *bitrate_);
+    return {{.format = format_,
+             .payload = jpeg,
+             .pts = timing.time,
+             .dts = timing.time,
+             .keyframe = true}};
   }
 
   void rest() override { jpeg_.reset(); }

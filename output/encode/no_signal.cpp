@@ -31,7 +31,8 @@ Picture draw_no_signal(const StreamFormat& format) {
   BufferPool pool;
   const Size size = format.size;
   Picture picture =
-      Picture{.color = format.color, .sample_aspect = format.sample_aspect}.blank_like(pool, size);
+      Picture{.color = format.color, .sample_aspect = format.sample_aspect.value_or(Ratio{})}
+          .blank_like(pool, size);
   fill(picture.y, paper);
   fill(picture.cb, neutral_chroma);
   fill(picture.cr, neutral_chroma);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/picture/picture.hpp"
-#include "output/packet.hpp"
+#include "media/packet.hpp"
 
 namespace cutwater::output {
 

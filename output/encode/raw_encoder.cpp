@@ -4,7 +4,7 @@
 
 #include <gst/video/video.h>
 
-#include "output/av/scaler.hpp"
+#include "media/ffmpeg/scaler.hpp"
 
 namespace cutwater::output {
 namespace {
@@ -32,16 +32,19 @@ class RawEncoder final : public Encoder {
   std::vector<Packet> encode(const Picture& picture, const Timing& timing, bool) override {
     if (!format_) {
       format_ = std::make_shared<const StreamFormat>(StreamFormat{
-          Codec::raw, picture.size(), picture.color, picture.sample_aspect, timing.frame_rate});
+          CodecId::raw, picture.size(), picture.color, picture.sample_aspect, timing.frame_rate});
     }
-    return {
-        {format_, std::make_shared<std::string>(pack(scaler_.like_first(picture))), timing.time}};
+    return {{.format = format_,
+             .payload = Payload(pack(scaler_.like_first(picture))),
+             .pts = timing.time,
+             .dts = timing.time,
+             .keyframe = true}};
   }
 
   void rest() override {}
 
  private:
-  av::Scaler scaler_;
+  ffmpeg::Scaler scaler_;
   std::shared_ptr<const StreamFormat> format_;
 };
 

@@ -4,8 +4,8 @@
 
 #include <glib.h>
 
+#include "core/net/url.hpp"
 #include "core/settings/values.hpp"
-#include "output/url.hpp"
 
 namespace cutwater::output {
 namespace {
@@ -24,21 +24,21 @@ EventFileSettings read_file(const Setting& setting) {
   return file;
 }
 
-void read_login(const Setting& setting, const ServerUrl& url, MqttSettings& mqtt) {
+void read_login(const Setting& setting, const Url& url, MqttSettings& mqtt) {
   const auto user = setting.find("user");
   const auto password = read_secret(setting, "password");
-  if ((user && url.user) || (password && url.password)) {
+  if ((user && !url.user.empty()) || (password && !url.password.empty())) {
     setting.fail("give the user and the password in the URL or beside it, not both");
   }
-  mqtt.user = user ? user->text() : url.user;
-  mqtt.password = password ? password : url.password;
+  if (user || !url.user.empty()) mqtt.user = user ? user->text() : url.user;
+  mqtt.password = url.password.empty() ? password : url.password;
   if (mqtt.password && !mqtt.user) setting.fail("a password needs a user");
 }
 
 MqttSettings read_mqtt(const Setting& setting) {
   setting.allow_keys({"url", "user", "password", "password_file", "ca_file", "instance"});
   const Setting written = setting.require("url");
-  const ServerUrl url = read_server_url(written.text(), {"mqtt", "mqtts"}, written);
+  const Url url = Url::read(written.text(), {"mqtt", "mqtts"}, written);
   MqttSettings mqtt{.host = url.host, .tls = url.scheme == "mqtts"};
   mqtt.port = url.port.value_or(mqtt.tls ? mqtts_port : mqtt.port);
   read_login(setting, url, mqtt);

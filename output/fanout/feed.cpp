@@ -50,7 +50,7 @@ Feed::Feed(const Encoding& encoding, std::optional<int> cuda_device, Sink& first
       members_{{&first, Clock::now()}},
       queue_(queued_frames),
       no_signal_from_(Clock::now() + startup_patience),
-      last_source_{.size = {640, 360}, .frame_rate = {10, 1}},
+      last_source_{.size = {640, 360}, .frame_rate = Ratio{10, 1}},
       thread_([this] { run(); }) {}
 
 Feed::~Feed() {
@@ -124,7 +124,8 @@ void Feed::idle() {
   for_each_sink([](Sink& sink) {
     if (!sink.shows_no_signal()) sink.pause();
   });
-  Item item{.timing = {.frame_rate = last_source_.frame_rate, .arrived = now}, .no_signal = true};
+  Item item{.timing = {.frame_rate = last_source_.nominal_rate(), .arrived = now},
+            .no_signal = true};
   if (!any_member([&](const Member& member) { return member.takes(item); })) return;
   if (!no_signal_picture_) no_signal_picture_ = draw_no_signal(last_source_);
   item.picture = *no_signal_picture_;
@@ -161,7 +162,7 @@ bool Feed::keyframe_due(const Item& item) const {
 }
 
 void Feed::distribute(Packet packet, const Item& item) {
-  if (packet.keyframe) last_keyframe_ = packet.time;
+  if (packet.keyframe) last_keyframe_ = packet.dts;
   packet.arrived = item.timing.arrived;
   packet.wall = item.timing.wall;
   packet.motion = item.motion;

@@ -54,7 +54,7 @@ class QueuedSink::Writer {
   }
 
  private:
-  static bool is_pause(const Packet& packet) { return !packet.bytes; }
+  static bool is_pause(const Packet& packet) { return packet.payload.av_packet() == nullptr; }
 
   void handle(const Packet& packet) {
     if (is_pause(packet)) {

@@ -6,8 +6,8 @@
 #include "core/base/backoff.hpp"
 #include "core/base/error.hpp"
 #include "core/base/log.hpp"
+#include "media/packet.hpp"
 #include "output/observer.hpp"
-#include "output/packet.hpp"
 
 namespace cutwater::output {
 

@@ -2,11 +2,19 @@
 
 #include <memory>
 
+#include "media/packet.hpp"
 #include "output/camera_outputs.hpp"
 #include "output/fanout/reporter.hpp"
-#include "output/packet.hpp"
 
 namespace cutwater::output {
+
+/// What a kind of output gets to make its sink with.
+struct SinkContext {
+  const std::string& camera;
+  const OutputSettings& output;
+  RtspServer* rtsp_server;  ///< Null unless the kind uses it.
+  std::shared_ptr<Reporter> reporter;
+};
 
 /// Where one output's packets go. Its feed's thread calls it, and any thread may call
 /// `wants_frames`, `describe` and `reporter`. Only the destructor waits.

@@ -1,6 +1,6 @@
 #include "core/base/atomic_file.hpp"
-#include "output/av/muxer.hpp"
-#include "output/av/scaler.hpp"
+#include "media/ffmpeg/muxer.hpp"
+#include "media/ffmpeg/scaler.hpp"
 #include "output/encode/h264_encoder.hpp"
 #include "output/file/writers.hpp"
 
@@ -40,11 +40,11 @@ class H264Writer final : public PictureWriter {
   }
 
   AtomicFile draft_;
-  av::Muxer::Target destination_;
-  av::Scaler scaler_;
+  ffmpeg::Muxer::Target destination_;
+  ffmpeg::Scaler scaler_;
   std::optional<Ratio> frame_rate_;
   std::unique_ptr<H264Encoder> encoder_;
-  std::optional<av::Muxer> muxer_;
+  std::optional<ffmpeg::Muxer> muxer_;
 };
 
 }  // namespace

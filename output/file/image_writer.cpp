@@ -4,8 +4,8 @@
 
 #include "core/base/atomic_file.hpp"
 #include "core/settings/text.hpp"
-#include "output/av/encoder.hpp"
-#include "output/av/scaler.hpp"
+#include "media/ffmpeg/encoder_context.hpp"
+#include "media/ffmpeg/scaler.hpp"
 #include "output/encode/jpeg_encoder.hpp"
 #include "output/file/writers.hpp"
 
@@ -38,16 +38,17 @@ class ImageWriter final : public PictureWriter {
   }
 
   std::string encode_png(const Picture& picture) {
-    const av::Frame frame = target_.view == View::mask
-                                ? av::view_of(picture, picture.size(), AV_PIX_FMT_GRAY8)
-                                : scaler_.to_rgb(picture);
-    return av::Encoder("png", *frame, {}, {{"pred", "paeth"}, {"compression_level", "3"}})
+    const ffmpeg::FramePtr frame = target_.view == View::mask
+                                       ? ffmpeg::view_of(picture, picture.size(), AV_PIX_FMT_GRAY8)
+                                       : scaler_.to_rgb(picture);
+    return ffmpeg::EncoderContext("png", *frame, {},
+                                  {{"pred", "paeth"}, {"compression_level", "3"}})
         .encode_still(*frame);
   }
 
   FileTarget target_;
   std::unique_ptr<JpegEncoder> jpeg_;
-  av::Scaler scaler_;
+  ffmpeg::Scaler scaler_;
   std::deque<AtomicFile> drafts_;
 };
 

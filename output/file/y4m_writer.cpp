@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "core/base/atomic_file.hpp"
-#include "output/av/scaler.hpp"
+#include "media/ffmpeg/scaler.hpp"
 #include "output/file/writers.hpp"
 
 namespace cutwater::output {
@@ -43,7 +43,7 @@ class Y4mWriter final : public PictureWriter {
 
   std::unique_ptr<AtomicFile> draft_;
   File file_;
-  av::Scaler scaler_;
+  ffmpeg::Scaler scaler_;
   std::string frame_;
   bool started_ = false;
 };

@@ -1,10 +1,8 @@
-#include "output/push/pusher.hpp"
-
 #include <atomic>
 
-#include "output/av/muxer.hpp"
+#include "media/ffmpeg/muxer.hpp"
 #include "output/fanout/queued_sink.hpp"
-#include "output/url.hpp"
+#include "output/push/push.hpp"
 
 namespace cutwater::output {
 namespace {
@@ -20,8 +18,8 @@ constexpr Duration parting_patience = 300ms;
 
 class Pusher final : public BlockingWriter {
  public:
-  Pusher(Push settings, std::shared_ptr<Reporter> reporter)
-      : settings_(std::move(settings)), reporter_(std::move(reporter)) {}
+  Pusher(Url url, std::shared_ptr<Reporter> reporter)
+      : url_(std::move(url)), reporter_(std::move(reporter)) {}
 
   bool write(const Packet& packet) override {
     // These protocols announce the format once, when they connect.
@@ -31,14 +29,14 @@ class Pusher final : public BlockingWriter {
       if (!muxer_) connect(*packet.format);
       muxer_->write(packet);
       // The RTSP muxer does not tell of a write that was given up.
-      if (Clock::now() > deadline_) throw av::Failure(AVERROR_EXIT, action());
-    } catch (const av::Failure& failure) {
+      if (Clock::now() > deadline_) throw ffmpeg::Failure(AVERROR_EXIT, action());
+    } catch (const ffmpeg::Failure& failure) {
       if (hurried()) throw Error(explain("it was not done when the output stopped"));
       if (Clock::now() > deadline_) throw Error(explain("no answer for 5 s"));
       if (failure.status() == AVERROR_HTTP_UNAUTHORIZED) {
         throw LoginRefused(explain("the user name or password was refused"));
       }
-      if (settings_.scheme == "srt" && failure.status() == AVERROR(EIO)) {
+      if (url_.scheme == "srt" && failure.status() == AVERROR(EIO)) {
         throw Error(explain("it does not answer, or refuses the streamid or passphrase"));
       }
       throw;
@@ -53,7 +51,7 @@ class Pusher final : public BlockingWriter {
     deadline_ = Clock::now() + parting_patience;
     try {
       muxer_->finish();
-    } catch (const av::Failure& failure) {
+    } catch (const ffmpeg::Failure& failure) {
       log::debug("{}", failure.what());
     }
     muxer_.reset();
@@ -76,54 +74,55 @@ class Pusher final : public BlockingWriter {
     connected_ = true;
   }
 
-  av::Muxer::Target target() {
-    av::Muxer::Target target{
-        .url = settings_.url,
-        .action = action(),
-        .options = {{"flush_packets", "1"}},
-        .interrupted = [this] { return hurried() || Clock::now() > deadline_; }};
-    if (settings_.scheme == "rtsp") {
+  ffmpeg::Muxer::Target target() {
+    Url url = url_;
+    ffmpeg::Muxer::Target target{
+        .action = action(), .options = {{"flush_packets", "1"}}, .interrupted = [this] {
+          return hurried() || Clock::now() > deadline_;
+        }};
+    if (url_.scheme == "rtsp") {
       target.container = "rtsp";
       target.options["rtsp_transport"] = "tcp";
-    } else if (settings_.scheme == "srt") {
+    } else if (url_.scheme == "srt") {
       target.container = "mpegts";
+      if (!url.password.empty()) target.options["passphrase"] = url.password;
       // FFmpeg 5 would send these with their percent-escapes.
       for (const char* key : {"streamid", "passphrase"}) {
-        if (const auto value = take_parameter(target.url, key)) target.options[key] = *value;
+        if (const auto value = url.take_parameter(key)) target.options[key] = *value;
       }
     } else {
       target.container = "flv";
       target.options.insert(
           {{"flvflags", "no_duration_filesize"}, {"tcp_nodelay", "1"}, {"tls_verify", "1"}});
     }
+    target.url = with_login(url.location(), url.user, url.password);
     return target;
   }
 
   bool hurried() const { return Clock::now() > last_moment_.load(); }
 
-  std::string action() const {
-    return fmt::format("push to {}://{}", settings_.scheme, settings_.server);
-  }
+  std::string action() const { return fmt::format("push to {}://{}", url_.scheme, url_.server()); }
 
   std::string explain(std::string_view cause) const {
     return fmt::format("cannot {}: {}", action(), cause);
   }
 
-  const Push settings_;
+  const Url url_;
   const std::shared_ptr<Reporter> reporter_;
   Clock::time_point deadline_;
   Clock::time_point connected_at_;
   std::atomic<bool> connected_ = false;
   std::atomic<Clock::time_point> last_moment_{Clock::time_point::max()};
-  std::optional<av::Muxer> muxer_;
+  std::optional<ffmpeg::Muxer> muxer_;
 };
 
 }  // namespace
 
-std::unique_ptr<Sink> make_pusher(const Push& settings, const std::shared_ptr<Reporter>& reporter) {
+std::unique_ptr<Sink> Push::open(const SinkContext& context) const {
   return std::make_unique<QueuedSink>(
-      std::make_unique<Pusher>(settings, reporter),
-      QueuedSink::Options{.queued_packets = queued_packets, .shows_no_signal = true}, reporter);
+      std::make_unique<Pusher>(url, context.reporter),
+      QueuedSink::Options{.queued_packets = queued_packets, .shows_no_signal = true},
+      context.reporter);
 }
 
 }  // namespace cutwater::output

@@ -9,9 +9,9 @@ constexpr std::size_t max_held_bytes = 128 << 20;
 
 std::vector<Packet> MotionGate::pass(const Packet& packet) {
   if (last_motion_) {
-    if (packet.motion) last_motion_ = packet.time;
+    if (packet.motion) last_motion_ = packet.dts;
     // Closing only on a keyframe leaves no frame that a motion just after could not start from.
-    if (packet.time - *last_motion_ <= after_ || !packet.keyframe) return {packet};
+    if (packet.dts - *last_motion_ <= after_ || !packet.keyframe) return {packet};
     last_motion_.reset();
   }
   hold(packet);
@@ -20,7 +20,7 @@ std::vector<Packet> MotionGate::pass(const Packet& packet) {
   std::vector<Packet> released;
   for (const auto& group : held_) released.insert(released.end(), group.begin(), group.end());
   reset();
-  last_motion_ = packet.time;
+  last_motion_ = packet.dts;
   return released;
 }
 
@@ -28,10 +28,10 @@ void MotionGate::hold(const Packet& packet) {
   if (packet.keyframe) held_.emplace_back();
   if (held_.empty()) return;
   held_.back().push_back(packet);
-  held_bytes_ += packet.bytes->size();
+  held_bytes_ += packet.payload.size();
   while (held_.size() > 1 &&
-         (held_[1].front().time <= packet.time - before_ || held_bytes_ > max_held_bytes)) {
-    for (const Packet& old : held_.front()) held_bytes_ -= old.bytes->size();
+         (held_[1].front().dts <= packet.dts - before_ || held_bytes_ > max_held_bytes)) {
+    for (const Packet& old : held_.front()) held_bytes_ -= old.payload.size();
     held_.pop_front();
   }
 }

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "output/packet.hpp"
+#include "media/packet.hpp"
 
 namespace cutwater::output {
 

@@ -1,10 +1,9 @@
-#include "output/record/recorder.hpp"
-
 #include <algorithm>
 #include <atomic>
 
 #include "output/fanout/queued_sink.hpp"
 #include "output/record/motion_gate.hpp"
+#include "output/record/record.hpp"
 #include "output/record/segment.hpp"
 
 namespace cutwater::output {
@@ -59,12 +58,12 @@ class Recorder final : public BlockingWriter {
  private:
   bool record(const Packet& packet) {
     if (segment_ && packet.keyframe &&
-        (is_full(packet.time) || *packet.format != segment_->format())) {
+        (is_full(packet.dts) || *packet.format != segment_->format())) {
       end_segment();
     }
     if (!segment_) segment_.emplace(archive_, packet);
     const bool stored = segment_->write(packet);
-    cut_is_due_ = is_full(packet.time + packet.format->frame_interval());
+    cut_is_due_ = is_full(packet.dts + packet.format->frame_interval());
     return stored;
   }
 
@@ -111,11 +110,11 @@ class Recorder final : public BlockingWriter {
 
 }  // namespace
 
-std::unique_ptr<Sink> make_recorder(const Record& settings, std::string prefix,
-                                    const std::shared_ptr<Reporter>& reporter) {
+std::unique_ptr<Sink> Record::open(const SinkContext& context) const {
   return std::make_unique<QueuedSink>(
-      std::make_unique<Recorder>(settings, std::move(prefix), reporter),
-      QueuedSink::Options{.queued_packets = queued_packets}, reporter);
+      std::make_unique<Recorder>(*this, segment_prefix(context.camera, context.output.name),
+                                 context.reporter),
+      QueuedSink::Options{.queued_packets = queued_packets}, context.reporter);
 }
 
 }  // namespace cutwater::output

@@ -6,9 +6,9 @@
 namespace cutwater::output {
 namespace {
 
-av::Muxer::Target fragmented_mp4(Codec codec) {
+ffmpeg::Muxer::Target fragmented_mp4(CodecId codec) {
   // Players seek to fragments that start with a keyframe, as all of MJPEG's do anyway.
-  const std::string at_keyframes = codec == Codec::h264 ? "+frag_keyframe" : "";
+  const std::string at_keyframes = codec == CodecId::h264 ? "+frag_keyframe" : "";
   return {.container = "mp4",
           .action = "make an MP4 fragment",
           .options = {{"movflags", "empty_moov+default_base_moof" + at_keyframes},
@@ -19,7 +19,7 @@ av::Muxer::Target fragmented_mp4(Codec codec) {
 
 Segment::Segment(const Archive& archive, const Packet& first)
     : archive_(archive),
-      start_(first.time),
+      start_(first.dts),
       wall_(first.wall),
       muxer_(fragmented_mp4(first.format->codec), *first.format),
       header_(muxer_.take_bytes()) {}

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "output/av/muxer.hpp"
+#include "media/ffmpeg/muxer.hpp"
 #include "output/record/archive.hpp"
 
 namespace cutwater::output {
@@ -32,7 +32,7 @@ class Segment {
   const Archive& archive_;
   const Duration start_;
   const WallClock::time_point wall_;
-  av::Muxer muxer_;
+  ffmpeg::Muxer muxer_;
   const std::string header_;
   std::optional<Archive::Entry> entry_;
   std::int64_t size_ = 0;

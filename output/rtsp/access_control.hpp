@@ -8,7 +8,7 @@
 #include <gst/rtsp-server/rtsp-server.h>
 
 #include "core/base/log.hpp"
-#include "output/gst/gst.hpp"
+#include "media/gstreamer/handles.hpp"
 #include "output/rtsp/server.hpp"
 
 namespace cutwater::output {

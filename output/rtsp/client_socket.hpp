@@ -7,7 +7,7 @@
 #include <gst/rtsp-server/rtsp-server.h>
 
 #include "core/base/time.hpp"
-#include "output/gst/gst.hpp"
+#include "media/gstreamer/handles.hpp"
 
 namespace cutwater::output {
 

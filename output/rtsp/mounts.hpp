@@ -4,7 +4,7 @@
 
 #include <gst/rtsp-server/rtsp-server.h>
 
-#include "output/gst/gst.hpp"
+#include "media/gstreamer/handles.hpp"
 
 namespace cutwater::output {
 

@@ -1,14 +1,14 @@
-#include "output/rtsp/rtsp_sink.hpp"
-
 #include <algorithm>
 #include <mutex>
 #include <vector>
 
 #include <gst/base/gstbasesink.h>
 
-#include "output/gst/app_source.hpp"
+#include "media/gstreamer/app_source.hpp"
+#include "output/fanout/sink.hpp"
 #include "output/rtsp/client_socket.hpp"
 #include "output/rtsp/mounts.hpp"
+#include "output/rtsp/rtsp.hpp"
 
 namespace cutwater::output {
 namespace {
@@ -97,13 +97,17 @@ void on_new_viewer(GstRTSPMediaFactory* factory, GstRTSPMedia* media, void*) {
 
 class RtspSink final : public Sink {
  public:
-  RtspSink(const Rtsp& settings, Codec codec, RtspMounts& mounts,
-           const std::shared_ptr<Reporter>& reporter)
-      : Sink(reporter), path_(settings.path), mounts_(mounts) {
+  RtspSink(const Rtsp& settings, const SinkContext& context)
+      : Sink(context.reporter),
+        path_(settings.path),
+        url_(context.rtsp_server->url(path_)),
+        mounts_(context.rtsp_server->mounts()) {
+    const CodecId codec = context.output.encoding.codec;
     gst::Object<GstRTSPMediaFactory> factory(gst_rtsp_media_factory_new());
-    gst_rtsp_media_factory_set_launch(
-        factory.get(), codec == Codec::h264 ? "( appsrc name=source ! rtph264pay name=pay0 pt=96 )"
-                                            : "( appsrc name=source ! rtpjpegpay name=pay0 )");
+    gst_rtsp_media_factory_set_launch(factory.get(),
+                                      codec == CodecId::h264
+                                          ? "( appsrc name=source ! rtph264pay name=pay0 pt=96 )"
+                                          : "( appsrc name=source ! rtpjpegpay name=pay0 )");
     gst::attach(factory.get(), audience_key, audience_);
     g_signal_connect(factory.get(), "media-configure", G_CALLBACK(on_new_viewer), nullptr);
     mounts_.add(path_, std::move(factory));
@@ -116,7 +120,10 @@ class RtspSink final : public Sink {
 
   bool wants_frames() const override { return audience_->size() > 0; }
   bool shows_no_signal() const override { return true; }
-  void describe(OutputStatus& status) const override { status.viewers = audience_->size(); }
+  void describe(OutputStatus& status) const override {
+    status.url = url_;
+    status.viewers = audience_->size();
+  }
 
   bool needs_keyframe() const override {
     return std::ranges::any_of(audience_->viewers(),
@@ -137,15 +144,15 @@ class RtspSink final : public Sink {
 
  private:
   const std::string path_;
+  const std::string url_;
   RtspMounts& mounts_;
   const std::shared_ptr<Audience> audience_ = std::make_shared<Audience>();
 };
 
 }  // namespace
 
-std::unique_ptr<Sink> make_rtsp_sink(const Rtsp& settings, Codec codec, RtspMounts& mounts,
-                                     const std::shared_ptr<Reporter>& reporter) {
-  return std::make_unique<RtspSink>(settings, codec, mounts, reporter);
+std::unique_ptr<Sink> Rtsp::open(const SinkContext& context) const {
+  return std::make_unique<RtspSink>(*this, context);
 }
 
 }  // namespace cutwater::output

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "core/net/certificate.hpp"
-#include "output/login.hpp"
+#include "core/net/login.hpp"
 
 namespace cutwater::output {
 

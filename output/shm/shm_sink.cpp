@@ -1,5 +1,3 @@
-#include "output/shm/shm_sink.hpp"
-
 #include <atomic>
 #include <cerrno>
 #include <mutex>
@@ -13,7 +11,9 @@
 
 #include "core/base/error.hpp"
 #include "core/base/file.hpp"
-#include "output/gst/app_source.hpp"
+#include "media/gstreamer/app_source.hpp"
+#include "output/fanout/sink.hpp"
+#include "output/shm/shm.hpp"
 
 namespace cutwater::output {
 namespace {
@@ -86,7 +86,7 @@ class ShmServer {
     }
     if (!std::exchange(sized_, true)) {
       constexpr std::size_t padding = 4096;
-      const auto bytes = static_cast<guint>(shared_frames * (packet.bytes->size() + padding));
+      const auto bytes = static_cast<guint>(shared_frames * (packet.payload.size() + padding));
       g_object_set(sink_.get(), "shm-size", bytes, nullptr);
       reserve_shared_memory(bytes);
     }
@@ -194,9 +194,8 @@ class ShmSink final : public Sink {
 
 }  // namespace
 
-std::unique_ptr<Sink> make_shm_sink(const Shm& settings,
-                                    const std::shared_ptr<Reporter>& reporter) {
-  return std::make_unique<ShmSink>(settings, reporter);
+std::unique_ptr<Sink> Shm::open(const SinkContext& context) const {
+  return std::make_unique<ShmSink>(*this, context.reporter);
 }
 
 }  // namespace cutwater::output

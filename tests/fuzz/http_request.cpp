@@ -1,7 +1,7 @@
 // The head of a request to the HTTP server, with its login.
 
+#include "core/net/login.hpp"
 #include "daemon/http/exchange.hpp"
-#include "output/login.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 void cutwater::fuzz::try_input(std::string_view input) {
@@ -9,5 +9,5 @@ void cutwater::fuzz::try_input(std::string_view input) {
   const auto exchange = daemon::Exchange::of(
       text + "\r\n\r\n", [](const daemon::Request&) { return daemon::Response{.body = "ok"}; });
   require(exchange.reply.empty() ? !exchange.keeps_alive : exchange.reply.starts_with("HTTP/1.1 "));
-  require(!output::Login{"a user", "whose password no fuzzer finds"}.is_offered_by(text));
+  require(!Login{"a user", "whose password no fuzzer finds"}.is_offered_by(text));
 }

@@ -7,6 +7,7 @@
 
 #include "core/base/error.hpp"
 #include "ingest/rtsp/rtp_frames.hpp"
+#include "media/ffmpeg/convert.hpp"
 
 namespace cutwater::ingest {
 namespace {
@@ -16,10 +17,9 @@ using testing::ElementsAre;
 
 /// Frame `number` of a stream of 25 frames a second, in which every fifth is a keyframe.
 Packet numbered(int number) {
-  Packet packet{.arrived = Clock::time_point(number * 40ms)};
-  packet.data->pts = number;
-  if (number % 5 == 0) packet.data->flags = AV_PKT_FLAG_KEY;
-  return packet;
+  return {.pts = Duration(number),
+          .keyframe = number % 5 == 0,
+          .arrived = Clock::time_point(number * 40ms)};
 }
 
 struct Drained {
@@ -32,7 +32,7 @@ Drained drain(PacketQueue& queue) {
   for (PacketQueue::Delivery delivery; !delivery.ended;) {
     delivery = queue.pop({}, 1h);
     drained.skipped += delivery.skipped;
-    if (delivery.packet) drained.numbers.push_back(delivery.packet->data->pts);
+    if (delivery.packet) drained.numbers.push_back(delivery.packet->pts.count());
   }
   return drained;
 }
@@ -87,29 +87,29 @@ TEST(PacketQueue, AccountsForEveryPacketAndNeverBreaksAGroup) {
 using Bytes = std::vector<std::uint8_t>;
 
 TEST(RtpFrames, CountsOnPastTheWrapOfTimestampsAndSequenceNumbers) {
-  RtpFrames frames(AV_CODEC_ID_MJPEG);
+  RtpFrames frames(CodecId::mjpeg);
   const Bytes image{0xff, 0xd8};
   frames.on_sequence_number(0xffff);
-  const std::int64_t before = frames.assemble(image, 0xffff'fff0)->data->pts;
+  const Duration before = frames.assemble(image, 0xffff'fff0)->pts;
   frames.on_sequence_number(0);
   const auto after = frames.assemble(image, 0x10);
-  EXPECT_EQ(after->data->pts - before, 0x20);
+  EXPECT_EQ(ffmpeg::to_timestamp(after->pts - before, ffmpeg::video_clock), 0x20);
   EXPECT_FALSE(after->follows_loss);
   frames.on_sequence_number(2);
   EXPECT_TRUE(frames.assemble(image, 0x30)->follows_loss);
 }
 
 TEST(RtpFrames, JoinsLoneParameterSetsToTheNextPicture) {
-  RtpFrames frames(AV_CODEC_ID_H264);
+  RtpFrames frames(CodecId::h264);
   const Bytes parameters{0, 0, 1, 0x67, 9};
   const Bytes predicted{0, 0, 1, 0x41, 9};
   EXPECT_FALSE(frames.assemble(parameters, 0));
   const auto first = frames.assemble(predicted, 0);
-  EXPECT_EQ(first->data->size, 10);
-  EXPECT_EQ(first->format->parameters->extradata_size, 5);
-  EXPECT_FALSE(first->is_key());
+  EXPECT_EQ(first->payload.size(), 10);
+  EXPECT_EQ(first->format->headers.size(), 5);
+  EXPECT_FALSE(first->keyframe);
   EXPECT_FALSE(frames.assemble(parameters, 0));
-  EXPECT_TRUE(frames.assemble(predicted, 0)->is_key());
+  EXPECT_TRUE(frames.assemble(predicted, 0)->keyframe);
 }
 
 }  // namespace

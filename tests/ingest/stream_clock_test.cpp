@@ -67,12 +67,12 @@ TEST(StreamClock, RisesAndKeepsUpWhateverTheTimestampsDo) {
   for (int seed = 0; seed < 50; ++seed) {
     std::mt19937_64 random(seed);
     StreamClock clock(Pace::live);
-    Duration clock{};
+    Duration timestamp{};
     Duration last = -1ns;
     for (Duration now{}; now < 60s; now += 40ms) {
       const auto fault = random() % 20;
-      clock = fault == 0 ? Duration(random() >> 3) : fault == 1 ? clock : clock + 40ms;
-      Stamp next = stamp(clock, now + 1ms * (random() % 30));
+      timestamp = fault == 0 ? Duration(random() >> 3) : fault == 1 ? timestamp : timestamp + 40ms;
+      Stamp next = stamp(timestamp, now + 1ms * (random() % 30));
       if (fault == 2) next.timestamp.reset();
       if (fault == 3) clock.interrupt();
       const Duration time = clock.place(next).time;
@@ -87,7 +87,7 @@ TEST(StreamClock, KeepsTheSpacingOfAnyRtpClockThroughItsWraps) {
   constexpr std::array<std::uint8_t, 1> image{};
   for (int seed = 0; seed < 50; ++seed) {
     std::mt19937 random(seed);
-    RtpFrames frames(AV_CODEC_ID_MJPEG);
+    RtpFrames frames(CodecId::mjpeg);
     StreamClock clock(Pace::live);
     const std::uint32_t first = random();
     // Steps of up to 100 s pass the 13 hours of a 32-bit clock more than once.
@@ -95,9 +95,7 @@ TEST(StreamClock, KeepsTheSpacingOfAnyRtpClockThroughItsWraps) {
          ticks += 90 * (1 + random() % 100'000)) {
       const Packet packet = frames.assemble(image, first + ticks).value();
       const Duration now = 1ms * (ticks / 90);
-      const Duration timestamp =
-          ffmpeg::to_duration(packet.data->pts, packet.format->time_base).value();
-      const Duration time = clock.place(stamp(timestamp, now + 1ms * (random() % 500))).time;
+      const Duration time = clock.place(stamp(packet.pts, now + 1ms * (random() % 500))).time;
       ASSERT_LT(std::chrono::abs(time - now), 1us) << "seed " << seed;
     }
   }

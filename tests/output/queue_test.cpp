@@ -13,7 +13,6 @@ namespace cutwater::test {
 namespace {
 
 using namespace std::chrono_literals;
-using output::Packet;
 
 TEST(BoundedQueue, ManySendersLoseOnlyWhatTheyAreToldOfAndKeepTheirOrder) {
   constexpr int senders = 3;
@@ -70,7 +69,7 @@ class QueuedSink : public testing::Test {
 
   /// Every fifth is a keyframe.
   void deliver(long number) {
-    sink->deliver({.bytes = bytes, .time = Duration(number), .keyframe = number % 5 == 0});
+    sink->deliver({.payload = payload, .dts = Duration(number), .keyframe = number % 5 == 0});
   }
 
   /// Waits for all that was delivered.
@@ -87,7 +86,7 @@ class QueuedSink : public testing::Test {
     }
   }
 
-  const std::shared_ptr<const std::string> bytes = std::make_shared<std::string>();
+  const Payload payload{std::string("frame")};
   Tally tally;
   std::optional<output::QueuedSink> sink;
 };
@@ -95,7 +94,7 @@ class QueuedSink : public testing::Test {
 TEST_F(QueuedSink, EveryPacketIsWrittenOrCountedAndNoGroupIsBroken) {
   constexpr long count = 20'000;
   std::vector<long> written;
-  open([&](const Packet& packet) { written.push_back(packet.time.count()); });
+  open([&](const Packet& packet) { written.push_back(packet.dts.count()); });
   {
     const std::jthread api([&](const std::stop_token& stop) {
       while (!stop.stop_requested()) {
@@ -119,7 +118,7 @@ TEST_F(QueuedSink, ADestinationThatFailsStartsAgainOnAKeyframe) {
   std::atomic<int> writes = 0;
   open([&](const Packet& packet) {
     if (++writes % 13 == 0) throw Error("the disk is full");
-    written.push_back(packet.time.count());
+    written.push_back(packet.dts.count());
   });
   const auto deadline = Clock::now() + patience;
   for (long number = 0; writes < 45 && Clock::now() < deadline; ++number) {

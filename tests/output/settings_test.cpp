@@ -24,6 +24,10 @@ std::string refusal(const std::string& yaml, bool has_mask = true) {
   return refusal_of([&] { read(yaml, has_mask); });
 }
 
+Url push_target(const std::string& url) {
+  return std::get<Push>(read("[push: {url: '" + url + "'}]").at(0).kind).url;
+}
+
 EventSettings read_events(const std::string& yaml) {
   return EventSettings::read(Setting::parse(yaml, "config"));
 }
@@ -39,14 +43,14 @@ TEST(OutputSettings, ReadsEveryKind) {
 - push: {url: "RTMP://user:secret@127.0.0.1:1935/live/key"}
 - shm: {path: /run/lobby}
 )");
-  const Encoding mask{View::mask, output::Codec::mjpeg, EncoderChoice::software, 4'000'000, true};
+  const Encoding mask{View::mask, CodecId::mjpeg, EncoderChoice::software, 4'000'000, true};
   const Record record{"/video", 10s, 7 * 24h, 50'000'000'000, Record::When::motion, 2s, 3s};
-  const Push push{"rtmp://user:secret@127.0.0.1:1935/live/key", "rtmp", "127.0.0.1:1935"};
-  EXPECT_EQ(outputs, (std::vector<OutputSettings>{
-                         {"mask", mask, Rtsp{"site/lobby"}},
-                         {"record", {}, record},
-                         {"push", {}, push},
-                         {"shm", {.codec = output::Codec::raw}, Shm{"/run/lobby"}}}));
+  const Push push{{"rtmp", "user", "secret", "127.0.0.1", 1935, "/live/key"}};
+  EXPECT_EQ(outputs,
+            (std::vector<OutputSettings>{{"mask", mask, Rtsp{"site/lobby"}},
+                                         {"record", {}, record},
+                                         {"push", {}, push},
+                                         {"shm", {.codec = CodecId::raw}, Shm{"/run/lobby"}}}));
 }
 
 TEST(OutputSettings, RefusalsNameTheCause) {
@@ -87,21 +91,37 @@ TEST(OutputSettings, TwoCamerasCannotShareAPathOrTheirRecordings) {
   EXPECT_THAT(refusal_for("a_b", "[record: {dir: /video/, name: c}]"), HasSubstr("/video/a_b_c_"));
 }
 
-TEST(OutputSettings, AnUnescapedPasswordIsExplainedAndNeverRepeated) {
-  for (const std::string password : {"p@ssw0rd", "p#ssw0rd", "1/ssw0rd", "p%ssw0rd"}) {
+TEST(OutputSettings, APasswordMayBePastedAsItIs) {
+  for (const std::string password : {"p@ssw0rd", "p#ssw0rd", "p/ssw0rd", "p%ssw0rd"}) {
+    EXPECT_EQ(push_target("rtsp://me:" + password + "@127.0.0.1:1/a"),
+              (Url{"rtsp", "me", password, "127.0.0.1", 1, "/a"}));
+    EXPECT_EQ(read_events("mqtt: {url: 'mqtt://me:" + password + "@127.0.0.1'}").mqtt->password,
+              password);
+  }
+}
+
+TEST(OutputSettings, AnAmbiguousPasswordIsExplainedAndNeverRepeated) {
+  for (const std::string password : {"1/ssw0rd", "p@ssw0rd/x"}) {
     const std::string message = refusal("[push: {url: 'rtsp://me:" + password + "@127.0.0.1/a'}]");
     EXPECT_THAT(message, HasSubstr("write @ as %40")) << password;
     EXPECT_THAT(message, Not(HasSubstr("ssw0rd")));
   }
 }
 
+TEST(OutputSettings, AnRtmpPasswordThatFfmpegWouldCutOffIsRefused) {
+  EXPECT_THAT(refusal(fmt::format("[push: {{url: 'rtmp://me:{:x<60}@127.0.0.1/a'}}]", "")),
+              HasSubstr("nor more than 49 bytes"));
+}
+
 TEST(OutputSettings, OnlyAnRtmpLoginIsDecodedForFfmpeg) {
   const auto url_of = [](const std::string& url) {
-    return std::get<Push>(read("[push: {url: '" + url + "'}]").at(0).kind).url;
+    const Url target = push_target(url);
+    return with_login(target.location(), target.user, target.password);
   };
   EXPECT_EQ(url_of("rtmp://me:p%40ss%25@127.0.0.1/a%20b"), "rtmp://me:p@ss%@127.0.0.1/a%20b");
   EXPECT_EQ(url_of("rtsp://me:p%40ss%25@127.0.0.1/a"), "rtsp://me:p%40ss%25@127.0.0.1/a");
-  EXPECT_THAT(refusal("[push: {url: 'rtmp://me:a%2Fb@127.0.0.1/a'}]"), HasSubstr("holds / ? or #"));
+  EXPECT_THAT(refusal("[push: {url: 'rtmp://me:a%2Fb@127.0.0.1/a'}]"),
+              HasSubstr("cannot hold /, ? or #"));
 }
 
 TEST(EventSettings, ReadsTheFileAndTheBroker) {

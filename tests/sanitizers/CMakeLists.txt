@@ -10,7 +10,8 @@ pkg_check_modules(THREAD_TESTS REQUIRED IMPORTED_TARGET libavcodec libavutil)
 set(sources
   core/base/io_thread core/base/log core/base/time core/picture/buffer_pool
   pipeline/frame_ring pipeline/scheduler pipeline/workers
-  ingest/ffmpeg ingest/live/packet_queue ingest/rtsp/rtp_frames
+  media/ffmpeg/convert media/ffmpeg/handles media/packet
+  ingest/live/packet_queue ingest/rtsp/rtp_frames
   output/fanout/queued_sink output/fanout/reporter
   tests/core/buffer_pool_test tests/pipeline/scheduler_test
   tests/ingest/packet_queue_test tests/output/queue_test)

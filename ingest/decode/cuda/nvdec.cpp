@@ -78,9 +78,9 @@ class CudaNvdec final : public Nvdec {
   }
 
   /// FFmpeg's own transfer function hides failures.
-  ffmpeg::Frame download(const AVFrame& surface) override {
+  ffmpeg::FramePtr download(const AVFrame& surface) override {
     const Picture picture = planes_of(surface);
-    ffmpeg::Frame frame = ffmpeg::make_frame();
+    ffmpeg::FramePtr frame = ffmpeg::make_frame();
     ffmpeg::check(av_frame_copy_props(frame.get(), &surface), "hold a frame");
     frame->format = AV_PIX_FMT_YUV420P;
     frame->width = picture.y.width;

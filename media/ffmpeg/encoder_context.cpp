@@ -1,0 +1,50 @@
+#include "media/ffmpeg/encoder_context.hpp"
+
+#include <fmt/core.h>
+
+namespace cutwater::ffmpeg {
+
+EncoderContext::EncoderContext(const std::string& name, const AVFrame& like, Ratio frame_rate,
+                               const Options& options) {
+  const AVCodec* codec = avcodec_find_encoder_by_name(name.c_str());
+  if (codec == nullptr) throw Error(fmt::format("this FFmpeg has no {} encoder", name));
+  context_.reset(allocated(avcodec_alloc_context3(codec)));
+  context_->width = like.width;
+  context_->height = like.height;
+  context_->pix_fmt = static_cast<AVPixelFormat>(like.format);
+  context_->sample_aspect_ratio = like.sample_aspect_ratio;
+  context_->color_range = like.color_range;
+  context_->colorspace = like.colorspace;
+  context_->color_primaries = like.color_primaries;
+  context_->color_trc = like.color_trc;
+  context_->time_base = video_clock;
+  context_->framerate = rational(frame_rate);
+  // x264's statistics, and NVENC's complaints on a card without one, are only for debugging.
+  context_->log_level_offset = AV_LOG_DEBUG - AV_LOG_FATAL;
+
+  Dictionary dictionary(options);
+  check(avcodec_open2(context_.get(), codec, dictionary.get()),
+        fmt::format("open {} for {}x{} pictures", name, like.width, like.height));
+}
+
+std::vector<PacketPtr> EncoderContext::encode(const AVFrame* frame) {
+  check(avcodec_send_frame(context_.get(), frame), "encode a frame");
+  std::vector<PacketPtr> packets;
+  while (true) {
+    PacketPtr packet = make_packet();
+    const int status = avcodec_receive_packet(context_.get(), packet.get());
+    if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) return packets;
+    check(status, "encode a frame");
+    packets.push_back(std::move(packet));
+  }
+}
+
+std::string EncoderContext::encode_still(const AVFrame& frame) {
+  return std::string(bytes_of(*encode(&frame).at(0)));
+}
+
+std::string EncoderContext::headers() const {
+  return {context_->extradata, context_->extradata + context_->extradata_size};
+}
+
+}  // namespace cutwater::ffmpeg

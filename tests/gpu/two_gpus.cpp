@@ -30,8 +30,8 @@ int owner_of(const void* handle) {
 int cutwater::test::objects_made_on(int device) { return made.at(device); }
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker's --wrap chooses these names.
-#define WRAP(name, ...)                    \
-  extern "C" decltype(name) __real_##name; \
+#define WRAP(name, ...)                              \
+  extern "C" cudaError_t __real_##name(__VA_ARGS__); \
   extern "C" cudaError_t __wrap_##name(__VA_ARGS__)
 
 WRAP(cudaInitDevice, int /*device*/, unsigned device_flags, unsigned flags) {

@@ -4,7 +4,7 @@ if(NOT CUTWATER_SANITIZE STREQUAL thread)
   return()
 endif()
 
-find_package(spdlog REQUIRED)
+find_package(fmt REQUIRED)
 pkg_check_modules(THREAD_TESTS REQUIRED IMPORTED_TARGET libavcodec libavutil)
 
 set(sources
@@ -21,4 +21,4 @@ add_executable(thread-tests ${sources})
 target_include_directories(thread-tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_precompile_headers(thread-tests PRIVATE <gmock/gmock.h> ${CUTWATER_PRECOMPILED_HEADERS})
 target_link_libraries(thread-tests
-  PRIVATE spdlog::spdlog PkgConfig::THREAD_TESTS GTest::gmock GTest::gtest_main)
+  PRIVATE fmt::fmt PkgConfig::THREAD_TESTS GTest::gmock GTest::gtest_main)

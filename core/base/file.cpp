@@ -35,6 +35,11 @@ void make_folder(const std::filesystem::path& folder) {
   if (error) throw Error(fmt::format("cannot create {}: {}", folder.string(), error.message()));
 }
 
+void make_private_folder(const std::filesystem::path& folder) {
+  make_folder(folder);
+  if (chmod(folder.c_str(), S_IRWXU) != 0) throw_errno("restrict access to " + folder.string());
+}
+
 Descriptor::Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
 
 Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {

@@ -13,6 +13,8 @@ namespace cutwater {
 
 /// Creates a folder and its parents, or throws. An empty path is the working folder.
 void make_folder(const std::filesystem::path& folder);
+/// The same, and lets only its owner into the folder itself.
+void make_private_folder(const std::filesystem::path& folder);
 
 /// Owns a file descriptor.
 class Descriptor {

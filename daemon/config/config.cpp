@@ -6,6 +6,7 @@
 
 #include "core/settings/values.hpp"
 #include "daemon/config/listeners.hpp"
+#include "daemon/config/state_dir.hpp"
 
 namespace cutwater::daemon {
 namespace {
@@ -99,6 +100,7 @@ Config read_config(const Setting& file, const Overrides& overrides) {
   top.allow_keys({"cameras", "defaults", "device", "http", "rtsp", "auth", "events"});
   Config config{.cameras = read_cameras(top, overrides)};
   read_listeners(top, overrides, config);
+  config.state_dir = read_state_dir(top);
   if (const auto events = top.find("events")) config.events = output::EventSettings::read(*events);
   return config;
 }

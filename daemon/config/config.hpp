@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -43,6 +44,10 @@ struct Config {
   /// Opens `/metrics` alone. There is none without `login`.
   std::optional<Login> metrics_login;
   output::EventSettings events;
+  /// For what should outlive a restart. Whoever writes there creates it. None: keep nothing.
+  std::optional<std::filesystem::path> state_dir;
+  /// The person detector's network. None if no camera needs it.
+  std::optional<std::filesystem::path> person_model;
   std::vector<CameraSettings> cameras;
 };
 

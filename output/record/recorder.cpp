@@ -17,7 +17,9 @@ constexpr std::size_t queued_packets = 300;
 class Recorder final : public BlockingWriter {
  public:
   Recorder(const Record& settings, std::string prefix, std::shared_ptr<Reporter> reporter)
-      : settings_(settings), archive_(settings, std::move(prefix)), reporter_(std::move(reporter)) {
+      : settings_(settings),
+        archive_(settings.dir, {std::move(prefix), ".mp4"}, {settings.keep, settings.max_size}),
+        reporter_(std::move(reporter)) {
     if (settings.when == Record::When::motion) gate_.emplace(settings.before, settings.after);
   }
 
@@ -92,11 +94,11 @@ class Recorder final : public BlockingWriter {
     room_ = archive_.prune(segment_ ? segment_->path() : "");
     size_when_pruned_ = segment_ ? segment_->size() : 0;
     room_ = std::max<std::int64_t>(room_, 0);
-    next_pruning_ = Clock::now() + std::clamp<Duration>(settings_.keep.value_or(1h) / 10, 1s, 60s);
+    next_pruning_ = Clock::now() + 1s;
   }
 
   const Record settings_;
-  const Archive archive_;
+  Archive archive_;
   const std::shared_ptr<Reporter> reporter_;
   std::optional<MotionGate> gate_;
   std::optional<Segment> segment_;

@@ -17,7 +17,7 @@ ffmpeg::Muxer::Target fragmented_mp4(CodecId codec) {
 
 }  // namespace
 
-Segment::Segment(const Archive& archive, const Packet& first)
+Segment::Segment(Archive& archive, const Packet& first)
     : archive_(archive),
       start_(first.dts),
       wall_(first.wall),

@@ -13,7 +13,7 @@ namespace cutwater::output {
 class Segment {
  public:
   /// `first` is the keyframe that will be written first. The archive must outlive the segment.
-  Segment(const Archive& archive, const Packet& first);
+  Segment(Archive& archive, const Packet& first);
 
   /// Returns whether a fragment reached the disk.
   bool write(const Packet& packet);
@@ -29,7 +29,7 @@ class Segment {
  private:
   bool store_fragments();
 
-  const Archive& archive_;
+  Archive& archive_;
   const Duration start_;
   const WallClock::time_point wall_;
   ffmpeg::Muxer muxer_;

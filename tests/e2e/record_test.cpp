@@ -146,6 +146,26 @@ TEST_F(Recording, KeepDeletesOnlyItsOwnOldSegmentsEvenWhileTheCameraIsDown) {
   for (const fs::path& stranger : strangers) EXPECT_TRUE(exists(stranger)) << stranger;
 }
 
+TEST_F(Recording, AClockThatStepsAMonthAheadDeletesNothing) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "libfaketime and AddressSanitizer both replace the clock's functions";
+#endif
+  const fs::path offset = folder.write("offset", "+0\n");
+  std::string preload = output_of({"faketime", "-m", "now", "printenv", "LD_PRELOAD"});
+  preload.pop_back();
+  Lobby lobby(
+      outputs("segment: 1s, keep: 7d"), numbered_footage(),
+      {.environment = {"LD_PRELOAD=" + preload, "FAKETIME_TIMESTAMP_FILE=" + offset.string(),
+                       "FAKETIME_NO_CACHE=1", "FAKETIME_DONT_FAKE_MONOTONIC=1", "NO_FAKE_STAT=1"}});
+  ASSERT_TRUE(gets_files(2));
+  const auto before = files_in(dir);
+  fs::rename(folder.write("next", "+30d\n"), offset);
+  ASSERT_TRUE(gets_files(before.size() + 2));
+  EXPECT_THAT(files_in(dir), testing::IsSupersetOf(before));
+  EXPECT_THAT(lobby.daemon.process.errors(),
+              HasSubstr("the system clock stepped forward by 30 days"));
+}
+
 TEST_F(Recording, AFullDiskFailsThatOutputAloneUntilThereIsRoom) {
   const auto disk = PrivateMount::small_disk(folder / "disk", "16m");
   if (!disk.problem().empty()) GTEST_SKIP() << disk.problem();

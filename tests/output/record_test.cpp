@@ -166,7 +166,7 @@ TEST_F(Record, OnMotionItKeepsTheTimeBeforeAndAfter) {
 }
 
 TEST_F(Record, NamesAreInUtcAndATakenOneIsNotOverwritten) {
-  const output::Archive archive({.dir = dir}, "a_");
+  output::Archive archive(dir, {"a_", ".mp4"}, {});
   const WallClock::time_point time{1'000'000'000s + 999ms};
   EXPECT_EQ(archive.create(time).path.filename(), "a_20010909T014640.999Z.mp4");
   EXPECT_EQ(archive.create(time).path.filename(), "a_20010909T014641.000Z.mp4");

@@ -81,6 +81,9 @@ std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder)
   std::error_code missing;
   std::vector<std::filesystem::path> files(std::filesystem::directory_iterator(folder, missing),
                                            {});
+  // An archive's log is not among the files that a test means.
+  std::erase_if(files,
+                [](const auto& file) { return file.filename().native().ends_with("_mp4.json"); });
   std::ranges::sort(files);
   return files;
 }

@@ -20,6 +20,7 @@ namespace cutwater::log {
 namespace {
 
 constexpr std::size_t max_queued_bytes = 1 << 20;
+constexpr std::chrono::milliseconds write_timeout{10};
 constexpr std::chrono::milliseconds flush_timeout{500};
 
 /// A terminal may inherit systemd's variable, so the stream that it names must be ours.
@@ -85,8 +86,9 @@ class LineQueue {
   }
 
   void push(std::string_view line) {
-    const std::lock_guard lock(mutex_);
+    std::unique_lock lock(mutex_);
     if (!has_writer_) return write_all(line);
+    const bool keeps_up = is_idle();
     if (queued_.size() + line.size() > max_queued_bytes || unreported_drops_ > 0) {
       ++unreported_drops_;
       ++dropped_;
@@ -94,6 +96,8 @@ class LineQueue {
       queued_ += line;
     }
     changed_.notify_all();
+    // Normally the line is out before its caller goes on, so that a crash cannot lose it.
+    if (keeps_up) changed_.wait_for(lock, write_timeout, [&] { return is_idle(); });
   }
 
   void start_writer() {
@@ -114,7 +118,7 @@ class LineQueue {
 
   void flush() {
     std::unique_lock lock(mutex_);
-    changed_.wait_for(lock, flush_timeout, [&] { return !writing_ && !has_work(); });
+    changed_.wait_for(lock, flush_timeout, [&] { return is_idle(); });
   }
 
   std::size_t dropped() {
@@ -124,6 +128,8 @@ class LineQueue {
 
  private:
   bool has_work() const { return !queued_.empty() || unreported_drops_ > 0; }
+
+  bool is_idle() const { return !writing_ && !has_work(); }
 
   void run_writer() {
     std::unique_lock lock(mutex_);

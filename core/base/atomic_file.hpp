@@ -22,6 +22,10 @@ class AtomicFile {
   /// Renames it to the target, atomically.
   void publish();
 
+  const std::filesystem::path& target() const { return target_; }
+  /// Changes the name that `publish` gives it to another in the same folder.
+  void retarget(std::filesystem::path target) { target_ = std::move(target); }
+
  private:
   [[noreturn]] void refuse_to_overwrite() const;
 

@@ -77,10 +77,10 @@ std::unique_ptr<output::FileWriter> open_output(const FileJob& job, const Recipe
         "{} is a video, so the name of its images needs {{frame}}, as in 'out/{{frame}}.png'",
         job.input));
   }
-  // The plan has checked the first frame's name, but could not know how many follow.
-  const auto check_image = [&recipe](const std::string& file) { recipe.inputs.protect_from(file); };
+  // The plan has checked the output's name, but not those of later frames or of a partial file.
+  const auto check_name = [&recipe](const std::string& file) { recipe.inputs.protect_from(file); };
   return output::FileWriter::open(
-      {job.output, recipe.view, recipe.overwrite, processor.cuda_device(), check_image});
+      {job.output, recipe.view, recipe.overwrite, processor.cuda_device(), check_name});
 }
 
 /// The next frame. At the end of a damaged input, `damage` is set to the reader's words for it.
@@ -92,6 +92,17 @@ std::optional<Frame> next_frame(ingest::FileReader& reader, std::optional<std::s
   } catch (const Error& error) {
     damage = error.what();
     return std::nullopt;
+  }
+}
+
+/// Keeps the frames of a damaged input, under a name that `--skip-existing` does not take for done.
+void finish_partial(output::FileWriter& writer, const FileJob& job) {
+  try {
+    writer.finish(true);
+    if (!output::finished_file(job.output)) return;
+    log::warning("what could be read of {} is in {}", job.input, output::partial_name(job.output));
+  } catch (const UsageError& refusal) {
+    log::warning("{}", refusal.what());
   }
 }
 
@@ -118,8 +129,9 @@ void process_file(const FileJob& job, const Recipe& recipe, Processor& processor
   }
   channel->flush();
   sink.throw_if_failed();
-  writer->finish();
-  if (damage) throw Error(*damage);
+  if (!damage) return writer->finish();
+  finish_partial(*writer, job);
+  throw Error(*damage);
 }
 
 }  // namespace cutwater::daemon

@@ -17,7 +17,7 @@ struct Recipe {
 };
 
 /// Writes one frame for each frame read, or throws an Error. What could be decoded of a damaged
-/// input is kept; after any other failure, or a request to stop, no output is left.
+/// input is kept as NAME.partial.EXT. Any other failure, or a request to stop, leaves no output.
 void process_file(const FileJob& job, const Recipe& recipe, Processor& processor,
                   const std::stop_token& stop);
 

@@ -30,7 +30,7 @@ class NullWriter final : public FileWriter {
  public:
   Wanted wanted() const override { return {}; }
   void write(const Result&) override {}
-  void finish() override {}
+  void finish(bool /*partial*/) override {}
 };
 
 }  // namespace
@@ -50,6 +50,19 @@ bool is_image_target(const std::string& path) {
 std::optional<std::string> finished_file(const std::string& path) {
   if (path == "null" || path == "-") return std::nullopt;
   return frame_path(path, 1);
+}
+
+std::string partial_name(const std::string& path) {
+  std::filesystem::path name(path);
+  return name.replace_extension(".partial" + name.extension().string());
+}
+
+void PictureWriter::publish(AtomicFile& draft, bool partial) const {
+  if (partial) {
+    draft.retarget(partial_name(draft.target()));
+    target_.check_name(draft.target());
+  }
+  draft.publish();
 }
 
 std::unique_ptr<FileWriter> FileWriter::open(const FileTarget& target) {

@@ -18,8 +18,8 @@ struct FileTarget {
   bool overwrite = false;
   /// The GPU whose NVENC is used if it has one.
   std::optional<int> cuda_device;
-  /// Is told each image's name before it is written, and throws to refuse it.
-  std::function<void(const std::string&)> check_image = [](const std::string&) {};
+  /// Is told each name other than `path` before it is written, and throws to refuse it.
+  std::function<void(const std::string&)> check_name = [](const std::string&) {};
 };
 
 /// Throws a UsageError unless `path` names a format that can be written.
@@ -31,6 +31,9 @@ bool is_image_target(const std::string& path);
 /// The file whose presence shows that `path` has been written: itself, or with `{frame}` the first
 /// frame's, which appears last. None for `-` and `null`.
 std::optional<std::string> finished_file(const std::string& path);
+
+/// The name for what could be read of a damaged input: `out.partial.mp4` for `out.mp4`.
+std::string partial_name(const std::string& path);
 
 /// Writes one frame for each result, and waits for the encoder and the disk. A file gets its name
 /// only from `finish`; destroying the writer before that removes the unfinished file.
@@ -45,8 +48,8 @@ class FileWriter {
   /// Nothing for `null`, else the target's view in host memory.
   virtual Wanted wanted() const = 0;
   virtual void write(const Result& result) = 0;
-  /// Leaves no file if nothing was written.
-  virtual void finish() = 0;
+  /// Leaves no file if nothing was written. If `partial`, each file gets its `partial_name`.
+  virtual void finish(bool partial = false) = 0;
 };
 
 }  // namespace cutwater::output

@@ -1,3 +1,8 @@
+#include <cstdint>
+#include <utility>
+
+#include <fmt/core.h>
+
 #include "core/base/atomic_file.hpp"
 #include "media/ffmpeg/muxer.hpp"
 #include "media/ffmpeg/scaler.hpp"
@@ -10,26 +15,39 @@ namespace {
 class H264Writer final : public PictureWriter {
  public:
   H264Writer(const FileTarget& target, std::string container)
-      : PictureWriter(target.view),
+      : PictureWriter(target),
         draft_(target.path, target.overwrite),
         destination_{.container = std::move(container),
                      .url = "file:" + draft_.path().string(),
                      .action = "write " + target.path},
         encoder_(make_h264_encoder({}, H264Use::file, target.cuda_device)) {}
 
-  void finish() override {
+  void finish(bool partial) override {
     mux(encoder_->drain());
     if (!muxer_) return;
     muxer_->finish();
-    draft_.publish();
+    publish(draft_, partial);
   }
 
  private:
   void write_picture(const Picture& picture, const Timing& timing) override {
     // The file has one set of headers, so the encoder must meet no change.
     if (!frame_rate_) frame_rate_ = timing.frame_rate;
+    make_room_for(timing.time - std::exchange(last_time_, timing.time));
     mux(encoder_->encode(scaler_.like_first(picture),
                          {.time = timing.time, .frame_rate = *frame_rate_}, false));
+  }
+
+  /// MP4 holds the time between two frames in 31 bits, so a time lapse needs a coarser clock.
+  void make_room_for(Duration gap) {
+    if (destination_.container != "mp4") return;
+    if (!muxer_ && gap > std::chrono::minutes(1)) {
+      ticks_a_second_ = 1000;
+      destination_.options["video_track_timescale"] = "1000";
+    }
+    if (to_seconds(gap) * ticks_a_second_ < INT32_MAX) return;
+    throw Error(fmt::format("cannot {}: MP4 cannot hold its gap of {:.1f} hours; write .mkv",
+                            destination_.action, to_seconds(gap) / 3600));
   }
 
   void mux(const std::vector<Packet>& packets) {
@@ -43,6 +61,8 @@ class H264Writer final : public PictureWriter {
   ffmpeg::Muxer::Target destination_;
   ffmpeg::Scaler scaler_;
   std::optional<Ratio> frame_rate_;
+  Duration last_time_{};
+  int ticks_a_second_ = ffmpeg::video_clock.den;
   std::unique_ptr<H264Encoder> encoder_;
   std::optional<ffmpeg::Muxer> muxer_;
 };

@@ -17,28 +17,27 @@ constexpr JpegOptions file_quality{.quality = 92};
 class ImageWriter final : public PictureWriter {
  public:
   ImageWriter(const FileTarget& target, ImageFormat format)
-      : PictureWriter(target.view),
-        target_(target),
+      : PictureWriter(target),
         jpeg_(format == ImageFormat::jpeg ? JpegEncoder::open(std::nullopt) : nullptr) {}
 
-  void finish() override {
-    for (; !drafts_.empty(); drafts_.pop_back()) drafts_.back().publish();
+  void finish(bool partial) override {
+    for (; !drafts_.empty(); drafts_.pop_back()) publish(drafts_.back(), partial);
   }
 
  private:
   void write_picture(const Picture& picture, const Timing&) override {
-    const std::string path = frame_path(target_.path, drafts_.size() + 1);
-    if (!drafts_.empty() && path == target_.path) {
+    const std::string path = frame_path(target().path, drafts_.size() + 1);
+    if (!drafts_.empty() && path == target().path) {
       throw UsageError(fmt::format("the input has several frames, so the name {} needs {} in it",
                                    path, frame_placeholder));
     }
-    target_.check_image(path);
-    const AtomicFile& draft = drafts_.emplace_back(path, target_.overwrite);
+    target().check_name(path);
+    const AtomicFile& draft = drafts_.emplace_back(path, target().overwrite);
     draft.open().append(jpeg_ ? jpeg_->encode(picture, file_quality) : encode_png(picture));
   }
 
   std::string encode_png(const Picture& picture) {
-    const ffmpeg::FramePtr frame = target_.view == View::mask
+    const ffmpeg::FramePtr frame = target().view == View::mask
                                        ? ffmpeg::view_of(picture, picture.size(), AV_PIX_FMT_GRAY8)
                                        : scaler_.to_rgb(picture);
     return ffmpeg::EncoderContext("png", *frame, {},
@@ -46,7 +45,6 @@ class ImageWriter final : public PictureWriter {
         .encode_still(*frame);
   }
 
-  FileTarget target_;
   std::unique_ptr<JpegEncoder> jpeg_;
   ffmpeg::Scaler scaler_;
   std::deque<AtomicFile> drafts_;

@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "core/base/atomic_file.hpp"
 #include "output/file/file_writer.hpp"
 
 namespace cutwater::output {
@@ -10,22 +11,26 @@ namespace cutwater::output {
 /// A writer of the target's view, from host memory.
 class PictureWriter : public FileWriter {
  public:
-  explicit PictureWriter(View view) : view_(view) {}
+  explicit PictureWriter(FileTarget target) : target_(std::move(target)) {}
 
   Wanted wanted() const final {
     Wanted wanted;
-    wanted(view_, Memory::host) = true;
+    wanted(target_.view, Memory::host) = true;
     return wanted;
   }
 
   void write(const Result& result) final {
-    write_picture(result.pictures(view_, Memory::host).value(), result.timing);
+    write_picture(result.pictures(target_.view, Memory::host).value(), result.timing);
   }
+
+ protected:
+  const FileTarget& target() const { return target_; }
+  void publish(AtomicFile& draft, bool partial) const;
 
  private:
   virtual void write_picture(const Picture& picture, const Timing& timing) = 0;
 
-  View view_;
+  FileTarget target_;
 };
 
 enum class ImageFormat { png, jpeg };

@@ -1,16 +1,33 @@
 #include "stages/resize/scale.hpp"
 
-#include "core/base/portable.hpp"
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "core/base/error.hpp"
 #include "core/settings/setting.hpp"
 
 namespace cutwater {
+namespace {
+
+/// May be beyond the limit, if only one side is given.
+Size wanted_size(const Scale& scale, Size source) {
+  const auto in_proportion = [](int side, int to, int from) {
+    return std::max((2 * side * to + from) / (2 * from), 1);
+  };
+  return {scale.width ? *scale.width : in_proportion(source.width, *scale.height, source.height),
+          scale.height ? *scale.height : in_proportion(source.height, *scale.width, source.width)};
+}
+
+bool is_within_limit(Size size) { return std::max(size.width, size.height) <= max_picture_side; }
+
+}  // namespace
 
 Size Scale::size_for(Size source) const {
-  const auto in_proportion = [](int side, int to, int from) {
-    return clamp((2 * side * to + from) / (2 * from), 1, max_picture_side);
-  };
-  return {width ? *width : in_proportion(source.width, *height, source.height),
-          height ? *height : in_proportion(source.height, *width, source.width)};
+  const Size size = wanted_size(*this, source);
+  if (is_within_limit(size)) return size;
+  throw Error(fmt::format("scale would make the {0}x{1} picture {2}x{3}, and the limit is {4}x{4}",
+                          source.width, source.height, size.width, size.height, max_picture_side));
 }
 
 Scale Scale::read(const Setting& setting) {
@@ -26,7 +43,9 @@ Scale Scale::read(const Setting& setting) {
 StageProperties Scale::properties() const {
   return {.output =
               [scale = *this](const Viewport& input) {
-                return Viewport{scale.size_for(input.size), input.box};
+                // Planning must not throw. A picture that would be too large fails in the step.
+                const Size size = wanted_size(scale, input.size);
+                return Viewport{is_within_limit(size) ? size : input.size, input.box};
               },
           .memory_depends_on_settings = true};
 }

@@ -38,6 +38,7 @@ class BadMedia : public testing::Test {
   const TempFolder folder;
   const TempFolder results;
   const fs::path output = results / "out.mp4";
+  const fs::path partial = results / "out.partial.mp4";
 };
 
 TEST_F(BadMedia, TheMessageSaysWhatAnInputIsInsteadOfVideo) {
@@ -75,11 +76,59 @@ TEST_F(BadMedia, WhatCanBeDecodedOfATruncatedFileIsKept) {
     fs::resize_file(file, fs::file_size(file) * 61 / 100);
     const Finished finished = process(file);
     EXPECT_EQ(finished.status, 1) << file;
-    const std::size_t kept = levels_in(output).size();
+    const std::size_t kept = levels_in(partial).size();
     EXPECT_THAT(kept, AllOf(Gt(25), Le(35))) << file;
     EXPECT_THAT(finished.errors, AllOf(HasSubstr("truncated or corrupt"),
                                        HasSubstr(fmt::format("frames decoded: {}\n", kept))));
   }
+}
+
+TEST_F(BadMedia, APartialOutputIsNeverTakenForAFinishedOne) {
+  const fs::path input = write_footage(folder / "a.mkv", {.size = {64, 48}, .frames = 20});
+  const std::string whole = read_file(input);
+  for (const auto& [name, first] : {std::pair<std::string, std::string>{"a.mp4", "a"},
+                                    {"a.y4m", "a"},
+                                    {"{frame}.png", "000001"}}) {
+    const TempFolder out;
+    const std::string extension = fs::path(name).extension();
+    const Command command{"process", input, "-o", out / name, "--skip-existing"};
+    folder.write("a.mkv", whole.substr(0, whole.size() * 2 / 3));
+    for (const char* said : {"what could be read of", "exists; --overwrite replaces it"}) {
+      const Finished finished = cutwater(command);
+      EXPECT_EQ(finished.status, 1) << name;
+      EXPECT_THAT(finished.errors, AllOf(HasSubstr(said), HasSubstr("truncated")));
+      EXPECT_TRUE(exists(out / (first + ".partial" + extension))) << name;
+      EXPECT_FALSE(exists(out / (first + extension))) << name;
+    }
+    folder.write("a.mkv", whole);
+    EXPECT_EQ(cutwater(command).status, 0) << name;
+    EXPECT_TRUE(exists(out / (first + extension))) << name;
+  }
+
+  const std::string half = whole.substr(0, whole.size() * 2 / 3);
+  const fs::path same = folder.write("b.partial.mkv", half);
+  EXPECT_THAT(cutwater({"process", same, "-o", folder / "b.mkv", "--overwrite"}).errors,
+              HasSubstr("is also an input"));
+  EXPECT_EQ(read_file(same), half);
+}
+
+TEST_F(BadMedia, Y4mSaysWhenItCannotKeepTheFramesTimes) {
+  const auto errors_for = [&](const fs::path& input) {
+    return cutwater({"process", input, "-o", results / "a.y4m", "--overwrite", "--device", "cpu"})
+        .errors;
+  };
+  EXPECT_EQ(errors_for(make("even.mkv", "testsrc2=s=64x48:r=30000/1001:d=3")), "");
+  EXPECT_THAT(errors_for(make("uneven.mp4", "testsrc2=s=64x48:r=10:d=5,select='lt(t,2)+eq(n,49)'",
+                              {"-fps_mode", "vfr"})),
+              HasSubstr("its 5.0 s play as 2.1 s"));
+}
+
+TEST_F(BadMedia, ScaleRefusesToSquashAPictureThatWouldBeTooTall) {
+  const Finished finished = cutwater({"process", make("tall.png", "testsrc=s=16x64:d=0.04"), "-o",
+                                      results / "a.png", "--stage", "scale: {width: 8192}"});
+  EXPECT_EQ(finished.status, 1);
+  EXPECT_THAT(finished.errors, HasSubstr("8192x32768, and the limit is 8192x8192"));
+  EXPECT_THAT(files_in(results.path()), IsEmpty());
 }
 
 TEST_F(BadMedia, HalfAnImageIsKeptAndAnMp4WithoutItsIndexIsNamed) {
@@ -90,7 +139,7 @@ TEST_F(BadMedia, HalfAnImageIsKeptAndAnMp4WithoutItsIndexIsNamed) {
   EXPECT_THAT(process(video).errors, AllOf(HasSubstr("truncated"), HasSubstr("moov atom")));
   EXPECT_FALSE(exists(output));
   EXPECT_THAT(process(image).errors, HasSubstr("truncated or corrupt"));
-  EXPECT_EQ(levels_in(output).size(), 1);
+  EXPECT_EQ(levels_in(partial).size(), 1);
 }
 
 TEST_F(BadMedia, FramesAfterCorruptionAreKept) {
@@ -99,7 +148,7 @@ TEST_F(BadMedia, FramesAfterCorruptionAreKept) {
   const Finished finished = process(folder.write("a.mp4", bytes));
   EXPECT_EQ(finished.status, 1);
   EXPECT_THAT(finished.errors, HasSubstr("truncated or corrupt (damaged frames"));
-  EXPECT_GT(levels_in(output).size(), 40);
+  EXPECT_GT(levels_in(partial).size(), 40);
 }
 
 TEST_F(BadMedia, AFullDiskLeavesNoFileAndKeepsTheOldOne) {

@@ -1,6 +1,6 @@
 # cmake -DFILES=list -DOUTPUT=file.cpp -P EmbedPage.cmake
 #
-# Writes page_files() of daemon/http/page.hpp, with each file as a raw string.
+# Writes page_files() of daemon/http/routes/page.hpp, with each file as a raw string.
 set(entries "")
 foreach(file IN LISTS FILES)
   cmake_path(GET file FILENAME name)
@@ -8,7 +8,7 @@ foreach(file IN LISTS FILES)
   string(APPEND entries "      {\"${name}\", R\"embedded(${text})embedded\"},\n")
 endforeach()
 
-file(WRITE ${OUTPUT} "#include \"daemon/http/page.hpp\"
+file(WRITE ${OUTPUT} "#include \"daemon/http/routes/page.hpp\"
 
 std::span<const cutwater::daemon::PageFile> cutwater::daemon::page_files() {
   static constexpr PageFile files[] = {

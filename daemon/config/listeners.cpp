@@ -7,7 +7,7 @@
 #include "core/base/error.hpp"
 #include "core/settings/text.hpp"
 #include "core/settings/values.hpp"
-#include "daemon/http/tls.hpp"
+#include "daemon/http/server/tls.hpp"
 
 namespace cutwater::daemon {
 namespace {

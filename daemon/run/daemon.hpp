@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "daemon/config/config.hpp"
-#include "daemon/http/event_log.hpp"
-#include "daemon/http/server.hpp"
+#include "daemon/http/routes/event_log.hpp"
+#include "daemon/http/server/server.hpp"
 #include "daemon/run/fleet.hpp"
 #include "daemon/run/reload_status.hpp"
 

@@ -1,33 +1,54 @@
 #include "daemon/run/picture_tap.hpp"
 
+#include <utility>
+
 namespace cutwater::daemon {
 
-std::optional<Picture> PictureTap::next(View view, Memory memory, Duration timeout) {
-  std::unique_lock lock(mutex_);
-  const auto request = requests_.insert(requests_.end(), {view, memory});
-  answered_.wait_for(lock, timeout, [&] { return request->picture || closed_; });
-  std::optional<Picture> picture = std::move(request->picture);
-  requests_.erase(request);
-  return picture;
+struct PictureTap::Order {
+  View view;
+  Memory memory;
+  std::function<void()> on_ready;
+  std::optional<Picture> picture;
+};
+
+std::shared_ptr<PictureTap::Order> PictureTap::order(View view, Memory memory,
+                                                     std::function<void()> on_ready) {
+  auto order = std::make_shared<Order>(Order{view, memory, std::move(on_ready)});
+  const std::lock_guard lock(mutex_);
+  std::erase_if(waiting_, [](const auto& other) { return other.expired(); });
+  waiting_.push_back(order);
+  return order;
+}
+
+std::optional<Picture> PictureTap::picture_for(const Order& order) const {
+  const std::lock_guard lock(mutex_);
+  return order.picture;
 }
 
 void PictureTap::add_wanted(Wanted& wanted) const {
   const std::lock_guard lock(mutex_);
-  for (const Request& request : requests_) wanted(request.view, request.memory) = true;
+  for (const auto& waiting : waiting_) {
+    if (const auto order = waiting.lock()) wanted(order->view, order->memory) = true;
+  }
 }
 
 void PictureTap::on_result(const Result& result) {
   const std::lock_guard lock(mutex_);
-  for (Request& request : requests_) {
-    if (!request.picture) request.picture = result.pictures(request.view, request.memory);
-  }
-  answered_.notify_all();
+  std::erase_if(waiting_, [&](const auto& waiting) {
+    const auto order = waiting.lock();
+    if (!order) return true;
+    order->picture = result.pictures(order->view, order->memory);
+    if (order->picture) order->on_ready();
+    return order->picture.has_value();
+  });
 }
 
 void PictureTap::close() {
   const std::lock_guard lock(mutex_);
   closed_ = true;
-  answered_.notify_all();
+  for (const auto& waiting : std::exchange(waiting_, {})) {
+    if (const auto order = waiting.lock()) order->on_ready();
+  }
 }
 
 bool PictureTap::closed() const {

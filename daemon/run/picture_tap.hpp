@@ -1,20 +1,26 @@
 #pragma once
 
-#include <condition_variable>
-#include <list>
+#include <functional>
+#include <memory>
 #include <mutex>
 #include <optional>
+#include <vector>
 
 #include "pipeline/result.hpp"
 
 namespace cutwater::daemon {
 
-/// Hands a camera's next processed picture to whoever waits for one. It keeps no picture and,
-/// while nobody waits, asks for none. Any thread may call it.
+/// Hands a camera's next processed picture to whoever has ordered one. While nobody has, it asks
+/// the processor for none. Any thread may call it.
 class PictureTap {
  public:
-  /// None if no picture comes in time, or the tap is closed.
-  std::optional<Picture> next(View view, Memory memory, Duration timeout);
+  /// Destroying it withdraws the order.
+  struct Order;
+
+  /// `on_ready` is called when the picture has come or the tap has closed. It must not block.
+  std::shared_ptr<Order> order(View view, Memory memory, std::function<void()> on_ready);
+  /// None until it has come.
+  std::optional<Picture> picture_for(const Order& order) const;
 
   void add_wanted(Wanted& wanted) const;
   void on_result(const Result& result);
@@ -23,15 +29,8 @@ class PictureTap {
   bool closed() const;
 
  private:
-  struct Request {
-    View view;
-    Memory memory;
-    std::optional<Picture> picture;
-  };
-
   mutable std::mutex mutex_;
-  std::condition_variable answered_;
-  std::list<Request> requests_;
+  std::vector<std::weak_ptr<Order>> waiting_;
   bool closed_ = false;
 };
 

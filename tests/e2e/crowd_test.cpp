@@ -5,8 +5,9 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "tests/e2e/raw_client.hpp"
+#include "tests/e2e/running_daemon.hpp"
 #include "tests/support/player.hpp"
+#include "tests/support/raw_client.hpp"
 #include "tests/support/test_camera.hpp"
 
 namespace cutwater::test {
@@ -52,7 +53,7 @@ TEST_F(Crowd, IdlersMakeWayButStreamsAndOtherAddressesStay) {
   EXPECT_EQ(daemon.stop(), 0);
 }
 
-TEST_F(Crowd, StreamsAreBoundedAndFreeTheirPlaces) {
+TEST_F(Crowd, StreamsAreBoundedAndEndWithTheirClients) {
   const std::array paths{"/api/cameras/lobby/stream.mjpeg", "/api/events"};
   for (const char* path : paths) add(32, daemon.http_port, get_request(path));
   for (RawClient& client : crowd) ASSERT_EQ(client.status(), 200);
@@ -65,6 +66,18 @@ TEST_F(Crowd, StreamsAreBoundedAndFreeTheirPlaces) {
   for (const char* path : paths) {
     EXPECT_TRUE(wait_until([&] { return status_of(get_request(path)) == 200; })) << path;
   }
+}
+
+TEST_F(Crowd, IdleAndStreamingClientsCostNoThread) {
+  ASSERT_EQ(daemon.get("/api/cameras/lobby/snapshot.jpg").status, 200);
+  const double threads = daemon.metric("process_threads");
+  add(32, daemon.http_port, get_request("/api/cameras/lobby/stream.mjpeg"));
+  for (RawClient& client : crowd) ASSERT_TRUE(client.hears("image/jpeg"));
+  add(32, daemon.http_port, get_request("/api/events"));
+  add(100, daemon.http_port, get_request("/healthz"));
+  for (RawClient& client : crowd) ASSERT_EQ(client.status(), 200);
+  // GLib starts and ends a few threads by itself.
+  EXPECT_LE(daemon.metric("process_threads"), threads + 3);
 }
 
 TEST_F(Crowd, SnapshotsThatWaitForAFrameAreBounded) {

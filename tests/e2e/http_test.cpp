@@ -3,11 +3,12 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
+#include "tests/e2e/curl.hpp"
 #include "tests/e2e/luma.hpp"
 #include "tests/e2e/private_network.hpp"
-#include "tests/e2e/raw_client.hpp"
 #include "tests/e2e/running_daemon.hpp"
 #include "tests/support/player.hpp"
+#include "tests/support/raw_client.hpp"
 #include "tests/support/test_camera.hpp"
 
 namespace cutwater::test {

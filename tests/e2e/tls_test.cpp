@@ -2,9 +2,10 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "tests/e2e/raw_client.hpp"
+#include "tests/e2e/curl.hpp"
 #include "tests/support/certificate.hpp"
 #include "tests/support/player.hpp"
+#include "tests/support/raw_client.hpp"
 
 namespace cutwater::test {
 namespace {

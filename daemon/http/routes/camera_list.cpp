@@ -1,4 +1,4 @@
-#include "daemon/http/camera_list.hpp"
+#include "daemon/http/routes/camera_list.hpp"
 
 #include <cmath>
 

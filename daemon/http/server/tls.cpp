@@ -1,4 +1,4 @@
-#include "daemon/http/tls.hpp"
+#include "daemon/http/server/tls.hpp"
 
 #include <fmt/core.h>
 #include <openssl/err.h>

@@ -1,4 +1,4 @@
-#include "daemon/http/page.hpp"
+#include "daemon/http/routes/page.hpp"
 
 #include <algorithm>
 
@@ -13,13 +13,13 @@ const char* type_of(std::string_view name) {
 
 }  // namespace
 
-std::optional<Response> page_at(std::string_view path) {
+std::optional<HttpResponse> page_at(std::string_view path) {
   const auto files = page_files();
   const auto file = std::ranges::find_if(files, [&](const PageFile& candidate) {
     return path == (candidate.name == "index.html" ? "/" : "/page/" + std::string(candidate.name));
   });
   if (file == files.end()) return std::nullopt;
-  return Response{200, std::string(file->text), type_of(file->name)};
+  return HttpResponse{200, {file->text, nullptr}, type_of(file->name)};
 }
 
 }  // namespace cutwater::daemon

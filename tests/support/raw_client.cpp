@@ -1,4 +1,4 @@
-#include "tests/e2e/raw_client.hpp"
+#include "tests/support/raw_client.hpp"
 
 #include <array>
 #include <system_error>
@@ -55,20 +55,6 @@ bool RawClient::is_dropped() {
 
 std::string get_request(const std::string& path, const std::string& headers) {
   return fmt::format("GET {} HTTP/1.1\r\nHost: localhost\r\n{}\r\n", path, headers);
-}
-
-Reply post_reload(const RunningDaemon& daemon, const std::string& config, const Command& options) {
-  daemon.folder.write("config.yaml", config);
-  Command arguments{"-X", "POST", fmt::format("http://127.0.0.1:{}/api/reload", daemon.http_port)};
-  arguments.insert(arguments.end(), options.begin(), options.end());
-  return curl(arguments);
-}
-
-Reply curl(const Command& arguments) {
-  Command command{"curl", "--silent", "--noproxy", "*", "--write-out", "%{stderr}%{http_code}"};
-  command.insert(command.end(), arguments.begin(), arguments.end());
-  const Finished finished = run(command);
-  return {std::stoi(finished.errors), finished.output};
 }
 
 }  // namespace cutwater::test

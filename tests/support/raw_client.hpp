@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "tests/e2e/running_daemon.hpp"
+#include "tests/support/wait.hpp"
 
 namespace cutwater::test {
 
@@ -37,12 +37,5 @@ class RawClient {
 
 /// Each of `headers` ends with CR LF.
 std::string get_request(const std::string& path, const std::string& headers = "");
-
-/// Replaces the daemon's config file, and posts to `/api/reload` with these options for curl.
-Reply post_reload(const RunningDaemon& daemon, const std::string& config,
-                  const Command& options = {});
-
-/// What curl gets for these arguments.
-Reply curl(const Command& arguments);
 
 }  // namespace cutwater::test

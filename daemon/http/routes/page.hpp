@@ -17,6 +17,6 @@ struct PageFile {
 std::span<const PageFile> page_files();
 
 /// The live page for `/`, or one of its files for `/page/NAME`.
-std::optional<Response> page_at(std::string_view path);
+std::optional<HttpResponse> page_at(std::string_view path);
 
 }  // namespace cutwater::daemon

@@ -19,8 +19,10 @@ else()
   set(nvjpeg_sources encode/no_nvjpeg/*.cpp)
 endif()
 
+add_subdirectory(encode/h264)
+
 cutwater_library(output
   SOURCES *.cpp */*.cpp ${nvjpeg_sources}
   PUBLIC cutwater_media cutwater_pipeline
-  PRIVATE PkgConfig::OUTPUT_FFMPEG PkgConfig::OUTPUT_GSTREAMER PkgConfig::MOSQUITTO
+  PRIVATE cutwater_h264 PkgConfig::OUTPUT_FFMPEG PkgConfig::OUTPUT_GSTREAMER PkgConfig::MOSQUITTO
           nlohmann_json::nlohmann_json ${nvjpeg_libraries})

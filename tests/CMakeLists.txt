@@ -2,10 +2,17 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 # cutwater_tests(FOLDER library...) makes FOLDER-tests from the sources in and under the folder,
-# except those in a cuda/ folder, which the caller adds if the build has CUDA.
+# except those in a cuda/ folder, which the caller adds if the build has CUDA, and those in a
+# folder that makes its own program.
 function(cutwater_tests folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
   list(FILTER sources EXCLUDE REGEX "(^|/)cuda/")
+  file(GLOB own_programs RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+  foreach(inner IN LISTS own_programs)
+    cmake_path(GET inner PARENT_PATH inner)
+    list(FILTER sources EXCLUDE REGEX ^${inner}/)
+    add_subdirectory(${inner})
+  endforeach()
   add_executable(${folder}-tests ${sources})
   target_link_libraries(${folder}-tests PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
   target_precompile_headers(${folder}-tests

@@ -1,0 +1,108 @@
+#pragma once
+
+#include "output/encode/h264/coding/macroblock_layer.hpp"
+
+/// Joins the macroblocks' syntax into a slice (7.3.4). A scan finds where each one ends, and then
+/// each word of the slice collects its own bits.
+namespace cutwater::h264 {
+
+inline constexpr int pcm_type = 25;
+inline constexpr int pcm_type_bits = 9;
+
+/// The length of the `mb_skip_run` before a macroblock.
+CUTWATER_PORTABLE int run_length(const Job& job, int run) {
+  return job.keyframe ? 0 : unsigned_length(run);
+}
+
+/// What a stretch of macroblocks adds to a slice, apart from its first skip run. Stretches can be
+/// joined in any grouping, which is what a parallel scan needs.
+struct Stretch {
+  int entries;      ///< The number of macroblocks that are not skipped.
+  int first, last;  ///< Of those.
+  int head;         ///< The bits before the first PCM alignment, or all if there is none.
+  int tail;         ///< The bits after it, or -1.
+
+  /// The slice header, as an entry before the first macroblock.
+  static constexpr Stretch header(const Job& job) { return {1, -1, -1, job.header_bits, -1}; }
+
+  static constexpr Stretch of(int macroblock, int length) {
+    if (length == pcm_length) return {1, macroblock, macroblock, pcm_type_bits, pcm_sample_bits};
+    return {length != 0, macroblock, macroblock, length, -1};
+  }
+
+  /// Where it ends if it starts on a byte.
+  constexpr int end() const { return tail < 0 ? head : round_up(head, 8) + tail; }
+};
+
+CUTWATER_PORTABLE Stretch join(const Job& job, const Stretch& a, const Stretch& b) {
+  if (b.entries == 0) return a;
+  if (a.entries == 0) return b;
+  const int between = run_length(job, b.first - a.last - 1) + b.head;
+  Stretch both{a.entries + b.entries, a.first, b.last, a.head + between, b.tail};
+  if (a.tail >= 0) {
+    both.head = a.head;
+    both.tail = Stretch{.head = a.tail + between, .tail = b.tail}.end();
+  }
+  return both;
+}
+
+CUTWATER_PORTABLE Stretch measure_stretch(const Job& job, int begin, int end) {
+  Stretch stretch{};
+  for (int i = begin; i < end; ++i) stretch = join(job, stretch, Stretch::of(i, job.lengths[i]));
+  return stretch;
+}
+
+/// Writes the entries for some macroblocks. `before` is all that precedes them, from the header on.
+CUTWATER_PORTABLE void place_stretch(const Job& job, Stretch before, int begin, int end) {
+  if (begin == 0) job.entries[0] = {-1, job.header_bits};
+  for (int i = begin; i < end; ++i) {
+    const int length = job.lengths[i];
+    if (length == 0) continue;
+    before = join(job, before, Stretch::of(i, length));
+    job.entries[before.entries - 1] = {i, before.end()};
+  }
+  if (begin < end && end == job.count()) {
+    *job.summary = {before.end(), before.entries, end - 1 - before.last};
+  }
+}
+
+/// Word `index` of the slice, with its first byte lowest. The header's bits are left 0.
+CUTWATER_PORTABLE std::uint32_t slice_word(const Job& job, int index) {
+  const int start = 32 * index;
+  const int entries = job.summary->entries;
+  int low = 1;
+  for (int high = entries; low < high;) {
+    const int middle = (low + high) / 2;
+    if (job.entries[middle].end > start) {
+      high = middle;
+    } else {
+      low = middle + 1;
+    }
+  }
+
+  std::uint32_t word = 0;
+  const auto add_ending_at = [&](int end, std::uint32_t bits) {
+    const int spare = start + 32 - end;
+    if (spare > -32 && spare < 32) word |= spare >= 0 ? bits << spare : bits >> -spare;
+  };
+  for (int i = low; i < entries && job.entries[i - 1].end < start + 32; ++i) {
+    const SliceEntry before = job.entries[i - 1];
+    const SliceEntry entry = job.entries[i];
+    const int run = entry.macroblock - before.macroblock - 1;
+    const int run_end = before.end + run_length(job, run);
+    if (!job.keyframe) add_ending_at(run_end, run + 1);
+    int length = job.lengths[entry.macroblock];
+    if (length == pcm_length) {
+      add_ending_at(run_end + pcm_type_bits, intra_type_number(job, pcm_type) + 1);
+      length = pcm_sample_bits;
+    }
+    const int origin = entry.end - length;
+    const int first = greater(start - origin, 0) / 32;
+    for (int k = first; k < first + 2 && 32 * k < length; ++k) {
+      add_ending_at(origin + 32 * k + 32, job.syntax[entry.macroblock].words[k]);
+    }
+  }
+  return pack(sample(word, 3), sample(word, 2), sample(word, 1), sample(word, 0));
+}
+
+}  // namespace cutwater::h264

@@ -1,0 +1,40 @@
+#pragma once
+
+/// The encoder's heuristics, chosen by bits at equal PSNR and by GPU time on fixed-camera footage.
+/// Errors count in bits, that is, in multiples of the job's lambda.
+namespace cutwater::h264::tuning {
+
+/// Lambda, in hundredths of 2^((QP - 12) / 3). A keyframe's errors last, so its bits count less.
+inline constexpr int key_lambda = 30;
+inline constexpr int inter_lambda = 75;
+
+/// See `Rounding`.
+inline constexpr int key_threshold = 150;
+inline constexpr int key_per_zero = 4;
+inline constexpr int key_offset = 112;
+inline constexpr int inter_threshold = 205;
+inline constexpr int inter_per_zero = 22;
+inline constexpr int inter_offset = 64;
+
+/// With less error than this at the zero vector, there is no search.
+inline constexpr int still_error = 100;
+/// With more error than this, the search also looks far away.
+inline constexpr int wide_search_error = 140;
+/// What a vector costs beyond its own bits, by keeping its macroblock from being skipped.
+inline constexpr int unskipped_bits = 3;
+
+/// With less error than this, a macroblock is skipped without a look at its residual.
+inline constexpr int sure_skip_error = 24;
+/// What an 8x8 quadrant costs beyond its levels.
+inline constexpr int quadrant_bits = 3;
+
+/// Inter macroblocks that cost less than this are not tried as intra.
+inline constexpr int least_cost_for_intra = 40;
+/// Intra4x4 is not tried against a rival that costs less than this.
+inline constexpr int least_cost_for_4x4 = 64;
+/// What Intra4x4's modes are guessed to cost.
+inline constexpr int intra_mode_bits = 16;
+/// The longest chain of intra macroblocks in a P picture.
+inline constexpr int band_diagonals = 10;
+
+}  // namespace cutwater::h264::tuning

@@ -1,0 +1,64 @@
+#include "output/encode/h264/cuda/gpu_sequence.hpp"
+
+#include <algorithm>
+
+#include "gpu/runtime/memory.hpp"
+#include "output/encode/h264/workspace.hpp"
+
+namespace cutwater::h264 {
+namespace {
+
+/// A picture with more intra macroblocks than this has a wavefront nearly as long as a keyframe's.
+int quick_intra_limit(const Job& job) { return std::max(job.count() / 4, 1024); }
+
+void lay_out(GpuJob& job, Arena& arena) {
+  lay_out_scratch(job, arena);
+  job.queue = arena.take<IntraQueue>(1);
+  job.queued = arena.take<int>(job.count());
+  job.pending = arena.take<int>(job.count());
+}
+
+}  // namespace
+
+GpuPools::GpuPools(int gpu)
+    : device(gpu), on_device(gpu::device_allocator(gpu)), pinned(gpu::pinned_allocator(gpu)) {}
+
+GpuSequence::GpuSequence(const Settings& settings, GpuPools& pools)
+    : pools_(pools),
+      sequence_(settings, [&pools](std::size_t bytes) { return pools.on_device.allocate(bytes); }) {
+}
+
+GpuJob GpuSequence::prepare(const Input& input, const gpu::Stream& stream, bool may_postpone) {
+  if (!task_) {
+    sequence_.begin(input);
+    const Picture& picture = input.picture;
+    task_ = Task{picture.memory == Memory::device
+                     ? picture
+                     : gpu::copy_picture(picture, pools_.on_device, Memory::device, stream.get())};
+  }
+  GpuJob job{sequence_.job(task_->source.planes())};
+  if (!task_->scratch) {
+    Arena needed;
+    lay_out(job, needed);
+    task_->scratch = pools_.on_device.acquire(needed.used());
+    task_->outcome =
+        pools_.pinned.acquire(sizeof(GpuOutcome) + max_slice_words(job) * sizeof(std::uint32_t));
+  }
+  Arena arena(task_->scratch.get());
+  lay_out(job, arena);
+  job.outcome = static_cast<GpuOutcome*>(task_->outcome.get());
+  job.intra_limit = may_postpone ? quick_intra_limit(job) : job.count();
+  job.resumed = task_->postponed;
+  return job;
+}
+
+std::optional<AccessUnit> GpuSequence::collect() {
+  GpuOutcome& outcome = *static_cast<GpuOutcome*>(task_->outcome.get());
+  task_->postponed = outcome.postponed;
+  if (outcome.postponed) return std::nullopt;
+  std::optional<AccessUnit> unit = sequence_.finish(outcome.summary, outcome.slice());
+  if (unit) task_.reset();
+  return unit;
+}
+
+}  // namespace cutwater::h264

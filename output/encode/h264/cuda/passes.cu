@@ -1,0 +1,219 @@
+#include <algorithm>
+
+#include <cuda/atomic>
+
+#include "gpu/runtime/check.hpp"
+#include "output/encode/h264/coding/deblock.hpp"
+#include "output/encode/h264/coding/inter.hpp"
+#include "output/encode/h264/coding/intra.hpp"
+#include "output/encode/h264/coding/motion_search.hpp"
+#include "output/encode/h264/coding/reference.hpp"
+#include "output/encode/h264/coding/slice_data.hpp"
+#include "output/encode/h264/cuda/passes.hpp"
+
+namespace cutwater::h264 {
+namespace {
+
+/// Every kernel's argument. `blockIdx.z` picks the job.
+struct Batch {
+  GpuJob jobs[max_batch];
+
+  __device__ const GpuJob& own() const { return jobs[blockIdx.z]; }
+};
+
+constexpr int block_warps = 4;
+constexpr int block_threads = block_warps * warp::size;
+constexpr int scan_threads = 512;
+constexpr int intra_warps = 96;
+constexpr int gather_blocks = 32;
+
+/// In most kernels, each warp takes a macroblock of row `blockIdx.y`.
+__device__ int own_column() { return blockIdx.x * block_warps + threadIdx.y; }
+__device__ bool has_macroblock(const Job& job) {
+  return own_column() < job.columns && blockIdx.y < job.rows;
+}
+__device__ bool has_inter_work(const GpuJob& job) {
+  return !job.keyframe && !job.resumed && has_macroblock(job);
+}
+__device__ bool is_accepted(const GpuJob& job) { return !job.postponed() && job.fits(); }
+
+template <class Scratch>
+__device__ Scratch& own_scratch() {
+  __shared__ alignas(16) unsigned char bytes[block_warps][sizeof(Scratch)];
+  return *reinterpret_cast<Scratch*>(bytes[threadIdx.y]);
+}
+
+/// Joins the values of all threads up to and including each one, and leaves the results in `all`.
+template <class T, class Join>
+__device__ void inclusive_scan(T own, T* all, Join join) {
+  all[threadIdx.x] = own;
+  __syncthreads();
+  for (int step = 1; step < scan_threads; step *= 2) {
+    if (threadIdx.x >= step) own = join(all[threadIdx.x - step], own);
+    __syncthreads();
+    all[threadIdx.x] = own;
+    __syncthreads();
+  }
+}
+
+__global__ void __launch_bounds__(block_threads, 8) search(const __grid_constant__ Batch batch) {
+  if (has_inter_work(batch.own())) search_motion(batch.own(), own_column(), blockIdx.y);
+}
+
+__global__ void __launch_bounds__(block_threads, 8) refine(const __grid_constant__ Batch batch) {
+  if (has_inter_work(batch.own())) refine_motion(batch.own(), own_column(), blockIdx.y);
+}
+
+__global__ void __launch_bounds__(block_threads, 8) inter(const __grid_constant__ Batch batch) {
+  if (!has_inter_work(batch.own())) return;
+  code_inter(batch.own(), own_column(), blockIdx.y, own_scratch<ResidualScratch>());
+}
+
+/// Lists the intra pass's macroblocks, sorted by their steps.
+__global__ void __launch_bounds__(scan_threads) list_intra(const __grid_constant__ Batch batch) {
+  constexpr int per_thread = 2 * max_picture_side / 16 / scan_threads;
+  __shared__ int starts[per_thread * scan_threads];
+  __shared__ int totals[scan_threads];
+  const GpuJob& job = batch.own();
+  for (int i = 0; i < per_thread; ++i) starts[per_thread * threadIdx.x + i] = 0;
+  __syncthreads();
+
+  const auto step = [&](int i) { return intra_step(job, i % job.columns, i / job.columns); };
+#pragma unroll 4
+  for (int i = threadIdx.x; i < job.count(); i += scan_threads) {
+    const bool wanted = takes_intra_pass(job, i % job.columns, i / job.columns);
+    job.pending[i] = wanted;
+    if (wanted) atomicAdd(&starts[step(i)], 1);
+  }
+  __syncthreads();
+  int* own = starts + per_thread * threadIdx.x;
+  int count = 0;
+  for (int i = 0; i < per_thread; ++i) own[i] = count += own[i];
+  inclusive_scan(count, totals, [](int a, int b) { return a + b; });
+  for (int i = 0; i < per_thread; ++i) own[i] += totals[threadIdx.x] - count;
+  __syncthreads();
+#pragma unroll 4
+  for (int i = threadIdx.x; i < job.count(); i += scan_threads) {
+    if (job.pending[i] != 0) job.queued[atomicSub(&starts[step(i)], 1) - 1] = i;
+  }
+  if (threadIdx.x == 0) *job.queue = {totals[scan_threads - 1], 0};
+}
+
+/// The wavefront. Warps take macroblocks in the queue's order, so whatever one waits for is already
+/// with a warp that runs: there is no deadlock, however few of them the GPU has room for.
+__global__ void __launch_bounds__(warp::size) intra(const __grid_constant__ Batch batch) {
+  using Flag = cuda::atomic_ref<int, cuda::thread_scope_device>;
+  const GpuJob& job = batch.own();
+  if (job.postponed()) return;
+  const int size = job.queue->size;
+  const int lane = threadIdx.x;
+  __shared__ alignas(16) unsigned char scratch[sizeof(IntraScratch)];
+  for (;;) {
+    const int ticket = __shfl_sync(~0U, lane == 0 ? atomicAdd(&job.queue->taken, 1) : 0, 0);
+    if (ticket >= size) return;
+    const int index = job.queued[ticket];
+    const int x = index % job.columns;
+    const int y = index / job.columns;
+    LaneBlocks source;
+    load_source(job, x, y, source);
+
+    const Available needed = intra_neighbours(job, x, y);
+    if ((lane == 1 && needed.left) || (lane == 2 && needed.top) || (lane == 3 && needed.corner)) {
+      const Flag pending(job.pending[job.index(x - (lane & 1), y - (lane >> 1))]);
+      while (pending.load(cuda::memory_order_relaxed) != 0) __nanosleep(100);
+    }
+    __syncwarp();
+    cuda::atomic_thread_fence(cuda::memory_order_acquire, cuda::thread_scope_device);
+    code_intra(job, x, y, source, *reinterpret_cast<IntraScratch*>(scratch));
+    __syncwarp();
+    if (lane == 0) Flag(job.pending[index]).store(0, cuda::memory_order_release);
+  }
+}
+
+__global__ void __launch_bounds__(block_threads) syntax(const __grid_constant__ Batch batch) {
+  const GpuJob& job = batch.own();
+  if (!has_macroblock(job) || job.postponed()) return;
+  write_macroblock(job, own_column(), blockIdx.y, own_scratch<SyntaxScratch>());
+}
+
+__global__ void __launch_bounds__(scan_threads) place(const __grid_constant__ Batch batch) {
+  __shared__ Stretch stretches[scan_threads];
+  const GpuJob& job = batch.own();
+  if (job.postponed()) return;
+  const int share = divide_up(job.count(), scan_threads);
+  const int begin = threadIdx.x * share;
+  const int end = lesser(begin + share, job.count());
+  const auto joined = [&](const Stretch& a, const Stretch& b) { return join(job, a, b); };
+  inclusive_scan(measure_stretch(job, begin, end), stretches, joined);
+  const Stretch before = threadIdx.x == 0 ? Stretch{} : stretches[threadIdx.x - 1];
+  place_stretch(job, joined(Stretch::header(job), before), begin, end);
+}
+
+/// Writes straight into the host's memory, since only the GPU knows how much there is to copy.
+__global__ void __launch_bounds__(scan_threads) gather(const __grid_constant__ Batch batch) {
+  const GpuJob& job = batch.own();
+  const int first = blockIdx.x * scan_threads + threadIdx.x;
+  if (first == 0) {
+    job.outcome->postponed = job.postponed();
+    if (!job.postponed()) job.outcome->summary = *job.summary;
+  }
+  if (!is_accepted(job)) return;
+  for (int i = first; 32 * i < job.summary->bits; i += gather_blocks * scan_threads) {
+    job.outcome->slice()[i] = slice_word(job, i);
+  }
+}
+
+__global__ void __launch_bounds__(block_threads) deblock(const __grid_constant__ Batch batch) {
+  const GpuJob& job = batch.own();
+  if (own_column() > job.columns || blockIdx.y * deblock_rows >= job.rows || !is_accepted(job)) {
+    return;
+  }
+  deblock_strip(job, own_column(), blockIdx.y, own_scratch<DeblockScratch>());
+}
+
+__global__ void __launch_bounds__(block_threads) interpolate(const __grid_constant__ Batch batch) {
+  const GpuJob& job = batch.own();
+  const int column = blockIdx.x * block_threads + threadIdx.x;
+  const Size grid = reference_grid(job);
+  if (column >= grid.width || blockIdx.y >= grid.height || !is_accepted(job)) return;
+  make_reference(job, column, blockIdx.y);
+}
+
+}  // namespace
+
+void queue_passes(std::span<const GpuJob> jobs, const gpu::Stream& stream,
+                  const std::function<void(const char*)>& after_pass) {
+  Batch batch{};
+  std::ranges::copy(jobs, batch.jobs);
+  Job largest{};
+  for (const Job& job : jobs) {
+    largest.columns = std::max(largest.columns, job.columns);
+    largest.rows = std::max(largest.rows, job.rows);
+  }
+  const auto launch = [&](const char* name, void (*kernel)(Batch), Size grid, dim3 block) {
+    kernel<<<dim3(grid.width, grid.height, jobs.size()), block, 0, stream.get()>>>(batch);
+    gpu::check(cudaGetLastError(), "start a kernel of the H.264 encoder");
+    if (after_pass) after_pass(name);
+  };
+  const dim3 warps(warp::size, block_warps);
+  const Size macroblocks{divide_up(largest.columns, block_warps), largest.rows};
+  const Size strips{divide_up(largest.columns + 1, block_warps),
+                    divide_up(largest.rows, deblock_rows)};
+  const Size quads = reference_grid(largest);
+
+  if (std::ranges::any_of(jobs, [](const GpuJob& job) { return !job.keyframe && !job.resumed; })) {
+    launch("search", search, macroblocks, warps);
+    launch("refine", refine, macroblocks, warps);
+    launch("inter", inter, macroblocks, warps);
+  }
+  launch("list intra", list_intra, {1, 1}, scan_threads);
+  launch("intra", intra, {intra_warps, 1}, warp::size);
+  launch("syntax", syntax, macroblocks, warps);
+  launch("place", place, {1, 1}, scan_threads);
+  launch("gather", gather, {gather_blocks, 1}, scan_threads);
+  launch("deblock", deblock, strips, warps);
+  launch("interpolate", interpolate, {divide_up(quads.width, block_threads), quads.height},
+         block_threads);
+}
+
+}  // namespace cutwater::h264

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "gpu/runtime/handles.hpp"
+#include "output/encode/h264/coding/job.hpp"
+
+namespace cutwater::h264 {
+
+/// The macroblocks that the intra pass has to code.
+struct IntraQueue {
+  int size;
+  int taken;
+};
+
+/// What comes back to the host, in pinned memory. The slice's words follow it.
+struct alignas(128) GpuOutcome {
+  SliceSummary summary;
+  bool postponed;  ///< The job stopped before its intra pass.
+
+  constexpr std::uint32_t* slice() {
+    return static_cast<std::uint32_t*>(static_cast<void*>(this + 1));
+  }
+};
+
+struct GpuJob : Job {
+  IntraQueue* queue;
+  int* queued;   ///< The macroblocks, each after those that it needs.
+  int* pending;  ///< For each macroblock, whether it is still to be coded.
+  GpuOutcome* outcome;
+  int intra_limit;  ///< A longer queue postpones the job, so that it does not hold up its batch.
+  bool resumed;     ///< The job goes on from where it was postponed.
+
+  constexpr bool postponed() const { return queue->size > intra_limit; }
+};
+
+inline constexpr int max_batch = 16;
+
+/// Queues all the kernels for up to `max_batch` pictures. `after_pass` gets each one's name.
+void queue_passes(std::span<const GpuJob> jobs, const gpu::Stream& stream,
+                  const std::function<void(const char*)>& after_pass = {});
+
+}  // namespace cutwater::h264

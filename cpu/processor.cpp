@@ -79,11 +79,12 @@ class CpuProcessor final : public Processor {
 
     Context context(pool_, job.frame,
                     camera.live ? Clock::now() + live_frame_limit : Clock::time_point::max());
+    context.set_services(job.sink().services());
     const auto make = [](const auto& settings) { return make_step(settings); };
-    for (const auto& [name, step] : camera.steps.follow(job.stages, make)) {
+    for (const auto& link : camera.steps.follow(job.stages, make)) {
       const auto start = Clock::now();
-      step->run(job.frame, context);
-      job.sink().on_stage_time(name, Clock::now() - start);
+      link.run(job.frame, context);
+      job.sink().on_stage_time(link.name, Clock::now() - start);
     }
   }
 

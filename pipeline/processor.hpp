@@ -8,6 +8,7 @@
 #include "core/picture/buffer_pool.hpp"
 #include "pipeline/result.hpp"
 #include "stages/stages.hpp"
+#include "stages/step.hpp"
 
 namespace cutwater {
 
@@ -20,6 +21,8 @@ class ResultSink {
   virtual ~ResultSink() = default;
 
   virtual Wanted wanted() const = 0;
+  /// Asked for each frame.
+  virtual StepServices services() const { return {}; }
   virtual void on_result(const Result& result) = 0;
   virtual void on_dropped(DropReason reason) = 0;
   /// Why a frame is about to be dropped with the reason `error`.

@@ -19,6 +19,12 @@ class StepChain {
     std::string_view name;
     /// Shared, because a frame in flight may outlast a change of stages.
     std::shared_ptr<BasicStep<Context>> step;
+    int reach = 0;
+
+    void run(Frame& frame, Context& context) const {
+      step->run(frame, context);
+      frame.spread += reach;
+    }
   };
 
   /// The steps for `stages`. Those before the first that has changed since the last call are the
@@ -34,7 +40,7 @@ class StepChain {
     links_.resize(kept);
     for (const Stage& stage : std::span(*stages).subspan(kept)) {
       const auto before = std::span(*stages).first(links_.size());
-      links_.push_back({stage_name(stage), std::visit(make, stage)});
+      links_.push_back({stage_name(stage), std::visit(make, stage), properties_of(stage).reach});
       if (old_stages) transfer_state(old, *old_stages, *links_.back().step, before);
     }
     stages_ = stages;

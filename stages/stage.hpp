@@ -21,7 +21,7 @@ struct StageProperties {
   std::function<Viewport(const Viewport& input)> output = std::identity{};
   /// The part of the source that it does not cut away.
   Box kept_box;
-  /// How far it can spread a pixel's content, in pixels. Privacy margins are sums of these.
+  /// How far it can spread a pixel's content, in pixels. It adds to `Frame::spread`.
   int reach = 0;
 
   bool sets_mask = false;
@@ -32,6 +32,8 @@ struct StageProperties {
   bool needs_empty_scene = false;
 
   bool hides_foreground = false;
+  /// Whether the scene that its mask comes from must be checked by the person detector.
+  bool finds_people = false;
   bool hides_background = false;
   /// No mask, event or other pixel may depend on what is inside these.
   std::vector<Polygon> hidden_polygons;
@@ -70,7 +72,7 @@ class StagePosition {
   /// The later stages that get the mask that leaves this one.
   Neighbours mask_users() const;
 
-  /// How far the earlier stages together can spread a pixel's content, in pixels.
+  /// How far the earlier stages together can spread a pixel's content, if none resizes.
   int reach_before() const;
   /// The part of the source that the earlier stages leave.
   Box box_before() const;

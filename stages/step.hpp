@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -10,6 +11,17 @@
 #include "stages/cut_graph.hpp"
 
 namespace cutwater {
+
+class LookQueue;
+class SceneSlot;
+
+/// What the program lends to one camera's steps.
+struct StepServices {
+  std::shared_ptr<LookQueue> looks;        ///< Runs the person detector. Null if there is none.
+  std::shared_ptr<SceneSlot> saved_scene;  ///< Null if the learned scene is not saved.
+  /// A live camera's steps never wait. Others do, so that their results do not depend on timing.
+  bool live = false;
+};
 
 /// What a step may ask of either back end while it handles one frame. All memory is the back
 /// end's own, which on a GPU the step itself must not touch: work is only queued here, and runs
@@ -25,6 +37,9 @@ namespace cutwater {
 class StepContext {
  public:
   virtual ~StepContext() = default;
+
+  const StepServices& services() const { return services_; }
+  void set_services(StepServices services) { services_ = std::move(services); }
 
   /// A recycled grid of unspecified content. It lives at least until the frame is done.
   template <class T>
@@ -89,6 +104,9 @@ class StepContext {
   /// Filled from `content`, or with zeros if that is null.
   virtual Buffer allocate(std::size_t bytes, const void* content) = 0;
   virtual void read_back_bytes(const void* values, std::size_t bytes, ReadBack use) = 0;
+
+ private:
+  StepServices services_;
 };
 
 /// One stage of one camera on one back end, with whatever it keeps between frames.

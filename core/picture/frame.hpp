@@ -24,12 +24,26 @@ struct Timing {
 struct MaskState {
   std::int32_t trusted = 0;        ///< 0 during warm-up and relearning.
   std::int32_t scene_changed = 0;  ///< 1 on the frame where a scene change is recognised.
+  std::int64_t scene_id = 0;       ///< Differs each time that the scene is learned anew.
+};
+
+/// What redaction covers besides the mask. It is in source coordinates, so it needs no resizing.
+struct ExtraCover {
+  /// A coarse plane over `faint_box`, set where something changed too little for the mask.
+  OwnedPlane faint;
+  Box faint_box;
+  /// Places where the learned scene may show a person.
+  std::vector<Box> held;
+  int people_held = 0;  ///< How many of those a detector has found somebody in.
+  /// The `scene_id` for which `held` is complete. Under any other, everything must be covered.
+  std::int64_t checked_scene_id = 0;
 };
 
 /// 255 for foreground and 0 for background, at the picture's size.
 struct Mask {
   OwnedPlane plane;
   const MaskState* state = nullptr;  ///< Valid while the frame's stages run.
+  std::optional<ExtraCover> extra;   ///< If a learned scene is used to hide the foreground.
 };
 
 /// What was measured on a frame's mask.
@@ -42,6 +56,7 @@ struct Findings {
   bool trusted = false;
   bool scene_changed = false;
   double foreground_ratio = 0;
+  int people_held = 0;
   std::vector<Zone> zones;  ///< In the order of the camera's zones.
 };
 
@@ -57,6 +72,8 @@ struct Frame {
   Picture picture;
   Timing timing;
   Box box;  ///< The part of the source that the picture shows.
+  /// How far the stages so far can have spread a source pixel's content, in this picture's pixels.
+  int spread = 0;
   std::optional<Mask> mask;
   std::optional<Picture> empty_scene;  ///< The learned background, if a later stage needs it.
   std::optional<Findings> findings;

@@ -137,11 +137,12 @@ bool Lane::write_program(Task& task) {
   stream_.wait_for(camera.stages_done);
 
   Context context(task.program, pool_for(task), device_.pinned_pool, stream_.get());
+  context.set_services(task.job.sink().services());
   const auto make = [](const auto& settings) { return make_step(settings); };
-  for (const auto& [name, step] : camera.steps.follow(task.job.stages, make)) {
-    task.program.buffers.push_back(step);
-    task.program.stage = name;
-    step->run(task.job.frame, context);
+  for (const auto& link : camera.steps.follow(task.job.stages, make)) {
+    task.program.buffers.push_back(link.step);
+    task.program.stage = link.name;
+    link.run(task.job.frame, context);
   }
   return true;
 }

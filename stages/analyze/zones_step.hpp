@@ -152,6 +152,7 @@ class ZonesStep final : public BasicStep<Context> {
     context.template read_back<AreaTally>(
         tallies, count, [areas = areas_](std::span<const AreaTally> values, Frame& done) {
           done.findings = areas->findings(values);
+          if (done.mask->extra) done.findings->people_held = done.mask->extra->people_held;
         });
   }
 

@@ -20,6 +20,9 @@ struct RgbFilter {
   bool operator==(const RgbFilter&) const = default;
 };
 
+/// Converting to RGB and back mixes the pixels that share a chroma sample.
+inline constexpr int shared_chroma_reach = 1;
+
 /// Multiplies each RGB pixel by a matrix.
 struct Color {
   static constexpr std::string_view name = "color";
@@ -28,7 +31,7 @@ struct Color {
   RgbFilter filter;
 
   static Color read(const Setting& setting);
-  static StageProperties properties() { return {}; }
+  static StageProperties properties() { return {.reach = shared_chroma_reach}; }
   static void link(const StagePosition& /*position*/) {}
   bool operator==(const Color&) const = default;
 };
@@ -41,7 +44,7 @@ struct Adjust {
   RgbFilter filter;
 
   static Adjust read(const Setting& setting);
-  static StageProperties properties() { return {}; }
+  static StageProperties properties() { return {.reach = shared_chroma_reach}; }
   static void link(const StagePosition& /*position*/) {}
   bool operator==(const Adjust&) const = default;
 };
@@ -55,7 +58,8 @@ struct RgbConvolve {
 
   static RgbConvolve read(const Setting& setting);
   StageProperties properties() const {
-    return {.reach = filter_reach(filter.window, PlaneChoice::all), .selecting_key = "rgb_kernel"};
+    return {.reach = filter_reach(filter.window, PlaneChoice::all) + shared_chroma_reach,
+            .selecting_key = "rgb_kernel"};
   }
   static void link(const StagePosition& /*position*/) {}
   bool operator==(const RgbConvolve&) const = default;

@@ -11,22 +11,30 @@ namespace cutwater {
 /// Rasterised polygons in a back end's memory. A step owns it.
 class PolygonPlane {
  public:
-  explicit PolygonPlane(std::vector<Polygon> polygons, int margin = 0)
-      : polygons_(std::move(polygons)), margin_(margin) {}
+  explicit PolygonPlane(std::vector<Polygon> polygons) : polygons_(std::move(polygons)) {}
 
-  /// Drawn anew only when the viewport changes. Without polygons, the plane's `data` is null.
-  Plane at(const Viewport& viewport, StepContext& context) {
-    if (!polygons_.empty() && viewport != viewport_) {
-      plane_ = context.upload(rasterize(polygons_, viewport, margin_));
+  /// The polygons, widened by `margin` pixels. They are drawn anew only when the arguments change.
+  /// Without polygons, the plane's `data` is null.
+  Plane at(const Viewport& viewport, int margin, StepContext& context) {
+    if (!polygons_.empty() && (viewport != viewport_ || margin != margin_)) {
+      plane_ = context.upload(rasterize(polygons_, viewport, margin));
       viewport_ = viewport;
+      margin_ = margin;
     }
     return plane_;
   }
 
+  /// What `at` returned last.
+  Plane last() const { return plane_; }
+
+  bool same_as(const PolygonPlane& other) const {
+    return polygons_ == other.polygons_ && margin_ == other.margin_;
+  }
+
  private:
   std::vector<Polygon> polygons_;
-  int margin_;
   Viewport viewport_;
+  int margin_ = 0;
   OwnedPlane plane_;
 };
 

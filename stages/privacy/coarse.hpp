@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "stages/common/polygon_plane.hpp"
 #include "stages/common/repaint.hpp"
 
 /// Paints that show nothing of a picture but the means of large blocks. Unlike a blur by
@@ -93,15 +94,21 @@ struct AverageCells {
   }
 };
 
+/// What is inside `left_out` counts as grey.
 template <class Context>
-BlockMeans block_means(const Frame& frame, Context& context) {
+BlockMeans block_means(const Frame& frame, PolygonPlane& left_out, Context& context) {
+  const Plane inside = left_out.at(frame.viewport(), frame.spread, context);
+  const Solid grey{{128, neutral_chroma, neutral_chroma}};
+  const Picture picture = inside.data == nullptr
+                              ? frame.picture
+                              : repainted(context, frame.picture, Inside{inside}, grey);
   const Size size = frame.picture.size();
   const int side = block_side(frame.viewport());
   const auto sums =
       context.template new_grid<PerPlane<std::uint16_t>>(tiles(size, paint_run, paint_run));
   const BlockMeans blocks{
       context.template new_grid<PerPlane<std::uint8_t>>(tiles(size, side, side)), side};
-  context.for_each(sums.size(), SumCell{frame.picture.planes(), sums});
+  context.for_each(sums.size(), SumCell{picture.planes(), sums});
   context.for_each(blocks.means.size(), AverageCells{sums, blocks});
   return blocks;
 }

@@ -57,7 +57,8 @@ void Redact::link(const StagePosition& position) {
     position.setting().require("style").fail(
         "`background` paints the scene that `graphcut` learns, which needs `model: motion`");
   }
-  if (!polygons.empty()) margin = position.reach_before();
+  hidden_later = hidden_polygons(position.after());
+  const int margin = polygons.empty() ? 0 : position.reach_before();
   if (margin > max_margin) {
     position.setting().fail(fmt::format(
         "the stages before it spread what is in its polygons by {} pixels, all of which it would "

@@ -33,10 +33,11 @@ struct Redact {
   double grow = 0.06;
   /// How long a pixel stays covered after it was last foreground, in stream time, up to an hour.
   Duration hold = std::chrono::milliseconds(200);
+  /// Whether the person detector checks the learned scene. `link` clears it if there is none.
+  bool find_people = true;
 
-  /// Set by `link`: the pixels by which the polygons widen, because earlier filters spread what
-  /// is in them that far.
-  int margin = 0;
+  /// Set by `link`: the polygons that later stages hide, which must not affect the blocks' means.
+  std::vector<Polygon> hidden_later;
   /// Set by `link`: whether a later stage paints with the empty scene.
   bool passes_on_empty_scene = false;
 

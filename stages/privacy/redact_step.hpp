@@ -49,7 +49,8 @@ class RedactStep final : public BasicStep<Context> {
  public:
   explicit RedactStep(const Redact& redact)
       : redact_(redact),
-        polygons_(redact.polygons, redact.margin),
+        polygons_(redact.polygons),
+        hidden_later_(redact.hidden_later),
         cover_(redact.grow, redact.hold) {}
 
   bool take_state_from(BasicStep<Context>& old, bool /*same_scene*/) override {
@@ -60,7 +61,7 @@ class RedactStep final : public BasicStep<Context> {
   }
 
   void run(Frame& frame, Context& context) override {
-    HiddenRegion hidden{.polygons = polygons_.at(frame.viewport(), context)};
+    HiddenRegion hidden{.polygons = polygons_.at(frame.viewport(), frame.spread, context)};
     if (frame.mask && hidden.polygons.data != nullptr)
       clear_mask(*frame.mask, hidden.polygons, context);
     if (redact_.foreground) {
@@ -70,9 +71,9 @@ class RedactStep final : public BasicStep<Context> {
     }
 
     if (redact_.style == Redact::Style::pixelate) {
-      hide(frame, hidden, Mosaic{block_means(frame, context)}, context);
+      hide(frame, hidden, Mosaic{block_means(frame, hidden_later_, context)}, context);
     } else if (redact_.style == Redact::Style::blur) {
-      hide(frame, hidden, SplineBlur{block_means(frame, context)}, context);
+      hide(frame, hidden, SplineBlur{block_means(frame, hidden_later_, context)}, context);
     } else {
       if (redact_.paints_empty_scene() && frame.empty_scene) {
         // What is left is filled: a scene that is still being learned may have people in it.
@@ -104,7 +105,7 @@ class RedactStep final : public BasicStep<Context> {
   }
 
   Redact redact_;
-  PolygonPlane polygons_;
+  PolygonPlane polygons_, hidden_later_;
   Cover cover_;
 };
 

@@ -77,9 +77,9 @@ Holes holes_of(Plane inside, Plane hidden) {
 
 }  // namespace
 
-PictureHoles find_holes(const Inpaint& inpaint, const Viewport& viewport) {
+PictureHoles find_holes(const Inpaint& inpaint, const Viewport& viewport, int spread) {
   const OwnedPlane inside = rasterize_centres(inpaint.polygons, viewport);
-  const OwnedPlane hidden = rasterize(inpaint.hidden, viewport, inpaint.hidden_margin);
+  const OwnedPlane hidden = rasterize(inpaint.hidden, viewport, spread);
   return {holes_of(inside, hidden), holes_of(chroma_of(inside), chroma_of(hidden))};
 }
 

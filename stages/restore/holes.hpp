@@ -31,6 +31,7 @@ struct PictureHoles {
   Holes chroma;  ///< The chroma samples that cover any pixel of a hole.
 };
 
-PictureHoles find_holes(const Inpaint& inpaint, const Viewport& viewport);
+/// The hidden polygons are widened by `spread` pixels.
+PictureHoles find_holes(const Inpaint& inpaint, const Viewport& viewport, int spread);
 
 }  // namespace cutwater

@@ -35,7 +35,6 @@ void Inpaint::link(const StagePosition& position) {
                     "fill them from");
   }
   hidden = hidden_polygons(position.after());
-  if (!hidden.empty()) hidden_margin = position.reach_before();
 }
 
 }  // namespace cutwater

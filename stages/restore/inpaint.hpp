@@ -20,8 +20,6 @@ struct Inpaint {
   /// Set by `link`: the polygons that later stages redact. The fill treats them as grey, so that it
   /// cannot spread their content.
   std::vector<Polygon> hidden;
-  /// Set by `link`: the pixels by which those widen, because of earlier filters.
-  int hidden_margin = 0;
 
   static Inpaint read(const Setting& setting);
   static StageProperties properties() { return {.memory_depends_on_settings = true}; }

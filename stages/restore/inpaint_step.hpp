@@ -54,7 +54,9 @@ class InpaintStep final : public BasicStep<Context> {
   explicit InpaintStep(const Inpaint& inpaint) : inpaint_(inpaint) {}
 
   void run(Frame& frame, Context& context) override {
-    if (frame.viewport() != viewport_) lay_out(frame.viewport(), context);
+    if (frame.viewport() != viewport_ || frame.spread != spread_) {
+      lay_out(frame.viewport(), frame.spread, context);
+    }
     if (systems_.empty()) return;
 
     const Picture& source = frame.picture;
@@ -83,8 +85,8 @@ class InpaintStep final : public BasicStep<Context> {
     OwnedGrid<float> fill;  ///< The last frame's, from which the next solve starts.
   };
 
-  void lay_out(const Viewport& viewport, Context& context) {
-    const PictureHoles found = find_holes(inpaint_, viewport);
+  void lay_out(const Viewport& viewport, int spread, Context& context) {
+    const PictureHoles found = find_holes(inpaint_, viewport, spread);
     systems_.clear();
     for (const Holes* holes : {&found.luma, &found.chroma, &found.chroma}) {
       if (holes->sites.size().area() == 0) break;
@@ -92,10 +94,12 @@ class InpaintStep final : public BasicStep<Context> {
                           context.template new_state<float>(holes->sites.size())});
     }
     viewport_ = viewport;
+    spread_ = spread;
   }
 
   Inpaint inpaint_;
   Viewport viewport_;
+  int spread_ = 0;
   std::vector<System> systems_;  ///< None while the picture shows no polygon.
 };
 

@@ -6,6 +6,7 @@
 
 #include "core/base/error.hpp"
 #include "core/settings/values.hpp"
+#include "stages/common/rgb_image.hpp"
 #include "stages/cut_graph.hpp"
 #include "stages/segment/strokes/image.hpp"
 
@@ -24,7 +25,7 @@ Duration read_absorb_after(const Setting& setting) {
   return read_duration(setting, 1ms, 24h * 7);
 }
 
-SharedStrokes read_strokes(const Setting& setting) {
+SharedImage<StrokeImage> read_strokes(const Setting& setting) {
   const std::filesystem::path file = setting.path();
   try {
     return {std::make_shared<const StrokeImage>(StrokeImage::load(file))};
@@ -42,9 +43,13 @@ void refuse_unless(bool chosen, const Setting& setting, std::string_view key,
 
 }  // namespace
 
-bool SharedStrokes::operator==(const SharedStrokes& other) const {
+template <class Image>
+bool SharedImage<Image>::operator==(const SharedImage& other) const {
   return image && other.image ? *image == *other.image : image == other.image;
 }
+
+template struct SharedImage<StrokeImage>;
+template struct SharedImage<RgbImage>;
 
 Graphcut Graphcut::read(const Setting& setting) {
   setting.allow_keys(
@@ -79,7 +84,7 @@ void Graphcut::link(const StagePosition& position) {
   // Masks and events must not reveal what happens in hidden polygons, whichever stage comes first.
   if (const auto hidden = hidden_polygons(position.all()); !hidden.empty()) {
     ignore.insert(ignore.end(), hidden.begin(), hidden.end());
-    ignore_margin = position.reach_before();
+    ignores_redacted = true;
   }
   if (model != Model::motion) return;
   const auto users = position.mask_users();

@@ -12,12 +12,14 @@
 namespace cutwater {
 
 class StrokeImage;
+struct RgbImage;
 
 /// Compares by content, so that a reload notices a repainted file.
-struct SharedStrokes {
-  std::shared_ptr<const StrokeImage> image;
+template <class Image>
+struct SharedImage {
+  std::shared_ptr<const Image> image;
 
-  bool operator==(const SharedStrokes& other) const;
+  bool operator==(const SharedImage& other) const;
 };
 
 /// Sets the mask to the exact minimum cut of a model's costs, and leaves the picture.
@@ -33,19 +35,25 @@ struct Graphcut {
   bool contrast = true;
   /// Held as background. What lies inside has no effect on the mask.
   std::vector<Polygon> ignore;
-  /// Pixels added around them, for what an earlier filter has smeared out of them.
-  int ignore_margin = 0;
+  /// Set by `link`: whether some are redacted. They then widen by what earlier stages spread.
+  bool ignores_redacted = false;
 
   /// `motion`: when what stays still joins the background. `Duration::max()` is never.
   std::optional<Duration> absorb_after;
   /// `motion`: whether frames carry the learned background on to a later stage.
   bool keep_empty_scene = false;
+  /// `motion`: an image of the empty scene to start from, if any.
+  SharedImage<RgbImage> background;
+  /// `motion`, set by `link`: whether the mask hides people, and so needs an `ExtraCover`.
+  bool guards_scene = false;
+  /// `motion`, set by `link`: whether the person detector checks the learned scene.
+  bool find_people = false;
 
   /// `threshold`: the stored luma at which both labels cost the same, 0 to 255. Required.
   int level = 0;
 
   /// `strokes`: the image, read with the config so that a bad one is refused at once. Required.
-  SharedStrokes strokes;
+  SharedImage<StrokeImage> strokes;
 
   static Graphcut read(const Setting& setting);
   StageProperties properties() const {

@@ -19,17 +19,14 @@ class GraphcutStep final : public BasicStep<Context> {
   explicit GraphcutStep(const Graphcut& settings)
       : settings_(settings),
         smoothness_(static_cast<std::int16_t>(settings.smoothness)),
-        ignored_(settings.ignore, settings.ignore_margin),
+        ignored_(settings.ignore),
         model_(make_model(settings)) {}
 
   bool take_state_from(BasicStep<Context>& old, bool same_scene) override {
     auto* graphcut = dynamic_cast<GraphcutStep*>(&old);
     if (graphcut == nullptr || !same_scene || !graphcut->model_->follow(settings_)) return false;
     model_ = std::move(graphcut->model_);
-    const Graphcut& before = graphcut->settings_;
-    if (before.ignore != settings_.ignore || before.ignore_margin != settings_.ignore_margin) {
-      ignored_before_ = graphcut->ignored_;
-    }
+    ignored_before_ = graphcut->ignored_;
     return true;
   }
 
@@ -39,7 +36,8 @@ class GraphcutStep final : public BasicStep<Context> {
       trusted_ = context.upload(std::vector{MaskState{.trusted = 1}});
     }
     const Size size = frame.picture.size();
-    const Plane ignored = ignored_.at(frame.viewport(), context);
+    const Plane ignored =
+        ignored_.at(frame.viewport(), settings_.ignores_redacted ? frame.spread : 0, context);
     const auto costs = [&] { return context.template new_grid<std::int16_t>(size); };
     frame.mask = Mask{context.new_plane(size), trusted_.get()};
     frame.empty_scene.reset();
@@ -52,7 +50,9 @@ class GraphcutStep final : public BasicStep<Context> {
                               .mask = frame.mask->plane};
     // Queued work reads its plane during the first frame, so it is freed at the second.
     if (std::exchange(has_run_, true)) ignored_before_.reset();
-    if (ignored_before_) job.ignored_before = ignored_before_->at(frame.viewport(), context);
+    if (ignored_before_ && !ignored_before_->same_as(ignored_)) {
+      job.ignored_before = ignored_before_->last();
+    }
     model_->segment(job, frame);
   }
 
@@ -78,7 +78,7 @@ class GraphcutStep final : public BasicStep<Context> {
   Graphcut settings_;
   std::int16_t smoothness_;
   PolygonPlane ignored_;
-  /// The polygons of the step that the model came from, if they were different.
+  /// The polygons of the step that the model came from.
   std::optional<PolygonPlane> ignored_before_;
   bool has_run_ = false;
   std::unique_ptr<MaskModel<Context>> model_;

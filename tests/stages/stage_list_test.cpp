@@ -58,7 +58,7 @@ TEST(StageList, GraphcutIgnoresRedactedPolygonsOnEitherSide) {
   const Graphcut graphcut =
       graphcut_in("[" + redact + ", median: {size: 5}, sobel, graphcut, " + redact + "]", 3);
   EXPECT_EQ(graphcut.ignore.size(), 2);
-  EXPECT_EQ(graphcut.ignore_margin, 5);
+  EXPECT_TRUE(graphcut.ignores_redacted);
 }
 
 TEST(StageList, CropMustOverlapEarlierOnes) {

@@ -1,18 +1,14 @@
 #include "stages/segment/strokes/image.hpp"
 
 #include <algorithm>
-#include <cerrno>
 #include <cmath>
-#include <cstdio>
-#include <memory>
 #include <span>
-#include <system_error>
 
 #include <fmt/core.h>
-#include <stb/stb_image.h>
 
 #include "core/base/error.hpp"
 #include "core/picture/color_space.hpp"
+#include "stages/common/rgb_image.hpp"
 
 namespace cutwater {
 namespace {
@@ -56,22 +52,12 @@ bool lies_on_its_side(Size image, Size picture, const Box& box) {
 }  // namespace
 
 StrokeImage StrokeImage::load(const std::filesystem::path& file) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream(std::fopen(file.c_str(), "rb"),
-                                                               std::fclose);
-  if (!stream) {
-    throw UsageError(
-        fmt::format("cannot open {}: {}", file.string(), std::generic_category().message(errno)));
-  }
-  StrokeImage image;
-  const std::unique_ptr<stbi_uc, void (*)(void*)> data(
-      stbi_load_from_file(stream.get(), &image.size_.width, &image.size_.height, nullptr, 4),
-      stbi_image_free);
-  if (!data) {
-    throw UsageError(fmt::format("cannot read {} as a PNG, JPEG, BMP or GIF image: {}",
-                                 file.string(), stbi_failure_reason()));
-  }
+  const RgbImage loaded = RgbImage::load(file);
+  std::vector<Rgba> pixels(loaded.pixels.size());
+  for (std::size_t i = 0; i < pixels.size(); ++i) pixels[i] = {loaded.pixels[i], loaded.alpha[i]};
 
-  const std::span pixels(reinterpret_cast<const Rgba*>(data.get()), image.size_.area());
+  StrokeImage image;
+  image.size_ = loaded.size;
   for (const Rgba pixel : pixels) image.colors_.push_back(pixel.alpha > 0 ? pixel.color : Rgb{});
   image.strokes_.resize(pixels.size());
   const bool red = mark(pixels, Stroke::object, image.strokes_);

@@ -32,7 +32,7 @@ class StrokesModel final : public MaskModel<Context> {
   }
 
   bool follow(const Graphcut& settings) override {
-    return settings.strokes == SharedStrokes{image_};
+    return settings.strokes == SharedImage<StrokeImage>{image_};
   }
 
  private:

@@ -27,7 +27,9 @@ class PerView {
 };
 
 /// The pictures that somebody will use; no other is downloaded. The CPU has only host memory.
-using Wanted = PerView<bool>;
+struct Wanted : PerView<bool> {
+  bool frame = false;  ///< The whole frame as it left the stages, to go through more of them.
+};
 
 /// A frame after its last stage. Its pictures are complete and stay valid while a copy is held.
 struct Result {
@@ -35,6 +37,7 @@ struct Result {
   PerView<std::optional<Picture>> pictures;  ///< Those that were wanted when the frame started.
   std::optional<Findings> findings;
   std::vector<Solve> solves;
+  std::optional<Frame> frame;  ///< If it was wanted. Its planes are in the back end's memory.
 };
 
 }  // namespace cutwater

@@ -90,6 +90,10 @@ bool makes_mask(const Stages& stages) {
   return std::ranges::any_of(stages, &StageProperties::sets_mask, properties_of);
 }
 
+bool finds_people(const Stages& stages) {
+  return std::ranges::any_of(stages, &StageProperties::finds_people, properties_of);
+}
+
 Viewport viewport_after(const Stages& stages, Size source) {
   Viewport viewport{.size = source};
   for (const Stage& stage : stages) viewport = properties_of(stage).output(viewport);

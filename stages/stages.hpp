@@ -21,6 +21,9 @@ Stages read_stages(const std::vector<Setting>& items);
 /// Whether frames leave these stages with a mask.
 bool makes_mask(const Stages& stages);
 
+/// Whether they need the person detector.
+bool finds_people(const Stages& stages);
+
 /// The size and the place in the source of the picture that these stages make of one of that size.
 Viewport viewport_after(const Stages& stages, Size source);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -42,8 +43,9 @@ struct ExtraCover {
 /// 255 for foreground and 0 for background, at the picture's size.
 struct Mask {
   OwnedPlane plane;
-  const MaskState* state = nullptr;  ///< Valid while the frame's stages run.
-  std::optional<ExtraCover> extra;   ///< If a learned scene is used to hide the foreground.
+  const MaskState* state = nullptr;
+  std::shared_ptr<const void> state_owner;  ///< Keeps `state` alive.
+  std::optional<ExtraCover> extra;          ///< If a learned scene is used to hide the foreground.
 };
 
 /// What was measured on a frame's mask.

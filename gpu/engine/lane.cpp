@@ -217,6 +217,7 @@ void Lane::deliver(Task& task) {
   Frame& frame = task.job.frame;
   for (const auto& [stage, time] : task.program.times) task.job.sink().on_stage_time(stage, time);
   task.program = {};
+  if (task.job.wanted.frame) task.result.frame = frame;
   task.result.timing = frame.timing;
   task.result.findings = std::move(frame.findings);
   task.result.solves = std::move(frame.solves);

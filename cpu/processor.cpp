@@ -90,7 +90,10 @@ class CpuProcessor final : public Processor {
 
   static Result result_of(const Scheduler::Job& job, CpuChannelState& camera) {
     const Frame& frame = job.frame;
-    Result result{.timing = frame.timing, .findings = frame.findings, .solves = frame.solves};
+    Result result{.timing = frame.timing,
+                  .findings = frame.findings,
+                  .solves = frame.solves,
+                  .components = frame.components};
     if (job.wanted.frame) result.frame = frame;
     if (job.wanted(View::picture, Memory::host)) {
       result.pictures(View::picture, Memory::host) = frame.picture;

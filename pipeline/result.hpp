@@ -38,6 +38,7 @@ struct Result {
   std::optional<Findings> findings;
   std::vector<Solve> solves;
   std::optional<Frame> frame;  ///< If it was wanted. Its planes are in the back end's memory.
+  std::optional<Components> components;
 };
 
 }  // namespace cutwater

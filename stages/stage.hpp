@@ -30,6 +30,8 @@ struct StageProperties {
   /// If it reads the mask, the words for that in an error message.
   std::string_view needs_mask_for;
   bool needs_empty_scene = false;
+  /// Whether it lists the mask's connected components.
+  bool lists_objects = false;
 
   bool hides_foreground = false;
   /// Whether the scene that its mask comes from must be checked by the person detector.

@@ -40,12 +40,33 @@ struct ExtraCover {
   std::int64_t checked_scene_id = 0;
 };
 
+struct ComponentTable;
+
 /// 255 for foreground and 0 for background, at the picture's size.
 struct Mask {
+  struct ComponentsAt {
+    std::shared_ptr<const ComponentTable> table;  ///< In the same memory as the mask.
+    Viewport viewport;                            ///< Whose pixels the table's boxes count.
+  };
+
   OwnedPlane plane;
   const MaskState* state = nullptr;
   std::shared_ptr<const void> state_owner;  ///< Keeps `state` alive.
   std::optional<ExtraCover> extra;          ///< If a learned scene is used to hide the foreground.
+  std::optional<ComponentsAt> components;
+};
+
+/// A connected part of a mask's foreground.
+struct Component {
+  double area = 0;  ///< A share of the picture.
+  Box box;
+
+  bool operator==(const Component&) const = default;
+};
+
+struct Components {
+  bool trusted = false;         ///< Whether the mask is.
+  std::vector<Component> list;  ///< The largest first.
 };
 
 /// What was measured on a frame's mask.
@@ -79,6 +100,7 @@ struct Frame {
   std::optional<Mask> mask;
   std::optional<Picture> empty_scene;  ///< The learned background, if a later stage needs it.
   std::optional<Findings> findings;
+  std::optional<Components> components;
   std::vector<Solve> solves;
 
   Viewport viewport() const { return {picture.size(), box}; }

@@ -220,6 +220,7 @@ void Lane::deliver(Task& task) {
   if (task.job.wanted.frame) task.result.frame = frame;
   task.result.timing = frame.timing;
   task.result.findings = std::move(frame.findings);
+  task.result.components = std::move(frame.components);
   task.result.solves = std::move(frame.solves);
   device_.scheduler.finish(std::move(task.job), task.result);
 }

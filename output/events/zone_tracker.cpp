@@ -10,8 +10,8 @@
 namespace cutwater::output {
 namespace {
 
-bool reaches(const Findings::Zone& found, double area) {
-  return found.area > 0 && found.area >= area;
+bool is_between(const Findings::Zone& found, double least, double most) {
+  return found.area > 0 && found.area >= least && found.area <= most;
 }
 
 Box around(const Box& a, const Box& b) {
@@ -22,7 +22,7 @@ Box around(const Box& a, const Box& b) {
 
 std::optional<ZoneTracker::Change> ZoneTracker::update(Duration time, const Findings::Zone& found) {
   if (!motion_) return watch_for_start(time, found);
-  if (!reaches(found, zone_.min_area / 2)) return distrust(time);
+  if (!is_between(found, zone_.min_area / 2, zone_.max_area)) return distrust(time);
   last_active_ = time;
   motion_->area = std::max(motion_->area, found.area);
   motion_->box = around(motion_->box, found.box);
@@ -44,7 +44,7 @@ std::optional<ZoneTracker::Change> ZoneTracker::end() {
 std::optional<ZoneTracker::Change> ZoneTracker::watch_for_start(Duration time,
                                                                 const Findings::Zone& found) {
   const Duration step = time - std::exchange(last_frame_, time);
-  const bool present = reaches(found, zone_.min_area);
+  const bool present = is_between(found, zone_.min_area, zone_.max_area);
   if (!present) evidence_ = std::max(evidence_ - step, Duration{});
   if (present && was_present_) evidence_ += step;
   was_present_ = present;

@@ -14,6 +14,7 @@ struct Overlay {
   enum class Style {
     outline,  ///< A line along the inside of the foreground's edge.
     tint,     ///< Half of the colour over all of the foreground.
+    boxes,    ///< A rectangle around each of the `objects`.
   };
 
   Style style = Style::outline;
@@ -21,7 +22,7 @@ struct Overlay {
 
   static Overlay read(const Setting& setting);
   static StageProperties properties() { return {.needs_mask_for = name}; }
-  static void link(const StagePosition& /*position*/) {}
+  void link(const StagePosition& position) const;
   bool operator==(const Overlay&) const = default;
 };
 

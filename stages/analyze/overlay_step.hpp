@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "stages/analyze/box_outlines.hpp"
 #include "stages/analyze/overlay.hpp"
 #include "stages/common/repaint.hpp"
 
@@ -49,10 +50,16 @@ class OverlayStep final : public BasicStep<Context> {
   void run(Frame& frame, Context& context) override {
     const Plane mask = frame.mask.value().plane;
     const Yuv color = ColorSpace(frame.picture).yuv(overlay_.color);
+    const int thickness = std::max(mask.height / lines_per_thickness, 1);
     if (overlay_.style == Overlay::Style::tint) {
       frame.picture = repainted(context, frame.picture, Inside{mask}, Tint{color});
+    } else if (overlay_.style == Overlay::Style::boxes) {
+      auto* boxes = context.template scratch<ComponentTable>();
+      context.for_each({ComponentTable::capacity, 1},
+                       MapBoxes::of(frame.mask->components.value(), frame.viewport(), boxes));
+      frame.picture =
+          repainted(context, frame.picture, BoxOutlines{boxes, thickness}, Solid{color});
     } else {
-      const int thickness = std::max(mask.height / lines_per_thickness, 1);
       frame.picture = repainted(context, frame.picture, Outline{mask, thickness}, Solid{color});
     }
   }

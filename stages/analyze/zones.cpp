@@ -10,10 +10,16 @@ namespace {
 constexpr std::size_t max_zones = 64;
 
 Zone read_zone(const Setting& name, const Setting& setting) {
-  setting.allow_keys({"polygon", "min_area", "min_duration"});
+  setting.allow_keys({"polygon", "min_area", "max_area", "min_duration"});
   Zone zone{.name = read_name(name)};
   if (const auto polygon = setting.find("polygon")) zone.polygon = read_polygon(*polygon);
   if (const auto area = setting.find("min_area")) zone.min_area = area->number(0, 1);
+  if (const auto area = setting.find("max_area")) {
+    zone.max_area = area->number(0, 1);
+    if (zone.max_area <= zone.min_area) {
+      area->fail(fmt::format("must be more than min_area, which is {}", zone.min_area));
+    }
+  }
   if (const auto duration = setting.find("min_duration")) {
     zone.min_duration = read_duration(*duration, Duration::zero(), std::chrono::hours(1));
   }

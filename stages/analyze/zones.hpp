@@ -20,6 +20,8 @@ struct Zone {
   double min_area = 0.002;
   /// How long that must last before motion starts, up to an hour.
   Duration min_duration = std::chrono::milliseconds(300);
+  /// More foreground than this share is not motion.
+  double max_area = 1;
 
   bool operator==(const Zone&) const = default;
 };

@@ -1,7 +1,6 @@
 pkg_check_modules(INGEST_FFMPEG REQUIRED IMPORTED_TARGET
   libavformat libavdevice libavcodec libavfilter libswscale libavutil)
-pkg_check_modules(INGEST_GSTREAMER REQUIRED IMPORTED_TARGET
-  gstreamer-app-1.0 gstreamer-rtp-1.0 gstreamer-rtsp-1.0 gio-2.0)
+pkg_check_modules(INGEST_GIO REQUIRED IMPORTED_TARGET gio-2.0)
 
 if(CUTWATER_WITH_CUDA)
   set(nvdec_sources decode/cuda/*.cpp)
@@ -11,6 +10,6 @@ else()
 endif()
 
 cutwater_library(ingest
-  SOURCES *.cpp decode/*.cpp demux/*.cpp live/*.cpp rtsp/*.cpp ${nvdec_sources}
+  SOURCES *.cpp decode/*.cpp demux/*.cpp live/*.cpp rtsp/*.cpp rtsp/rtp/*.cpp ${nvdec_sources}
   PUBLIC cutwater_media
-  PRIVATE PkgConfig::INGEST_FFMPEG PkgConfig::INGEST_GSTREAMER ${nvdec_libraries})
+  PRIVATE PkgConfig::INGEST_FFMPEG PkgConfig::INGEST_GIO ${nvdec_libraries})

@@ -1,7 +1,6 @@
 #include "ingest/address.hpp"
 
 #include <algorithm>
-#include <ranges>
 #include <tuple>
 #include <vector>
 
@@ -26,27 +25,24 @@ Address from_url(std::string_view text) {
           .password_was_decoded = url.password_was_decoded};
 }
 
-/// The parts of a URL that may be secret: its query, an RTMP stream key, and whatever follows
-/// `password=` or the like in its path, where some cameras want it.
-std::vector<std::string_view> secrets_in(std::string_view url) {
-  std::vector<std::string_view> secrets;
-  const auto query = url.find('?');
-  const auto path_start = std::min({url.find('/', url.find("://") + 3), query, url.size()});
-  const std::string_view path = url.substr(0, query).substr(path_start);
-  const std::string lower = lower_case(path);
-  const auto equals = lower.find('=', std::min({lower.find("pass"), lower.find("pwd"),
-                                                lower.find("token"), lower.find("key")}));
-  if (equals != npos) {
-    secrets.push_back(path.substr(equals + 1));
-  } else if (url.starts_with("rtmp") && std::ranges::count(path, '/') > 1) {
-    secrets.push_back(path.substr(path.rfind('/') + 1));
-  }
-  if (query != npos) secrets.push_back(url.substr(query + 1));
-  std::erase(secrets, "");
-  return secrets;
+/// Where the path or the query of a URL without a login starts.
+std::size_t origin_size(std::string_view url) {
+  return std::min(url.find_first_of("/?", url.find("://") + 3), url.size());
 }
 
-/// A short secret is hidden only as a whole word: gaps in other words would give it away.
+/// A library may quote a URL that it made from the source's, such as that of an HLS segment.
+std::string with_urls_cut_short(std::string message) {
+  for (auto at = message.find("://"); at != npos; at = message.find("://", at + 1)) {
+    std::size_t end = std::min(message.find(' ', at), message.size());
+    if (at + 3 < end) end = message.find_last_not_of("'\");", end - 1) + 1;
+    std::string rest = message.substr(at + 3, end - at - 3);
+    rest.erase(std::min(rest.find_first_of("/?"), rest.size()));
+    message.replace(at + 3, end - at - 3, rest.substr(rest.rfind('@') + 1));
+  }
+  return message;
+}
+
+/// A short secret is hidden only as a whole word. Blanks inside other words would let one guess it.
 std::string hiding(std::string message, std::string_view secret) {
   if (secret.empty()) return message;
   const auto in_word = [&](std::size_t at) {
@@ -70,7 +66,7 @@ Address Address::parse(std::string_view text) {
     return {.location = percent_decoded(g_strchomp(path.data()))};
   }
   if (has_scheme(text)) return from_url(text);
-  // Taken for a file, it would be quoted in messages, password and all.
+  // A mistyped URL must not pass as a file, because messages would show its password.
   if (matches(R"(^(?i)((rtsps?|https?|rtmps?|srt)(:|//)|[^/]+:.*@))", text)) {
     throw UsageError("a URL must start with its scheme and ://, as in rtsp://; a file, with ./");
   }
@@ -79,23 +75,23 @@ Address Address::parse(std::string_view text) {
 }
 
 std::string Address::shown() const {
-  std::string text = location;
-  if (!is_url()) return text;
-  const std::vector<std::string_view> secrets = secrets_in(location);
-  for (const std::string_view secret : secrets | std::views::reverse) {
-    text.replace(secret.data() - location.data(), secret.size(), hidden);
-  }
-  return text;
+  return is_url() ? location.substr(0, origin_size(location)) : location;
 }
 
 std::string Address::scrubbed(std::string message) const {
   if (!is_url()) return message;
-  const std::string escaped = percent_encoded(password);
-  std::vector<std::string_view> secrets = secrets_in(location);
-  secrets.insert(secrets.end(), {escaped, password});
+  // Any part of the path or the query may be a secret, and a server may repeat one alone.
+  const std::string path = location.substr(origin_size(location));
+  std::vector<std::string> secrets{password, percent_encoded(password)};
+  for (std::size_t at = 0, end = 0; at < path.size(); at = end + 1) {
+    end = std::min(path.find_first_of("/?&;=", at), path.size());
+    secrets.push_back(path.substr(at, end - at));
+    secrets.push_back(percent_decoded(secrets.back()));
+  }
   // One may be part of another.
-  std::ranges::sort(secrets, std::greater(), &std::string_view::size);
-  for (const std::string_view secret : secrets) message = hiding(message, secret);
+  std::ranges::sort(secrets, std::greater(), &std::string::size);
+  message = with_urls_cut_short(replace_all(std::move(message), with_credentials(), shown()));
+  for (const std::string& secret : secrets) message = hiding(message, secret);
   return message;
 }
 

@@ -20,7 +20,8 @@ struct Address {
   static Address parse(std::string_view text);
 
   bool is_url() const { return kind == Kind::rtsp || kind == Kind::network; }
-  /// The location with any secret in its path or query hidden: the only form to show or log.
+  /// The only form to show or log. Of a URL it has the scheme, the host and the port, because
+  /// cameras put secrets anywhere in the rest.
   std::string shown() const;
   /// A library's message about this source, with every secret hidden.
   std::string scrubbed(std::string message) const;

@@ -1,26 +1,31 @@
 #include "ingest/file_reader.hpp"
 
 #include <deque>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include "core/base/error.hpp"
+#include "core/base/log.hpp"
 #include "ingest/decode/decoder.hpp"
 #include "ingest/demux/demuxer.hpp"
 
 namespace cutwater::ingest {
 namespace {
 
+std::string name_of(const Address& input) {
+  return input.kind == Address::Kind::standard_input ? "standard input" : input.shown();
+}
+
 /// Calls `action`, and puts the input's name before the message of any Error.
 template <class Action>
-auto naming(const Address& input, Action action) {
+auto with_input_name(const Address& input, Action action) {
   try {
     return action();
   } catch (const DeviceLost&) {
     throw;
   } catch (const Error& error) {
-    const bool piped = input.kind == Address::Kind::standard_input;
-    throw Error(fmt::format("{}: {}", piped ? "standard input" : input.shown(), error.what()));
+    throw Error(fmt::format("{}: {}", name_of(input), error.what()));
   }
 }
 
@@ -36,39 +41,41 @@ Address address_of(const std::string& input) {
 
 }  // namespace
 
-class FileReader::Reading {
+class FileReader::Impl {
  public:
-  Reading(const Address& input, DecodeTarget target, DecoderChoice choice, std::stop_token stop)
+  Impl(const Address& input, DecodeTarget target, const ReadOptions& options)
       : address(input),
         target_(std::move(target)),
-        choice_(choice == DecoderChoice::automatic ? DecoderChoice::software : choice),
-        stop_(stop),
-        demuxer_({.address = input}, std::move(stop)) {
-    extent = demuxer_.extent();
+        choice_(options.decoder == DecoderChoice::automatic ? DecoderChoice::software
+                                                            : options.decoder),
+        stop_(options.stop),
+        demuxer_({.address = input}, options.stop, {.still_wanted = options.still_wanted}) {
+    info = demuxer_.file_info();
     // Only a decoded frame proves that this is video, and says what it is like.
     fill(demuxer_.holds_images() ? 2 : 1);
-    if (demuxer_.holds_images() && ready_.size() == 1) extent = {.still = true, .frames = 1};
-    if (ready_.empty()) throw Error(verdict().value_or("there are no frames in it"));
-    const Decoded& first = ready_.front();
-    stream = decoder_->describe(first, first.stamp.declared_rate.value_or(Timing{}.frame_rate));
+    if (demuxer_.holds_images() && ready_.size() == 1) info = {.still = true, .frames = 1};
+    if (ready_.empty()) throw Error(describe_damage().value_or("there are no frames in it"));
+    const DecodedFrame& first = ready_.front();
+    stream = decoder_->describe(first, first.time.declared_rate.value_or(Timing{}.frame_rate));
   }
 
   std::optional<Frame> next() {
     fill(1);
+    mention_other_tracks();
     if (ready_.empty()) {
-      if (const auto problem = verdict()) throw Error(*problem);
+      if (const auto problem = describe_damage()) throw Error(*problem);
       return std::nullopt;
     }
-    Decoded decoded = std::move(ready_.front());
+    DecodedFrame decoded = std::move(ready_.front());
     ready_.pop_front();
-    Timing timing = clock_.place(decoded.stamp);
+    Timing timing = clock_.place(decoded.time);
     timing.damaged = decoded.damage != Damage::none;
     stream = decoder_->describe(decoded, timing.frame_rate);
     return Frame{.picture = std::move(decoded.picture), .timing = timing};
   }
 
   const Address address;
-  Extent extent;
+  FileInfo info;
   StreamInfo stream;
 
  private:
@@ -94,16 +101,24 @@ class FileReader::Reading {
     }
   }
 
-  void keep(Decoder::Yield yield) {
-    bad_frames_ += yield.lost;
-    for (Decoded& decoded : yield.frames) {
+  void mention_other_tracks() {
+    const int others = demuxer_.other_video_tracks();
+    if (others <= 0 || std::exchange(mentioned_other_tracks_, true)) return;
+    log::warning("{}: {} other video track{} left out; only the {}x{} {} is read", name_of(address),
+                 others, others == 1 ? " is" : "s are", stream.size.width, stream.size.height,
+                 info.still ? "image" : "video");
+  }
+
+  void keep(DecodeResult result) {
+    bad_frames_ += result.lost;
+    for (DecodedFrame& decoded : result.frames) {
       ++frames_;
       if (decoded.damage == Damage::own) ++bad_frames_;
       ready_.push_back(std::move(decoded));
     }
   }
 
-  std::optional<std::string> verdict() const {
+  std::optional<std::string> describe_damage() const {
     std::string flaw = demuxer_.flaw().empty() ? read_failure_ : demuxer_.flaw();
     if (flaw.empty() && bad_frames_ == 0) return std::nullopt;
     if (flaw.empty()) flaw = fmt::format("damaged frames: {}", bad_frames_);
@@ -116,30 +131,30 @@ class FileReader::Reading {
   const std::stop_token stop_;
   Demuxer demuxer_;
   std::optional<Decoder> decoder_;
-  StreamClock clock_{StreamClock::Pace::recorded};
-  std::deque<Decoded> ready_;
+  StreamClock clock_{StreamClock::Pace::recorded, demuxer_.has_discontinuous_time()};
+  std::deque<DecodedFrame> ready_;
   bool ended_ = false;
+  bool mentioned_other_tracks_ = false;
   std::int64_t frames_ = 0;
   std::int64_t bad_frames_ = 0;
   std::string read_failure_;
 };
 
-FileReader::FileReader(const std::string& input, const DecodeTarget& target, DecoderChoice decoder,
-                       std::stop_token stop) {
+FileReader::FileReader(const std::string& input, const DecodeTarget& target,
+                       const ReadOptions& options) {
   const Address address = address_of(input);
-  reading_ = naming(address, [&] {
-    return std::make_unique<Reading>(address, target, decoder, std::move(stop));
-  });
+  impl_ =
+      with_input_name(address, [&] { return std::make_unique<Impl>(address, target, options); });
 }
 
 FileReader::~FileReader() = default;
 
-const Extent& FileReader::extent() const { return reading_->extent; }
+const FileInfo& FileReader::info() const { return impl_->info; }
 
-const StreamInfo& FileReader::stream() const { return reading_->stream; }
+const StreamInfo& FileReader::stream() const { return impl_->stream; }
 
 std::optional<Frame> FileReader::next() {
-  return naming(reading_->address, [this] { return reading_->next(); });
+  return with_input_name(impl_->address, [this] { return impl_->next(); });
 }
 
 }  // namespace cutwater::ingest

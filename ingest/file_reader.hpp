@@ -1,31 +1,40 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <stop_token>
 #include <string>
 
 #include "core/picture/frame.hpp"
-#include "ingest/decode/target.hpp"
-#include "ingest/extent.hpp"
-#include "ingest/source_settings.hpp"
-#include "ingest/stream_info.hpp"
+#include "ingest/decoding.hpp"
 
 namespace cutwater::ingest {
+
+/// What a file says of its own length; a pipe may say nothing.
+struct FileInfo {
+  bool still = false;                  ///< A single image.
+  std::optional<std::int64_t> frames;  ///< Declared, or else estimated from the duration.
+  std::optional<Duration> duration;
+};
+
+struct ReadOptions {
+  /// `automatic` decodes in software, on all cores, because NVDEC does not report corrupt frames.
+  DecoderChoice decoder = DecoderChoice::automatic;
+  std::stop_token stop;       ///< Ends a wait for a silent pipe, with an Error.
+  bool still_wanted = false;  ///< Of a motion photo, the image is read and not the video.
+};
 
 /// Decodes a video, an image or standard input as fast as it is asked to, and drops nothing.
 /// One thread at a time may call it. Its messages start with the input's name.
 class FileReader {
  public:
   /// `input` is a path, or `-`. Throws an Error that says whether it is missing, unreadable, empty,
-  /// only audio or not video. A request on `stop` ends a wait for a silent pipe, with an Error.
-  ///
-  /// `automatic` decodes in software, on all cores: NVDEC does not tell of corrupt frames.
-  FileReader(const std::string& input, const DecodeTarget& target,
-             DecoderChoice decoder = DecoderChoice::automatic, std::stop_token stop = {});
+  /// only audio or not video.
+  FileReader(const std::string& input, const DecodeTarget& target, const ReadOptions& options = {});
   ~FileReader();
 
-  const Extent& extent() const;
+  const FileInfo& info() const;
   /// Describes the frame that `next` gave last, or before that the first.
   const StreamInfo& stream() const;
 
@@ -34,9 +43,9 @@ class FileReader {
   std::optional<Frame> next();
 
  private:
-  class Reading;
+  class Impl;
 
-  std::unique_ptr<Reading> reading_;
+  std::unique_ptr<Impl> impl_;
 };
 
 }  // namespace cutwater::ingest

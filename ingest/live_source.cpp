@@ -16,7 +16,7 @@ namespace {
 void supervise(const std::stop_token& stop, SourceSettings settings, DecodeTarget target,
                SourceObserver& observer) {
   pthread_setname_np(pthread_self(), "decode");
-  Receiver receiver(std::move(settings), std::move(target), observer);
+  SourceReceiver receiver(std::move(settings), std::move(target), observer);
   Backoff backoff;
   while (!stop.stop_requested()) {
     const Clock::time_point began = Clock::now();
@@ -33,7 +33,7 @@ void supervise(const std::stop_token& stop, SourceSettings settings, DecodeTarge
       const Duration outage = Clock::now() - receiver.last_frame();
       const bool denied = dynamic_cast<const AccessDenied*>(&error) != nullptr;
       const Duration wait = denied ? backoff.after_denial(outage) : backoff.after_failure(outage);
-      // An attempt that ended in silence has done its waiting.
+      // The time that an attempt spent waiting for a silent source counts towards the wait.
       sleep_until((denied ? Clock::now() : std::max(began, receiver.last_frame())) + wait, stop);
     }
   }

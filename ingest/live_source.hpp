@@ -4,9 +4,8 @@
 #include <thread>
 
 #include "core/picture/frame.hpp"
-#include "ingest/decode/target.hpp"
+#include "ingest/decoding.hpp"
 #include "ingest/source_settings.hpp"
-#include "ingest/stream_info.hpp"
 
 namespace cutwater::ingest {
 

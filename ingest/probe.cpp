@@ -45,21 +45,21 @@ std::string jpeg_sample() {
 /// Empty if the sample is decoded where it was meant to be.
 std::string problem_with(CodecId codec, std::string_view sample, std::optional<int> cuda_device) {
   const auto format = std::make_shared<const StreamFormat>(StreamFormat{.codec = codec});
-  const Packet packet{.payload = Payload(std::string(sample)), .keyframe = true};
+  const Packet packet{.format = format, .payload = Payload(std::string(sample)), .keyframe = true};
   try {
     Decoder decoder(format, {.cuda_device = cuda_device}, DecoderChoice::automatic,
                     StreamClock::Pace::live);
-    Decoder::Yield yield = decoder.decode(packet);
-    if (yield.frames.empty()) yield = decoder.finish();
-    if (yield.frames.empty()) return "a sample could not be decoded";
-    return decoder.describe(yield.frames.front(), {}).why_software;
+    DecodeResult result = decoder.decode(packet);
+    if (result.frames.empty()) result = decoder.finish();
+    if (result.frames.empty()) return "a sample could not be decoded";
+    return decoder.describe(result.frames.front(), {}).why_software;
   } catch (const Error& error) {
     return error.what();
   }
 }
 
 /// Stops a receiver once it has seen enough frames to know their rate.
-class Glimpse final : public SourceObserver {
+class ProbeObserver final : public SourceObserver {
  public:
   std::stop_token token() const { return stop_.get_token(); }
   const StreamInfo& stream() const { return stream_; }
@@ -85,9 +85,16 @@ StreamInfo probe(const SourceSettings& settings, const DecodeTarget& target) {
   SourceSettings once = settings;
   once.loop = false;
   once.max_fps.reset();
-  Glimpse glimpse;
-  Receiver(once, target, glimpse).run(glimpse.token());
-  return glimpse.stream();
+  ProbeObserver observer;
+  SourceReceiver receiver(once, target, observer);
+  try {
+    receiver.run(observer.token());
+  } catch (const SourceSilent&) {
+    // A second attempt waits longer for an answer, or asks for the video over UDP.
+    if (settings.stall_timeout) throw;
+    receiver.run(observer.token());
+  }
+  return observer.stream();
 }
 
 std::vector<DecoderSupport> try_decoders(std::optional<int> cuda_device) {

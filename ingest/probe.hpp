@@ -4,13 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "ingest/decode/target.hpp"
+#include "ingest/decoding.hpp"
 #include "ingest/source_settings.hpp"
-#include "ingest/stream_info.hpp"
 
 namespace cutwater::ingest {
 
-/// Connects once and decodes a few frames, as a LiveSource would. Throws an Error that says why it
+/// Connects and decodes a few frames, as a LiveSource would. Throws an Error that says why it
 /// cannot; like a LiveSource's, that names no URL.
 StreamInfo probe(const SourceSettings& settings, const DecodeTarget& target);
 

@@ -77,8 +77,8 @@ SourceSettings SourceSettings::read(const Setting& camera, const std::optional<S
   SourceSettings settings{.address = read_address(source ? *source : camera.require("source"))};
   read_credentials(settings.address, camera, defaults);
   if (const auto value = find("transport")) {
-    settings.transport =
-        value->choice<Transport>({{"tcp", Transport::tcp}, {"udp", Transport::udp}});
+    settings.transport = value->choice<Transport>(
+        {{"auto", Transport::automatic}, {"tcp", Transport::tcp}, {"udp", Transport::udp}});
   }
   if (const auto value = find("decoder")) {
     settings.decoder = value->choice<DecoderChoice>({{"auto", DecoderChoice::automatic},

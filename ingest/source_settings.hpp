@@ -8,13 +8,12 @@
 #include "core/base/time.hpp"
 #include "core/settings/setting.hpp"
 #include "ingest/address.hpp"
+#include "ingest/decoding.hpp"
 
 namespace cutwater::ingest {
 
-enum class Transport { tcp, udp };
-
-/// Software takes over what NVDEC cannot decode under both `automatic` and `nvdec`.
-enum class DecoderChoice { automatic, nvdec, software };
+/// `automatic` is TCP, or else whatever the camera can do.
+enum class Transport { automatic, tcp, udp };
 
 /// How to get one camera's video. A camera whose settings are unchanged need not reconnect.
 struct SourceSettings {
@@ -26,12 +25,12 @@ struct SourceSettings {
   bool operator==(const SourceSettings&) const = default;
 
   Address address;
-  Transport transport = Transport::tcp;  ///< For RTSP.
+  Transport transport = Transport::automatic;  ///< For RTSP.
   DecoderChoice decoder = DecoderChoice::automatic;
-  Duration stall_timeout = std::chrono::seconds(3);  ///< The silence that counts as an outage.
-  std::optional<double> max_fps;                     ///< Frames beyond it are dropped as `rate`.
-  bool loop = false;                                 ///< Plays a file again at its end.
-  std::filesystem::path ca_file;  ///< Trusted for TLS in place of the system's authorities.
+  std::optional<Duration> stall_timeout;  ///< The silence that is an outage. Learned if unset.
+  std::optional<double> max_fps;          ///< Frames beyond it are dropped as `rate`.
+  bool loop = false;                      ///< Plays a file again at its end.
+  std::filesystem::path ca_file;          ///< Trusted for TLS in place of the system's authorities.
 };
 
 }  // namespace cutwater::ingest

@@ -68,10 +68,12 @@ class Audience::Counter {
 
  private:
   void count(const ingest::SourceSettings& settings, const std::stop_token& stop) {
-    const auto queue = std::make_shared<ingest::PacketQueue>(ingest::PacketQueue::Limits{});
-    const auto connection = ingest::connect(settings, queue);
+    const auto queue = std::make_shared<ingest::PacketQueue>(ingest::PacketQueue::Limits{},
+                                                             ingest::StallDetector(settings));
+    ingest::TransportHistory history;
+    const auto connection = ingest::connect(settings, queue, history);
     while (!stop.stop_requested()) {
-      if (queue->pop(stop, settings.stall_timeout).packet) ++frames;
+      if (queue->pop(stop).packet) ++frames;
     }
   }
 

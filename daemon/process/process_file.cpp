@@ -68,11 +68,14 @@ class WritingSink final : public ResultSink {
   std::exception_ptr failure_;
 };
 
+bool is_one_image(const std::string& output) {
+  return output::is_image_target(output) && output.find("{frame}") == std::string::npos;
+}
+
 std::unique_ptr<output::FileWriter> open_output(const FileJob& job, const Recipe& recipe,
-                                                const ingest::Extent& extent,
+                                                const ingest::FileInfo& input,
                                                 const Processor& processor) {
-  if (!extent.still && output::is_image_target(job.output) &&
-      job.output.find("{frame}") == std::string::npos) {
+  if (!input.still && is_one_image(job.output)) {
     throw UsageError(fmt::format(
         "{} is a video, so the name of its images needs {{frame}}, as in 'out/{{frame}}.png'",
         job.input));
@@ -111,11 +114,11 @@ void finish_partial(output::FileWriter& writer, const FileJob& job) {
 void process_file(const FileJob& job, const Recipe& recipe, Processor& processor,
                   const std::stop_token& stop) {
   ingest::FileReader reader(job.input, {processor.host_allocator(), processor.cuda_device()},
-                            ingest::DecoderChoice::automatic, stop);
-  const auto writer = open_output(job, recipe, reader.extent(), processor);
+                            {.stop = stop, .still_wanted = is_one_image(job.output)});
+  const auto writer = open_output(job, recipe, reader.info(), processor);
   WritingSink sink(*writer, job.input);
   const auto channel = processor.open(recipe.stages, WhenFull::wait, sink);
-  Progress progress(job.input, reader.extent().frames);
+  Progress progress(job.input, reader.info().frames);
 
   std::optional<std::string> damage;
   while (auto frame = next_frame(reader, damage)) {

@@ -10,7 +10,7 @@
 #include "core/base/log.hpp"
 #include "daemon/config/config.hpp"
 #include "daemon/run/exposition.hpp"
-#include "ingest/stream_info.hpp"
+#include "ingest/decoding.hpp"
 
 namespace cutwater::daemon {
 

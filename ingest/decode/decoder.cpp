@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t remembered_packets = 64;
 constexpr int tolerated_nvdec_failures = 3;
 
-/// Something went wrong on the GPU that software can get around.
+/// NVDEC has failed, and software can take over.
 class NvdecFailure : public Error {
  public:
   using Error::Error;
@@ -21,9 +21,9 @@ class NvdecFailure : public Error {
 
 bool was_concealed(const AVFrame& frame) {
   // The JPEG decoder only logs that it ran out of data.
-  const std::string complaints = ffmpeg::take_errors(ffmpeg::LogSource::codec);
+  const std::string errors = ffmpeg::take_errors(ffmpeg::LogSource::codec);
   return frame.decode_error_flags != 0 || (frame.flags & AV_FRAME_FLAG_CORRUPT) != 0 ||
-         complaints.find("overread") != std::string::npos;
+         errors.find("overread") != std::string::npos;
 }
 
 }  // namespace
@@ -33,7 +33,7 @@ Decoder::Decoder(std::shared_ptr<const StreamFormat> format, const DecodeTarget&
     : format_(std::move(format)),
       pace_(pace),
       host_(target.host_allocator),
-      maker_(format_, host_) {
+      converter_(format_, host_) {
   if (choice != DecoderChoice::software && target.cuda_device) {
     try {
       nvdec_ = open_nvdec(*target.cuda_device);
@@ -45,41 +45,43 @@ Decoder::Decoder(std::shared_ptr<const StreamFormat> format, const DecodeTarget&
   } else if (choice == DecoderChoice::nvdec) {
     why_software_ = "the camera does not run on a GPU";
   }
+  // FFmpeg's H.265 decoder puts out pictures even before it has all that they refer to.
+  if (pace == StreamClock::Pace::live && format_->codec == CodecId::hevc) damage_.note_damage(-1);
   open();
 }
 
-Decoder::Yield Decoder::decode(const Packet& packet) {
-  Yield yield;
+DecodeResult Decoder::decode(const Packet& packet) {
+  DecodeResult result;
   if (needs_key_ && !packet.keyframe) return {.lost = 1};
   needs_key_ = false;
   started_ = started_ || packet.keyframe;
   if (packet.keyframe && best_thread_count() != threads_) {
-    exchange(nullptr, yield);
+    exchange(nullptr, result);
     if (nvdec_) abandon_nvdec(codec_->refusal());
     open();
   }
   const ffmpeg::PacketPtr data = ffmpeg::to_av(packet, ffmpeg::nanoseconds);
-  sent_.push_front({data->pts, packet.arrived, packet.corrupt});
+  sent_.push_front({data->pts, packet.arrived, packet.corrupt, damage_.add(packet)});
   if (sent_.size() > remembered_packets) sent_.pop_back();
   try {
-    exchange(data.get(), yield);
+    exchange(data.get(), result);
   } catch (const NvdecFailure& failure) {
     abandon_nvdec(failure.what());
     open();
     needs_key_ = true;
     return decode(packet);
   }
-  return yield;
+  return result;
 }
 
-Decoder::Yield Decoder::finish() {
-  Yield yield;
-  exchange(nullptr, yield);
-  maker_.finish(yield.frames);
-  return yield;
+DecodeResult Decoder::finish() {
+  DecodeResult result;
+  exchange(nullptr, result);
+  converter_.finish(result.frames);
+  return result;
 }
 
-StreamInfo Decoder::describe(const Decoded& frame, Ratio frame_rate) const {
+StreamInfo Decoder::describe(const DecodedFrame& frame, Ratio frame_rate) const {
   StreamInfo info{.codec = format_->codec_name(),
                   .decoder = frame.by_nvdec ? "nvdec" : "software",
                   .size = frame.picture.size(),
@@ -105,50 +107,53 @@ int Decoder::best_thread_count() const {
   return software_size_.area() > Size{2048, 1536}.area() ? 4 : 1;
 }
 
-void Decoder::exchange(const AVPacket* packet, Yield& yield) {
+void Decoder::exchange(const AVPacket* packet, DecodeResult& result) {
   ffmpeg::take_errors(ffmpeg::LogSource::codec);
-  if (const int status = codec_->send(packet); status < 0) note_failure(status, yield);
-  // A codec that is being drained may fail for every frame that it holds, but not for ever.
+  if (const int status = codec_->send(packet); status < 0) note_failure(status, result);
+  // While it is drained, a codec may fail once for each frame that it holds.
   for (std::size_t failures = 0; failures < remembered_packets;) {
     ffmpeg::FramePtr frame = ffmpeg::make_frame();
     const int status = codec_->receive(*frame);
     if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) return;
     if (status >= 0) {
-      deliver(std::move(frame), yield);
+      deliver(std::move(frame), result);
     } else {
-      note_failure(status, yield);
+      note_failure(status, result);
       ++failures;
     }
   }
 }
 
-void Decoder::note_failure(int status, Yield& yield) {
-  if (nvdec_ && codec_->refusal().empty() && status != AVERROR_INVALIDDATA && --nvdec_credit_ < 0) {
+void Decoder::note_failure(int status, DecodeResult& result) {
+  if (nvdec_ && codec_->refusal().empty() && status != AVERROR_INVALIDDATA &&
+      --nvdec_retries_ < 0) {
     throw NvdecFailure("NVDEC failed: " + ffmpeg::describe(status));
   }
   if (!started_) return;
-  ++yield.lost;
-  tainted_ = true;
+  ++result.lost;
+  damage_.note_damage(sent_.front().position.index);
 }
 
-void Decoder::deliver(ffmpeg::FramePtr frame, Yield& yield) {
+void Decoder::deliver(ffmpeg::FramePtr frame, DecodeResult& result) {
   const auto found = std::ranges::find(sent_, frame->pts, &Sent::pts);
   const Sent& sent = found != sent_.end() ? *found : sent_.front();
   const bool damaged = was_concealed(*frame) || sent.corrupt;
-  tainted_ = damaged || (tainted_ && frame->key_frame == 0);
+  if (damaged) damage_.note_damage(sent.position.index);
+  if (frame->key_frame != 0) damage_.note_keyframe(sent.position.index);
+  const bool affected = damage_.is_affected(sent.position);
   const bool by_nvdec = frame->format == AV_PIX_FMT_CUDA;
   software_size_ = by_nvdec ? Size{} : Size{frame->width, frame->height};
-  if (by_nvdec) nvdec_credit_ = tolerated_nvdec_failures;
+  if (by_nvdec) nvdec_retries_ = tolerated_nvdec_failures;
 
-  const Decoded decoded{
-      .stamp = {ffmpeg::to_duration(frame->best_effort_timestamp, ffmpeg::nanoseconds),
-                format_->frame_rate ? format_->frame_rate : codec_->frame_rate(), sent.arrived},
+  const DecodedFrame decoded{
+      .time = {ffmpeg::to_duration(frame->best_effort_timestamp, ffmpeg::nanoseconds),
+               format_->frame_rate ? format_->frame_rate : codec_->frame_rate(), sent.arrived},
       .damage = damaged    ? Damage::own
-                : tainted_ ? Damage::inherited
+                : affected ? Damage::inherited
                            : Damage::none,
       .by_nvdec = by_nvdec};
   try {
-    maker_.add(std::move(frame), nvdec_.get(), decoded, yield.frames);
+    converter_.add(std::move(frame), nvdec_.get(), decoded, result.frames);
   } catch (const DeviceLost&) {
     throw;
   } catch (const Error& error) {

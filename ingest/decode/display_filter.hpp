@@ -14,7 +14,7 @@ namespace cutwater::ingest {
 /// Remembers what a stream's frames say about their display. It belongs to one thread.
 class DisplayHints {
  public:
-  /// The filters that make the next frame look as a player shows it: whole where it is interlaced,
+  /// The filters that make the next frame look as a player shows it: deinterlaced
   /// and upright. It is empty for a frame that needs none.
   std::string filters_for(const AVFrame& frame, const StreamFormat& format);
 

@@ -19,7 +19,8 @@ bool is_planar_420(int format) {
   return format == AV_PIX_FMT_YUV420P || format == AV_PIX_FMT_YUVJ420P;
 }
 
-/// Makes the frame an owner of the buffer. The pool's address marks it as one of the pool's.
+/// Makes the frame an owner of the buffer. `opaque` points to the pool, so that `is_pooled` knows
+/// it.
 void attach(AVFrame& frame, Buffer buffer, std::size_t bytes, BufferPool& pool) {
   auto owner = std::make_unique<Buffer>(std::move(buffer));
   const auto release = [](void* held, std::uint8_t*) { delete static_cast<Buffer*>(held); };
@@ -84,7 +85,7 @@ Picture HostPictures::planes_of(const AVFrame& frame) {
   return is_pooled(frame) ? share(frame) : convert(frame);
 }
 
-/// Cropping, or a codec that stores its rows bottom up, may have spoilt the layout.
+/// Cropping, or a codec that stores its rows bottom up, may have changed the layout.
 bool HostPictures::is_pooled(const AVFrame& frame) const {
   if (frame.opaque != &pool_ || frame.buf[1] || !is_planar_420(frame.format)) return false;
   for (int plane = 0; plane < 3; ++plane) {

@@ -9,12 +9,14 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Frames closer than this have the same time to an output's clock.
+/// An output could not tell apart the times of frames that are closer than this.
 constexpr Duration shortest_step = 100us;
 /// How far a live source's clock may run ahead of ours from one frame to the next.
 constexpr Duration network_slack = 1s;
-/// A recording may pause, as one made on motion does, but a longer gap is a change of clock.
-constexpr Duration longest_recorded_gap = 10min;
+/// In a discontinuous recording, a shorter gap is a pause, as in one that was made on motion.
+constexpr Duration longest_pause = 10min;
+/// Keeps stream time far from overflowing.
+constexpr Duration longest_recording = std::chrono::years(20);
 
 Ratio to_ratio(double rate) {
   const int hundredths = std::max(1, static_cast<int>(std::lround(rate * 100)));
@@ -38,7 +40,7 @@ void RateMeter::observe(Duration step) {
   const bool guessing = !declared_ && !measured_;
   const Duration span = std::reduce(steps_.begin(), steps_.end());
   if (steps_.size() < 3 || span < (guessing ? 100ms : 2000ms)) return;
-  // The median sees past lost frames, and the mean past bursts; a new rate moves both.
+  // Lost frames move only the mean, and bursts only the median. A new rate moves both.
   const auto middle = steps_.begin() + std::ssize(steps_) / 2;
   std::ranges::nth_element(steps_, middle);
   const double typical = 1 / to_seconds(*middle);
@@ -50,7 +52,7 @@ void RateMeter::observe(Duration step) {
   steps_.clear();
 }
 
-Timing StreamClock::place(const Stamp& stamp) {
+Timing StreamClock::place(const SourceTime& stamp) {
   meter_.declare(stamp.declared_rate);
   if (last_) time_ += step_to(stamp);
   const Timing timing{.time = time_,
@@ -64,7 +66,7 @@ Timing StreamClock::place(const Stamp& stamp) {
   return timing;
 }
 
-Duration StreamClock::step_to(const Stamp& stamp) {
+Duration StreamClock::step_to(const SourceTime& stamp) {
   const Duration interval = interval_of(meter_.rate());
   const Duration waited = stamp.arrived - last_->arrived;
   if (interrupted_) return std::max(waited, interval);
@@ -72,9 +74,10 @@ Duration StreamClock::step_to(const Stamp& stamp) {
   const bool live = pace_ == Pace::live;
   const Duration step =
       stamp.timestamp && last_->timestamp ? *stamp.timestamp - *last_->timestamp : Duration{};
-  const bool credible =
-      step >= shortest_step &&
-      step <= (live ? std::max(waited, interval) + network_slack : longest_recorded_gap);
+  const Duration longest_step = live             ? std::max(waited, interval) + network_slack
+                                : discontinuous_ ? longest_pause
+                                                 : longest_recording - time_;
+  const bool credible = step >= shortest_step && step <= longest_step;
   if (live) meter_.observe(credible ? step : std::max(waited, shortest_step));
   if (credible) return step;
   return live && waited > 2 * interval ? waited : interval;
@@ -83,7 +86,7 @@ Duration StreamClock::step_to(const Stamp& stamp) {
 bool RateLimit::admit(Timing& timing) {
   if (!max_fps_) return true;
   const Duration interval = from_seconds(1 / *max_fps_);
-  // The frame nearest to the due time is kept, be it a little early.
+  // The frame nearest to the due time is kept, even if it is a little early.
   const Duration early = std::min(interval, interval_of(timing.frame_rate)) * 2 / 5;
   if (timing.time + early < due_) return false;
   due_ = std::max(due_, timing.time - interval / 2) + interval;

@@ -8,13 +8,13 @@
 namespace cutwater::ingest {
 
 /// What is known of a decoded frame's time.
-struct Stamp {
+struct SourceTime {
   std::optional<Duration> timestamp;  ///< On the source's clock, which may do anything.
   std::optional<Ratio> declared_rate;
   Clock::time_point arrived;
 };
 
-/// Keeps a stream's nominal frame rate: the declared one, unless the frames say otherwise.
+/// Keeps a stream's nominal frame rate: the declared one, unless the measured one differs.
 class RateMeter {
  public:
   Ratio rate() const { return measured_.value_or(declared_.value_or(Ratio{25, 1})); }
@@ -33,21 +33,25 @@ class RateMeter {
 /// spacing where that is credible. It belongs to one thread.
 class StreamClock {
  public:
-  /// Only a live source's frames arrive when they are taken, which is a check on its clock.
+  /// A live source's frames arrive as they are filmed, so its timestamps can be checked against
+  /// ours.
   enum class Pace { live, recorded };
 
-  explicit StreamClock(Pace pace) : pace_(pace) {}
+  /// In a recording that is `discontinuous`, a long gap is a jump of the clock, not a time lapse.
+  explicit StreamClock(Pace pace, bool discontinuous = true)
+      : pace_(pace), discontinuous_(discontinuous) {}
 
-  Timing place(const Stamp& stamp);
+  Timing place(const SourceTime& stamp);
   /// The next frame comes from a new connection, whose clock has nothing to do with the last.
   void interrupt() { interrupted_ = true; }
 
  private:
-  Duration step_to(const Stamp& stamp);
+  Duration step_to(const SourceTime& stamp);
 
   Pace pace_;
+  bool discontinuous_;
   RateMeter meter_;
-  std::optional<Stamp> last_;
+  std::optional<SourceTime> last_;
   Duration time_{};
   bool interrupted_ = false;
 };

@@ -23,7 +23,7 @@ class Pacer {
       step = *time - *last_;
     }
     last_ = time;
-    // After a hold-up it goes on from here, since a burst would overflow the camera's ring.
+    // After a delay it does not catch up, because a burst of frames would be dropped as overload.
     due_ = due_ ? std::max(*due_ + step, Clock::now() - step) : Clock::now();
     return *due_;
   }
@@ -63,7 +63,7 @@ void play(const SourceSettings& settings, PacketQueue& queue, const std::stop_to
   } while (settings.loop && kind == Address::Kind::file);
 }
 
-class DemuxerConnection final : public Connection {
+class DemuxerConnection final : public SourceConnection {
  public:
   DemuxerConnection(const SourceSettings& settings, std::shared_ptr<PacketQueue> queue) {
     std::packaged_task task([settings, queue = std::move(queue)](const std::stop_token& stop) {
@@ -78,8 +78,8 @@ class DemuxerConnection final : public Connection {
     thread_ = std::jthread(std::move(task));
   }
 
-  /// Nothing interrupts a name lookup or a read from a device. A thread that is held up in one owns
-  /// all that it uses, so it is left to end by itself.
+  /// Nothing interrupts a name lookup or a read from a device, so a thread that is stuck in one is
+  /// detached. It owns everything that it uses.
   ~DemuxerConnection() override {
     thread_.request_stop();
     if (finished_.wait_for(500ms) == std::future_status::timeout) thread_.detach();
@@ -92,8 +92,8 @@ class DemuxerConnection final : public Connection {
 
 }  // namespace
 
-std::unique_ptr<Connection> connect_demuxer(const SourceSettings& settings,
-                                            const std::shared_ptr<PacketQueue>& queue) {
+std::unique_ptr<SourceConnection> connect_demuxer(const SourceSettings& settings,
+                                                  const std::shared_ptr<PacketQueue>& queue) {
   return std::make_unique<DemuxerConnection>(settings, queue);
 }
 

@@ -1,20 +1,13 @@
 #include "ingest/demux/demuxer.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <cstring>
 #include <span>
 #include <utility>
-#include <vector>
 
-#include <fmt/core.h>
-#include <unistd.h>
-
-extern "C" {
-#include <libavdevice/avdevice.h>
-}
-
-#include "ingest/live/connection.hpp"
+#include "ingest/demux/file_checks.hpp"
+#include "ingest/demux/tracks.hpp"
 #include "media/ffmpeg/convert.hpp"
 #include "media/ffmpeg/log.hpp"
 
@@ -23,234 +16,171 @@ namespace {
 
 using Kind = Address::Kind;
 
-constexpr const char* not_video = "not a video or an image in any format that FFmpeg knows";
+constexpr std::size_t packets_to_compare_tracks = 32;
 
-std::span<AVStream*> streams_of(const AVFormatContext& input) {
-  return {input.streams, input.nb_streams};
-}
-
-/// Names what is wrong with a file more exactly than FFmpeg would.
-void check_file(const std::filesystem::path& file) {
-  if (access(file.c_str(), R_OK) != 0) {
-    throw Error(errno == ENOENT ? "no such file"
-                                : "cannot read the file: " + ffmpeg::describe(AVERROR(errno)));
-  }
-  if (is_directory(file)) throw Error("a folder, not a file");
-  if (is_regular_file(file) && file_size(file) == 0) throw Error("the file is empty");
-}
-
-std::string url_of(const Address& address) {
-  if (address.kind == Kind::standard_input) return "pipe:0";
-  if (address.kind == Kind::file) return "file:" + address.location;
-  return address.with_credentials();
-}
-
-void set_tls_options(AVDictionary** options, const SourceSettings& settings) {
-  av_dict_set(options, "tls_verify", "1", 0);
-  if (!settings.ca_file.empty()) av_dict_set(options, "ca_file", settings.ca_file.c_str(), 0);
-}
-
-AVDictionary* options_for(const SourceSettings& settings) {
-  AVDictionary* options = nullptr;
-  av_dict_set(&options, "pattern_type", "none", 0);  // A % in an image's name is just that.
-  if (settings.address.kind == Kind::network) {
-    set_tls_options(&options, settings);
-    av_dict_set(&options, "protocol_whitelist", "http,https,tcp,tls,crypto,srt,rtmp,rtmps", 0);
-    av_dict_set(&options, "passphrase", settings.address.password.c_str(), 0);
-  }
-  return options;
-}
-
-/// Finds the streams' sizes and rates. FFmpeg decodes a little for that, but no oversized picture.
-void study(AVFormatContext& input) {
-  std::vector<AVDictionary*> options(input.nb_streams);
-  const auto limit = static_cast<std::int64_t>(Size{max_picture_side, max_picture_side}.area());
-  for (AVDictionary*& stream : options) av_dict_set_int(&stream, "max_pixels", limit, 0);
-  avformat_find_stream_info(&input, options.data());
-  for (AVDictionary*& stream : options) av_dict_free(&stream);
-}
-
-/// The largest moving picture. Cover art is none, nor is the text that FFmpeg offers to draw.
-AVStream* best_video(const AVFormatContext& input) {
-  AVStream* best = nullptr;
-  for (AVStream* stream : streams_of(input)) {
-    const AVCodecParameters& video = *stream->codecpar;
-    if (video.codec_type != AVMEDIA_TYPE_VIDEO || video.codec_id == AV_CODEC_ID_ANSI ||
-        video.codec_id == AV_CODEC_ID_BINTEXT ||
-        (stream->disposition & AV_DISPOSITION_ATTACHED_PIC)) {
-      continue;
-    }
-    if (!best || video.height > best->codecpar->height) best = stream;
-  }
-  return best;
-}
-
-bool has_audio(const AVFormatContext& input) {
-  return std::ranges::any_of(streams_of(input), [](const AVStream* stream) {
-    return stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO && stream->codecpar->sample_rate > 0;
-  });
-}
-
-std::shared_ptr<StreamFormat> format_of(AVFormatContext& input, AVStream& stream) {
-  auto format = std::make_shared<StreamFormat>(ffmpeg::format_of(*stream.codecpar));
-  format->frame_rate = ffmpeg::if_positive(av_guess_frame_rate(&input, &stream, nullptr));
-  format->sample_aspect = ffmpeg::if_positive(stream.sample_aspect_ratio);
-  std::size_t size = 0;
-  const std::uint8_t* matrix = av_stream_get_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, &size);
-  if (size == sizeof(DisplayMatrix)) std::memcpy(format->display.emplace().data(), matrix, size);
-  return format;
-}
-
-/// RTMP has no status for it, only words.
-bool is_denial(int status, std::string_view complaints) {
-  return status == AVERROR_HTTP_UNAUTHORIZED || status == AVERROR_HTTP_FORBIDDEN ||
-         complaints.starts_with("No credentials set") ||
-         complaints.starts_with("Incorrect username") ||
-         complaints.starts_with("Authentication failed");
+/// A device's packets point into its own buffers, which are unmapped when it closes.
+ffmpeg::PacketPtr copy_of(const AVPacket& packet) {
+  ffmpeg::PacketPtr copy = ffmpeg::make_packet();
+  ffmpeg::check(av_new_packet(copy.get(), packet.size), "hold a frame");
+  ffmpeg::check(av_packet_copy_props(copy.get(), &packet), "hold a frame");
+  std::copy_n(packet.data, packet.size, copy->data);
+  return copy;
 }
 
 }  // namespace
 
-Demuxer::Demuxer(SourceSettings settings, std::stop_token stop)
-    : settings_(std::move(settings)), stop_(std::move(stop)) {
-  ffmpeg::capture_log();
-  ffmpeg::take_errors(ffmpeg::LogSource::container);
-  open();
-  // Each poll of it would be an outage, with its events and a recording of one frame.
-  if (settings_.address.kind == Kind::network && holds_images() && is_recording()) {
+Demuxer::Demuxer(const SourceSettings& settings, std::stop_token stop, Container::Options options)
+    : address_(settings.address),
+      still_wanted_(options.still_wanted),
+      container_(settings, std::move(stop), std::move(options)) {
+  AVFormatContext& input = container_.context();
+  if (input.pb) read_up_to_ = avio_tell(input.pb);
+  // Polling a snapshot would make an outage of each image, with its events and its recording.
+  if (is_live() && holds_images() && is_recording()) {
     throw Error("the URL gives one image; use the camera's MJPEG or RTSP stream");
   }
-  // A live stream is not studied first: that takes seconds, and the decoder finds out the same.
-  if (settings_.address.kind != Kind::network) {
-    study(*input_);
+  // A live stream is not analyzed first: that takes seconds, and the decoder finds out the same.
+  if (!is_live()) {
+    analyze_tracks(input);
     note_flaw(ffmpeg::take_errors(ffmpeg::LogSource::container));
+    if (video_tracks(input).size() > 1) read_ahead(packets_to_compare_tracks);
   }
-  if (settings_.address.kind != Kind::network || best_video(*input_) ||
-      !(input_->ctx_flags & AVFMTCTX_NOHEADER)) {
-    choose_stream();
-  }
+  const bool tracks_may_appear = is_live() && (input.ctx_flags & AVFMTCTX_NOHEADER) != 0;
+  if (!tracks_may_appear || !video_tracks(input).empty()) choose_track();
 }
 
-void Demuxer::open() {
-  const Address& address = settings_.address;
-  const AVInputFormat* forced = nullptr;
-  if (address.kind == Kind::file) check_file(address.location);
-  if (address.kind == Kind::device) {
-    avdevice_register_all();
-    forced = av_find_input_format("v4l2");
+void Demuxer::choose_track() {
+  AVFormatContext& input = container_.context();
+  AVStream* video = best_video_track(input, ahead_);
+  if (!video) container_.fail_without_video();
+  check_decoder(*video->codecpar, container_.head());
+  for (AVStream* track : std::span(input.streams, input.nb_streams)) {
+    if (track != video) track->discard = AVDISCARD_ALL;
   }
-
-  AVFormatContext* input = ffmpeg::allocated(avformat_alloc_context());
-  input->interrupt_callback = {
-      [](void* self) -> int { return static_cast<Demuxer*>(self)->stop_.stop_requested(); }, this};
-  if (address.kind == Kind::standard_input) input->pb = standard_input_.emplace(stop_).io();
-  // HLS does not hand the TLS options on to its segments.
-  input->opaque = this;
-  open_nested_ =
-      std::exchange(input->io_open, [](AVFormatContext* context, AVIOContext** io, const char* url,
-                                       int flags, AVDictionary** options) {
-        const auto& self = *static_cast<Demuxer*>(context->opaque);
-        if (options) set_tls_options(options, self.settings_);
-        return self.open_nested_(context, io, url, flags, options);
-      });
-
-  AVDictionary* options = options_for(settings_);
-  const int status = avformat_open_input(&input, url_of(address).c_str(), forced, &options);
-  av_dict_free(&options);
-  if (status < 0) fail(status);
-  input_.reset(input);
-  if (input->pb) read_up_to_ = avio_tell(input->pb);
-  ffmpeg::take_errors(ffmpeg::LogSource::container);
-}
-
-void Demuxer::choose_stream() {
-  AVStream* video = best_video(*input_);
-  if (!video) throw Error(has_audio(*input_) ? "there is only audio, and no video" : not_video);
-  for (AVStream* stream : streams_of(*input_)) {
-    if (stream != video) stream->discard = AVDISCARD_ALL;
-  }
-  const auto format = format_of(*input_, *video);
-  if (settings_.address.kind == Kind::network && !is_recording()) format->frame_rate.reset();
-  format_ = format;
-  stream_ = video;
+  std::erase_if(ahead_, [&](const auto& packet) { return packet->stream_index != video->index; });
+  StreamFormat format = format_of(input, *video);
+  // What FFmpeg says of a stream that it has not analyzed is a guess.
+  if (container_.is_mjpeg() || (address_.is_url() && !is_recording())) format.frame_rate.reset();
+  format_ = std::make_shared<const StreamFormat>(std::move(format));
+  track_ = video;
 }
 
 std::optional<Packet> Demuxer::read() {
-  ffmpeg::PacketPtr raw = ffmpeg::make_packet();
-  AVPacket& data = *raw;
-  do {
-    av_packet_unref(&data);
-    const int status = av_read_frame(input_.get(), &data);
-    if (status == AVERROR_EOF && input_->pb && input_->pb->error < 0) fail(input_->pb->error);
-    if (status < 0 && status != AVERROR_EOF) fail(status);
-    note_flaw(ffmpeg::take_errors(ffmpeg::LogSource::container));
-    if (status == AVERROR_EOF) {
-      // This demuxer drops half a frame without a word.
-      if (is_format("yuv4mpegpipe") && avio_tell(input_->pb) > read_up_to_) {
-        note_flaw("it ends in the middle of a frame");
-      }
-      return std::nullopt;
-    }
-    if (!stream_ && best_video(*input_)) choose_stream();
-  } while (!stream_ || data.stream_index != stream_->index || data.size == 0);
-
-  read_up_to_ = data.pos + data.size;
-  Packet packet = ffmpeg::from_av(std::move(raw), format_, stream_->time_base);
-  packet.arrived = Clock::now();
-  if (settings_.address.kind == Kind::network && is_format("mpjpeg")) {
-    // Such a stream has no clock, and FFmpeg would make up 25 frames a second.
-    packet.pts = packet.dts = packet.arrived.time_since_epoch();
+  if (container_.is_mjpeg()) return read_mjpeg();
+  if (!read_ahead(1)) {
+    if (failure_) std::rethrow_exception(failure_);
+    if (!is_live()) note_flaw(find_truncation(container_.context(), *track_, read_up_to_));
+    return std::nullopt;
   }
+  const bool corrupt = (ahead_.front()->flags & AV_PKT_FLAG_CORRUPT) != 0 && !is_before_join();
+  ffmpeg::PacketPtr raw = std::move(ahead_.front());
+  ahead_.pop_front();
+  read_up_to_ = raw->pos + raw->size;
+  if (address_.kind == Kind::device) raw = copy_of(*raw);
+  Packet packet = ffmpeg::from_av(std::move(raw), format_, track_->time_base);
+  packet.corrupt = corrupt;
+  packet.arrived = Clock::now();
   return packet;
 }
 
-Extent Demuxer::extent() const {
-  if (holds_images()) return {};
-  Extent extent{.duration = ffmpeg::to_duration(input_->duration, {1, AV_TIME_BASE})};
-  if (stream_->nb_frames > 0) {
-    extent.frames = stream_->nb_frames;
-  } else if (extent.duration && format_->frame_rate) {
-    extent.frames = std::llround(to_seconds(*extent.duration) * format_->frame_rate->value());
+/// Says whether so many video packets are there.
+bool Demuxer::read_ahead(std::size_t packets) {
+  try {
+    while (ahead_.size() < packets && !ended_) {
+      ffmpeg::PacketPtr packet = read_any();
+      ended_ = !packet;
+      if (!packet || packet->size == 0) continue;
+      const AVStream& track = *container_.context().streams[packet->stream_index];
+      if (track.codecpar->codec_type != AVMEDIA_TYPE_VIDEO) continue;
+      if (!track_ && is_live()) choose_track();
+      if (!track_ || &track == track_) ahead_.push_back(std::move(packet));
+    }
+  } catch (const Error&) {
+    ended_ = true;
+    failure_ = std::current_exception();
   }
-  return extent;
+  return ahead_.size() >= packets;
+}
+
+/// Null at the end.
+ffmpeg::PacketPtr Demuxer::read_any() {
+  AVFormatContext& input = container_.context();
+  ffmpeg::PacketPtr packet = ffmpeg::make_packet();
+  const int status = av_read_frame(&input, packet.get());
+  if (status == AVERROR_EOF && input.pb && input.pb->error < 0) container_.fail(input.pb->error);
+  if (status < 0 && status != AVERROR_EOF) container_.fail(status);
+  note_flaw(ffmpeg::take_errors(ffmpeg::LogSource::container));
+  return status < 0 ? nullptr : std::move(packet);
+}
+
+std::optional<Packet> Demuxer::read_mjpeg() {
+  std::optional<std::string> image;
+  while (!(image = jpeg_splitter_.next())) {
+    std::array<unsigned char, 32 << 10> bytes;
+    const int size = avio_read_partial(container_.context().pb, bytes.data(), bytes.size());
+    if (size == 0 || size == AVERROR_EOF) return std::nullopt;
+    if (size < 0) container_.fail(size);
+    jpeg_splitter_.feed(
+        {reinterpret_cast<const char*>(bytes.data()), static_cast<std::size_t>(size)});
+  }
+  // Such a stream has no clock, so it is timed by its arrival.
+  const Clock::time_point now = Clock::now();
+  const Duration time = is_recording() ? no_time : now.time_since_epoch();
+  return Packet{.format = format_,
+                .payload = Payload(std::move(*image)),
+                .pts = time,
+                .dts = time,
+                .keyframe = true,
+                .arrived = now};
+}
+
+/// Where two transport streams are joined, their packet counters break, and FFmpeg flags one of the
+/// two frames before as corrupt. A keyframe follows. If data was really lost there, the decoder
+/// finds the damage, except that of H.265: for it, the timestamps must also show the join.
+bool Demuxer::is_before_join() {
+  if (!is_recording() || !has_discontinuous_time()) return false;
+  for (std::size_t next = 1; next <= 2 && read_ahead(next + 1); ++next) {
+    if (!(ahead_[next]->flags & AV_PKT_FLAG_KEY)) continue;
+    const double step = (static_cast<double>(ahead_[next]->dts) - ahead_[next - 1]->dts) *
+                        av_q2d(track_->time_base);
+    if (format_->codec != CodecId::hevc || step <= 0 || step > 1) return true;
+  }
+  return false;
+}
+
+FileInfo Demuxer::file_info() const {
+  if (holds_images()) return {};
+  const std::int64_t duration = container_.context().duration;
+  FileInfo info{.duration = ffmpeg::to_duration(duration, {1, AV_TIME_BASE})};
+  if (track_->nb_frames > 0) {
+    info.frames = track_->nb_frames;
+  } else if (info.duration && format_->frame_rate) {
+    info.frames = std::llround(to_seconds(*info.duration) * format_->frame_rate->value());
+  }
+  return info;
+}
+
+int Demuxer::other_video_tracks() const {
+  const bool unread_video = container_.is_motion_photo() && still_wanted_;
+  return static_cast<int>(video_tracks(container_.context()).size()) - (unread_video ? 0 : 1);
 }
 
 bool Demuxer::holds_images() const {
-  return is_format("image2") || std::string_view(input_->iformat->name).ends_with("_pipe");
+  return container_.is_format("image2") ||
+         std::string_view(container_.context().iformat->name).ends_with("_pipe");
 }
 
 bool Demuxer::is_recording() const {
-  if (settings_.address.kind != Kind::network) return settings_.address.kind != Kind::device;
-  return is_format("hls") || is_format("dash") ||
-         (settings_.address.location.starts_with("http") && avio_size(input_->pb) > 0);
+  return !is_live() || container_.is_format("hls") || container_.is_format("dash") ||
+         (address_.location.starts_with("http") && avio_size(container_.context().pb) > 0);
+}
+
+bool Demuxer::has_discontinuous_time() const {
+  return (container_.context().iformat->flags & AVFMT_TS_DISCONT) != 0;
 }
 
 void Demuxer::note_flaw(std::string flaw) {
   if (flaw_.empty()) flaw_ = std::move(flaw);
-}
-
-void Demuxer::fail(int status) const {
-  const Address& address = settings_.address;
-  if (stop_.stop_requested()) throw Error("interrupted");
-  if (standard_input_ && standard_input_->io()->bytes_read == 0) throw Error("it is empty");
-  const std::string complaints = ffmpeg::take_errors(ffmpeg::LogSource::container);
-  if (is_denial(status, complaints)) throw AccessDenied(address);
-  if (!input_ && status == AVERROR(EIO) && address.location.starts_with("srt:") &&
-      complaints.starts_with("Connection to")) {
-    throw Error(
-        "the SRT peer is away, or turned the call down; check the passphrase and the stream ID");
-  }
-  const std::string details = address.scrubbed(complaints);
-  std::string message = ffmpeg::describe(status);
-  // RTMP and SRT report every broken link so.
-  if (address.kind == Kind::network && status == AVERROR(EIO) && details.empty()) {
-    message = "the source closed the connection";
-  }
-  if (!input_ &&
-      (status == AVERROR_INVALIDDATA || (!address.is_url() && address.kind != Kind::device))) {
-    message = details.empty() ? not_video : "truncated, corrupt or not a video";
-  }
-  throw Error(details.empty() ? message : fmt::format("{} ({})", message, details));
 }
 
 }  // namespace cutwater::ingest

@@ -1,54 +1,55 @@
 #pragma once
 
-#include <stop_token>
+#include <deque>
+#include <exception>
 
-extern "C" {
-#include <libavformat/avformat.h>
-}
-
-#include "ingest/demux/standard_input.hpp"
-#include "ingest/extent.hpp"
-#include "ingest/source_settings.hpp"
+#include "ingest/demux/container.hpp"
+#include "ingest/demux/mjpeg_stream.hpp"
+#include "ingest/file_reader.hpp"
 #include "media/packet.hpp"
 
 namespace cutwater::ingest {
 
-/// Reads the video packets of anything but RTSP, through libavformat. It belongs to one thread,
-/// whose waits `stop` ends. Its errors do not name the source.
+/// Reads the packets of a container's best video track. It belongs to one thread, whose waits
+/// `stop` ends. Its errors do not name the source.
 class Demuxer {
  public:
-  Demuxer(SourceSettings settings, std::stop_token stop);
-  Demuxer(const Demuxer&) = delete;
-  Demuxer& operator=(const Demuxer&) = delete;
+  Demuxer(const SourceSettings& settings, std::stop_token stop, Container::Options options = {});
 
   /// The next packet, or nothing at the end. Throws if reading fails.
   std::optional<Packet> read();
 
-  Extent extent() const;
+  FileInfo file_info() const;
+  /// How many video tracks are not read. Some containers reveal tracks only as they go.
+  int other_video_tracks() const;
   /// Whether this is an image, or images one after another with no container.
   bool holds_images() const;
   /// Whether packets come as fast as they are read, not as they are filmed.
   bool is_recording() const;
+  /// Whether the timestamps may restart or jump, as where two transport streams are joined.
+  bool has_discontinuous_time() const;
   /// The first sign that the input is truncated or corrupt, if there has been one.
   const std::string& flaw() const { return flaw_; }
 
  private:
-  using Open = decltype(AVFormatContext::io_open);
-
-  void open();
-  void choose_stream();
+  bool is_live() const { return address_.is_url() || address_.kind == Address::Kind::device; }
+  void choose_track();
+  bool read_ahead(std::size_t packets);
+  ffmpeg::PacketPtr read_any();
+  std::optional<Packet> read_mjpeg();
+  bool is_before_join();
   void note_flaw(std::string flaw);
-  bool is_format(std::string_view name) const { return input_->iformat->name == name; }
-  [[noreturn]] void fail(int status) const;
 
-  SourceSettings settings_;
-  std::stop_token stop_;
-  Open open_nested_ = nullptr;
-  std::optional<StandardInput> standard_input_;
-  Owned<AVFormatContext, avformat_close_input> input_;
-  const AVStream* stream_ = nullptr;
+  const Address address_;
+  const bool still_wanted_;
+  Container container_;
+  AVStream* track_ = nullptr;
   std::shared_ptr<const StreamFormat> format_;
-  std::int64_t read_up_to_ = 0;
+  std::deque<ffmpeg::PacketPtr> ahead_;
+  bool ended_ = false;
+  std::exception_ptr failure_;  ///< What ended the input. It is thrown once `ahead_` is empty.
+  JpegSplitter jpeg_splitter_;
+  std::int64_t read_up_to_ = 0;  ///< The end of the last packet, in bytes.
   std::string flaw_;
 };
 

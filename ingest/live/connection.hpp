@@ -8,7 +8,7 @@
 
 namespace cutwater::ingest {
 
-/// The source turned the credentials down. Asking again soon may get the account locked.
+/// The source has refused the login. Asking again soon may get the account locked.
 class AccessDenied : public Error {
  public:
   explicit AccessDenied(const Address& address) : Error("access denied: " + cause(address)) {}
@@ -21,26 +21,34 @@ class AccessDenied : public Error {
   }
 };
 
-/// One attempt to receive a source. Its own threads fill a queue, and close it with the error that
+/// One attempt to receive a source. Its thread fills a queue, and closes it with the error that
 /// ends the attempt; it never retries. Destroying it hangs up without waiting for the network.
-class Connection {
+class SourceConnection {
  public:
-  virtual ~Connection() = default;
+  virtual ~SourceConnection() = default;
 };
 
-/// Through GStreamer, which hands a frame over at its last packet. libavformat would wait for the
-/// first packet of the next.
-std::unique_ptr<Connection> connect_rtsp(const SourceSettings& settings,
-                                         const std::shared_ptr<PacketQueue>& queue);
+/// What one attempt on an RTSP camera tells the next, for `transport: auto`.
+struct TransportHistory {
+  bool tcp_has_worked = false;
+  bool udp_first = false;
+};
+
+/// Our own client, which hands a frame over at its last packet. libavformat's would wait for the
+/// first packet of the next. The connection uses `history` for as long as it lives.
+std::unique_ptr<SourceConnection> connect_rtsp(const SourceSettings& settings,
+                                               const std::shared_ptr<PacketQueue>& queue,
+                                               TransportHistory& history);
 
 /// Any other source, through libavformat. Recorded video is played at its own rate.
-std::unique_ptr<Connection> connect_demuxer(const SourceSettings& settings,
-                                            const std::shared_ptr<PacketQueue>& queue);
+std::unique_ptr<SourceConnection> connect_demuxer(const SourceSettings& settings,
+                                                  const std::shared_ptr<PacketQueue>& queue);
 
-inline std::unique_ptr<Connection> connect(const SourceSettings& settings,
-                                           const std::shared_ptr<PacketQueue>& queue) {
-  const bool rtsp = settings.address.kind == Address::Kind::rtsp;
-  return (rtsp ? connect_rtsp : connect_demuxer)(settings, queue);
+inline std::unique_ptr<SourceConnection> connect(const SourceSettings& settings,
+                                                 const std::shared_ptr<PacketQueue>& queue,
+                                                 TransportHistory& history) {
+  if (settings.address.kind == Address::Kind::rtsp) return connect_rtsp(settings, queue, history);
+  return connect_demuxer(settings, queue);
 }
 
 }  // namespace cutwater::ingest

@@ -2,18 +2,14 @@
 
 #include <utility>
 
-#include <fmt/core.h>
-
-#include "core/base/error.hpp"
-
 namespace cutwater::ingest {
 
 void PacketQueue::push(Packet packet) {
   {
     const std::lock_guard lock(mutex_);
     if (closed_) return;
-    answered_ = true;
-    last_life_ = Clock::now();
+    stalls_.note_frame(Clock::now(),
+                       packet.pts != no_time ? std::optional(packet.pts) : std::nullopt);
     if (needs_key_ && !packet.keyframe) {
       // Joining a stream between keyframes is no loss.
       if (started_) ++skipped_;
@@ -30,8 +26,9 @@ void PacketQueue::push(Packet packet) {
 
 void PacketQueue::note_life(Clock::time_point time) {
   const std::lock_guard lock(mutex_);
-  last_life_ = time;
-  if (!std::exchange(answered_, true)) changed_.notify_one();
+  const Clock::time_point deadline = stalls_.deadline();
+  stalls_.note_life(time);
+  if (stalls_.deadline() < deadline) changed_.notify_one();
 }
 
 void PacketQueue::close(std::exception_ptr error) {
@@ -43,32 +40,29 @@ void PacketQueue::close(std::exception_ptr error) {
   changed_.notify_one();
 }
 
-bool PacketQueue::await_answer(const std::stop_token& stop, Duration timeout) {
-  std::unique_lock lock(mutex_);
-  if (changed_.wait_for(lock, stop, timeout, [this] { return answered_ || closed_; }) ||
-      stop.stop_requested()) {
-    return answered_;
-  }
-  throw Error("the source does not answer");
-}
-
-PacketQueue::Delivery PacketQueue::pop(const std::stop_token& stop, Duration stall_timeout) {
+PacketQueue::Popped PacketQueue::pop(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   const auto ready = [this] { return !packets_.empty() || skipped_ > 0 || closed_; };
-  while (!changed_.wait_until(lock, stop, last_life_ + stall_timeout, ready)) {
-    if (stop.stop_requested() || Clock::now() < last_life_ + stall_timeout) return {};
-    throw Error(fmt::format("{} for {:g} s (stall_timeout)",
-                            started_ ? "the video has stalled" : "no video has come",
-                            to_seconds(stall_timeout)));
+  const Clock::time_point deadline = stalls_.deadline();
+  changed_.wait_until(lock, stop, deadline,
+                      [&] { return ready() || stalls_.deadline() < deadline; });
+  if (!ready()) {
+    if (stop.stop_requested() || Clock::now() < stalls_.deadline()) return {};
+    throw stalls_.give_up();
   }
-  Delivery delivery{.skipped = std::exchange(skipped_, 0)};
+  Popped popped{.skipped = std::exchange(skipped_, 0)};
   if (!packets_.empty()) {
-    delivery.packet = take_front();
-  } else if (delivery.skipped == 0) {
+    popped.packet = take_front();
+  } else if (popped.skipped == 0) {
     if (error_) std::rethrow_exception(error_);
-    delivery.ended = true;
+    popped.ended = true;
   }
-  return delivery;
+  return popped;
+}
+
+StallDetector PacketQueue::stall_detector() const {
+  const std::lock_guard lock(mutex_);
+  return stalls_;
 }
 
 bool PacketQueue::overfull() const {

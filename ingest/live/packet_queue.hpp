@@ -6,6 +6,7 @@
 #include <mutex>
 #include <stop_token>
 
+#include "ingest/live/stall_detector.hpp"
 #include "media/packet.hpp"
 
 namespace cutwater::ingest {
@@ -20,26 +21,27 @@ class PacketQueue {
     std::size_t bytes = 64 << 20;
   };
 
-  struct Delivery {
+  struct Popped {
     std::optional<Packet> packet;
-    int skipped = 0;  ///< Packets given up since the last delivery.
+    int skipped = 0;  ///< Packets given up since the last `pop`.
     bool ended = false;
   };
 
-  explicit PacketQueue(Limits limits) : limits_(limits) {}
+  explicit PacketQueue(Limits limits, StallDetector stalls = StallDetector())
+      : limits_(limits), stalls_(stalls) {}
 
   void push(Packet packet);
-  /// The source is not silent: it answered at that time, or its next packet is due then.
+  /// The source has answered at that time, or its next packet is due then.
   void note_life(Clock::time_point time);
   /// Ends the stream after the packets that are waiting. Only the first call counts.
   void close(std::exception_ptr error = nullptr);
 
-  /// Waits for the source's first sign of life, and says whether that came before `stop` and the
-  /// stream's end. Throws if none of them comes in time.
-  bool await_answer(const std::stop_token& stop, Duration timeout);
-  /// Waits for something to deliver, for `stop` or for `stall_timeout`. Throws the error it closed
-  /// with, or one of its own if the source has been silent all that time.
-  Delivery pop(const std::stop_token& stop, Duration stall_timeout);
+  /// Waits for something to give, or for `stop`. It may also give nothing, while packets come that
+  /// wait for a keyframe. Throws the error that it was closed with, or SourceSilent.
+  Popped pop(const std::stop_token& stop);
+
+  /// With what it has learned from this connection.
+  StallDetector stall_detector() const;
 
  private:
   bool overfull() const;
@@ -47,17 +49,16 @@ class PacketQueue {
   Packet take_front();
 
   const Limits limits_;
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::condition_variable_any changed_;
   std::deque<Packet> packets_;
   std::size_t bytes_ = 0;
   int skipped_ = 0;
-  bool answered_ = false;
   bool started_ = false;
   bool needs_key_ = true;
   bool closed_ = false;
   std::exception_ptr error_;
-  Clock::time_point last_life_ = Clock::now();
+  StallDetector stalls_;
 };
 
 }  // namespace cutwater::ingest

@@ -4,41 +4,50 @@
 
 #include "ingest/decode/decoder.hpp"
 #include "ingest/decode/stream_clock.hpp"
+#include "ingest/live/connection.hpp"
 #include "ingest/live_source.hpp"
 
 namespace cutwater::ingest {
 
-/// Receives a live source, one connection at a time, and tells an observer of its frames. Stream
-/// time runs on from each connection to the next. It belongs to one thread.
-class Receiver {
+/// Receives and decodes a live source, one connection at a time, and tells an observer of its
+/// frames. Stream time runs on from each connection to the next. It belongs to one thread.
+class SourceReceiver {
  public:
-  Receiver(SourceSettings settings, DecodeTarget target, SourceObserver& observer);
+  SourceReceiver(SourceSettings settings, DecodeTarget target, SourceObserver& observer);
 
   /// Connects, and returns at the end of a file or on `stop`. Throws what else ends the connection.
   void run(const std::stop_token& stop);
 
-  /// When the last frame was decoded; at first, when this was made.
+  /// When the last usable frame was decoded; at first, when this was made.
   Clock::time_point last_frame() const { return last_frame_; }
 
  private:
-  void receive(const std::stop_token& stop, std::optional<Decoder>& decoder);
-  Duration answer_timeout() const;
+  /// How the present connection's video fares in the decoder.
+  struct Health {
+    Clock::time_point waiting_since = Clock::now();  ///< For a frame that is free of damage.
+    int failed_packets = 0;                          ///< Since the last usable frame.
+    Clock::time_point failing_since;
+    bool saw_damage = false;
+  };
+
+  void receive(PacketQueue& queue, const std::stop_token& stop, std::optional<Decoder>& decoder);
   void decode(const Packet& packet, std::optional<Decoder>& decoder);
-  void note_fruitless(const Packet& packet);
-  void report(Decoder::Yield yield, const Decoder& decoder);
-  void report(Decoded decoded, const Decoder& decoder);
+  void check_health(Duration stall_timeout);
+  void report(DecodeResult result, const Decoder& decoder);
+  void report(DecodedFrame decoded, const Decoder& decoder);
   void drop(int frames, DropReason reason);
 
   const SourceSettings settings_;
   const DecodeTarget target_;
   SourceObserver& observer_;
+  StallDetector stall_detector_;
+  TransportHistory transport_history_;
   StreamClock clock_{StreamClock::Pace::live};
   RateLimit rate_limit_;
+  Health health_;
+  Duration keyframe_timeout_;
   std::optional<StreamInfo> announced_;
-  bool after_reconnect_ = false;         ///< Waits for a frame that is not dropped.
-  std::optional<Duration> answer_time_;  ///< How long the source last took to answer.
-  int fruitless_packets_ = 0;            ///< Since the last that gave a frame.
-  Clock::time_point fruitless_since_;
+  bool after_reconnect_ = false;  ///< Stays set until a frame is delivered.
   Clock::time_point last_frame_ = Clock::now();
 };
 

@@ -89,7 +89,7 @@ TEST(CameraPassword, StaysOutOfEveryFailuresMessage) {
                             {.user = "admin", .password = "hunter%41"});
     const WebCamera web(password);
     web.folder.write("a.m3u8",
-                     "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\ngone.ts\n#EXT-X-ENDLIST\n");
+                     "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\nsesame.ts\n#EXT-X-ENDLIST\n");
     const auto srt = StreamServer::srt(write_footage(web.folder / "a.mp4"), "open-sesame");
     const int closed = free_port();
     struct Failure {
@@ -99,8 +99,9 @@ TEST(CameraPassword, StaysOutOfEveryFailuresMessage) {
         {"escape", {with_login(camera.url(), "hunter%41"), "write a literal % as %25"}},
         {"http_denied",
          {with_login(local_url("http", web.port(), "/video"), "hunter2"), "access denied"}},
-        {"segment", {with_login(local_url("http", web.port(), "/a.m3u8"), password), "gone.ts"}},
+        {"segment", {with_login(local_url("http", web.port(), "/a.m3u8"), password), "segment"}},
         {"in_path", {local_url("rtsp", closed, "/user=admin&password=hunter2"), "refused"}},
+        {"bare_token", {local_url("rtsp", closed, "/sesame;auth=hunter"), "refused"}},
         {"in_query", {local_url("http", closed, "/video?pwd=hunter2"), "refused"}},
         {"stream_key", {local_url("rtmp", closed, "/live/sesame"), "refused"}},
         {"rtsp_name", {with_login("rtsp://camera.invalid/a", password), "camera.invalid"}},

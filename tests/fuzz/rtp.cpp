@@ -1,17 +1,35 @@
-// The access units that an RTP depayloader puts out.
+// The RTP packets of one track. The first byte picks its format, and a length comes before each.
 
-#include "ingest/rtsp/rtp_frames.hpp"
+#include <array>
+
+#include "ingest/decode/damage_tracker.hpp"
+#include "ingest/rtsp/rtp/receiver.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 void cutwater::fuzz::try_input(std::string_view input) {
-  const std::span bytes(reinterpret_cast<const std::uint8_t*>(input.data()), input.size());
-  for (const CodecId codec : {CodecId::h264, CodecId::hevc, CodecId::mjpeg}) {
-    ingest::RtpFrames frames(codec);
-    for (const auto unit : {bytes.first(bytes.size() / 2), bytes.subspan(bytes.size() / 2)}) {
-      if (unit.empty()) continue;
-      frames.on_sequence_number(unit.front());
-      const auto packet = frames.assemble(unit, unit.back() * 0x0101'0101U);
-      if (packet) require(packet->payload.size() >= unit.size());
+  if (input.empty()) return;
+  const auto choice = static_cast<std::uint8_t>(input[0]);
+  input.remove_prefix(1);
+  constexpr std::array encodings{"h264", "h265", "jpeg", "h264"};
+  ingest::SdpTrack track{.encoding = encodings.at(choice % 4),
+                         .clock_rate = choice & 4 ? 1 : 90'000};
+  if (choice & 8) track.parameters = "sprop-max-don-diff=1";
+  if (choice >= 0xf0) track.crypto = "1 AES_CM_128_HMAC_SHA1_32 inline:" + std::string(40, 'k');
+
+  ingest::DamageTracker tracker;
+  ingest::RtpReceiver receiver(track, (choice & 16) != 0, [&](const Packet& packet) {
+    require(packet.payload.size() > 0 && packet.format != nullptr);
+    const auto position = tracker.add(packet);
+    require(position.depends_from <= position.index);
+  });
+  try {
+    for (Clock::time_point now; !input.empty(); now += std::chrono::milliseconds(30)) {
+      const std::string bytes(input.substr(1, static_cast<std::uint8_t>(input[0])));
+      input.remove_prefix(1 + bytes.size());
+      receiver.push(bytes, now);
+      receiver.expire(now);
     }
+  } catch (const Error& error) {
+    require(std::string_view(error.what()).starts_with("the camera announces"));
   }
 }

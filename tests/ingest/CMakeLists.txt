@@ -1,4 +1,4 @@
-pkg_check_modules(INGEST_TESTS REQUIRED IMPORTED_TARGET libavcodec)
+pkg_check_modules(INGEST_TESTS REQUIRED IMPORTED_TARGET libavcodec glib-2.0)
 
 cutwater_tests(ingest cutwater_ingest cutwater_test_support PkgConfig::INGEST_TESTS)
 

@@ -62,24 +62,26 @@ TEST(Address, RefusesWhatItCannotReadWithoutQuotingIt) {
   }
 }
 
-TEST(Address, HidesSecretsOutsideTheCredentials) {
-  const auto shown = [](const char* url) { return Address::parse(url).shown(); };
-  EXPECT_EQ(shown("rtsp://a:b@127.0.0.1/main"), "rtsp://127.0.0.1/main");
-  EXPECT_EQ(shown("http://127.0.0.1/v.cgi?u=a&p=b"), "http://127.0.0.1/v.cgi?***");
-  EXPECT_EQ(shown("rtsp://127.0.0.1/user=a_Password=b.sdp?x"),
-            "rtsp://127.0.0.1/user=a_Password=***?***");
-  EXPECT_EQ(shown("rtmp://127.0.0.1/live/abc"), "rtmp://127.0.0.1/live/***");
+TEST(Address, ShowsOnlyTheSchemeTheHostAndThePort) {
+  for (const char* rest :
+       {"", "/", "/main", "/psw=b", "/a;auth=b", "/0123abcd", "?p=b", "/a?p=/b"}) {
+    EXPECT_EQ(Address::parse(std::string("rtsp://a:b@[::1]:554") + rest).shown(),
+              "rtsp://[::1]:554");
+  }
+  EXPECT_EQ(Address::parse("/srv/a?b.mp4").shown(), "/srv/a?b.mp4");
 }
 
 TEST(Address, ScrubsALibrarysMessage) {
-  const Address address = Address::parse("http://admin:p ss@127.0.0.1/a?token=t0k");
+  const Address address = Address::parse("http://admin:p ss@127.0.0.1/t0k%21en/a.m3u8?key=v4lue");
   EXPECT_EQ(address.scrubbed("cannot open " + address.with_credentials() + " with p ss"),
-            "cannot open http://admin:***@127.0.0.1/a?*** with ***");
+            "cannot open http://127.0.0.1 with ***");
+  EXPECT_EQ(address.scrubbed("failed on 'https://u:p@127.0.0.2:8/signed/1.ts?s=2'; v4lue, t0k!en"),
+            "failed on 'https://127.0.0.2:8'; ***, ***");
 }
 
 TEST(Address, LeavesNoGapsThatSpellAShortSecret) {
   EXPECT_EQ(Address::parse("rtmp://127.0.0.1/live/a").scrubbed("cannot play /live/a"),
-            "cannot play /live/***");
+            "cannot play /***/***");
 }
 
 /// Up to ten of the characters that mean something in a URL, or that are often mishandled.

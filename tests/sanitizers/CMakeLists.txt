@@ -11,10 +11,10 @@ set(sources
   core/base/io_thread core/base/log core/base/time core/picture/buffer_pool
   pipeline/frame_ring pipeline/scheduler pipeline/workers
   media/ffmpeg/convert media/ffmpeg/handles media/packet
-  ingest/live/packet_queue ingest/rtsp/rtp_frames
+  ingest/live/packet_queue ingest/live/stall_detector
   output/fanout/queued_sink output/fanout/reporter
   tests/core/buffer_pool_test tests/pipeline/scheduler_test
-  tests/ingest/packet_queue_test tests/output/queue_test)
+  tests/ingest/live/packet_queue_test tests/output/queue_test)
 list(TRANSFORM sources REPLACE .+ ${PROJECT_SOURCE_DIR}/\\0.cpp)
 
 add_executable(thread-tests ${sources})

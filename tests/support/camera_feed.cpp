@@ -15,40 +15,41 @@
 namespace cutwater::test {
 namespace {
 
-using Camera = std::shared_ptr<TestCamera::State>;
+using SharedState = std::shared_ptr<TestCamera::State>;
 
-/// Spoils a payloader's RTP packets as the camera's faults say. It lives on the payloader's pad.
-class Saboteur {
+/// Applies the camera's faults to a payloader's RTP packets. It lives on the payloader's pad.
+class FaultInjector {
  public:
-  static void attach(GstElement* payloader, Camera camera) {
+  static void attach(GstElement* payloader, SharedState camera) {
     GstPad* pad = gst_element_get_static_pad(payloader, "src");
     gst_pad_add_probe(
         pad, GstPadProbeType(GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_BUFFER_LIST),
         [](GstPad*, GstPadProbeInfo* info, gpointer self) {
-          return static_cast<Saboteur*>(self)->pass(info);
+          return static_cast<FaultInjector*>(self)->pass(info);
         },
-        new Saboteur(std::move(camera)),
-        [](gpointer self) { delete static_cast<Saboteur*>(self); });
+        new FaultInjector(std::move(camera)),
+        [](gpointer self) { delete static_cast<FaultInjector*>(self); });
     gst_object_unref(pad);
   }
 
  private:
-  explicit Saboteur(Camera camera) : camera_(std::move(camera)) {}
+  explicit FaultInjector(SharedState camera) : camera_(std::move(camera)) {}
 
   GstPadProbeReturn pass(GstPadProbeInfo* info) {
-    const Faults faults = camera_->now().faults;
+    const Faults faults = camera_->current().faults;
     if (!faults.frozen_clock && faults.clock_offset == Duration{} && faults.lose_every == 0 &&
         faults.garble_every == 0 && faults.swap_every == 0) {
       return GST_PAD_PROBE_OK;
     }
     if (info->type & GST_PAD_PROBE_TYPE_BUFFER) {
       info->data = gst_buffer_make_writable(GST_PAD_PROBE_INFO_BUFFER(info));
-      return spoil(GST_PAD_PROBE_INFO_BUFFER(info), faults) ? GST_PAD_PROBE_OK : GST_PAD_PROBE_DROP;
+      return inject(GST_PAD_PROBE_INFO_BUFFER(info), faults) ? GST_PAD_PROBE_OK
+                                                             : GST_PAD_PROBE_DROP;
     }
     GstBufferList* list = gst_buffer_list_make_writable(GST_PAD_PROBE_INFO_BUFFER_LIST(info));
     info->data = list;
     for (guint i = 0; i < gst_buffer_list_length(list);) {
-      if (!spoil(gst_buffer_list_get_writable(list, i), faults)) {
+      if (!inject(gst_buffer_list_get_writable(list, i), faults)) {
         gst_buffer_list_remove(list, i, 1);
         continue;
       }
@@ -62,7 +63,7 @@ class Saboteur {
   }
 
   /// Returns whether the packet is to be sent.
-  bool spoil(GstBuffer* packet, const Faults& faults) {
+  bool inject(GstBuffer* packet, const Faults& faults) {
     GstRTPBuffer rtp = GST_RTP_BUFFER_INIT;
     gst_rtp_buffer_map(packet, GST_MAP_READWRITE, &rtp);
     const auto offset = static_cast<std::int64_t>(to_seconds(faults.clock_offset) * 90'000);
@@ -78,7 +79,7 @@ class Saboteur {
     return faults.lose_every == 0 || packets_ % faults.lose_every != 0;
   }
 
-  Camera camera_;
+  SharedState camera_;
   long packets_ = 0;
 };
 
@@ -87,14 +88,14 @@ void hide_parameter_sets(GstStructure* track) {
                               nullptr);
 }
 
-void call_it_metadata(GstStructure* track) {
+void describe_as_metadata(GstStructure* track) {
   gst_structure_set(track, "media", G_TYPE_STRING, "application", "payload", G_TYPE_INT, 107,
                     "encoding-name", G_TYPE_STRING, "VND.ONVIF.METADATA", nullptr);
 }
 
 /// Changes what the session description says of a payloader's track.
 template <void (*edit)(GstStructure*)>
-void redescribe(GstElement* payloader) {
+void edit_description(GstElement* payloader) {
   const auto probe = [](GstPad*, GstPadProbeInfo* info, gpointer) {
     GstEvent* event = GST_PAD_PROBE_INFO_EVENT(info);
     if (GST_EVENT_TYPE(event) != GST_EVENT_CAPS) return GST_PAD_PROBE_OK;
@@ -127,11 +128,11 @@ Clock::time_point first_due(const CameraOptions& options) {
 }
 
 void play(const std::stop_token& stop, GstAppSrc* source, TestCamera::State& camera) {
-  std::shared_ptr<const Clip> clip = camera.now().clip;
+  std::shared_ptr<const Clip> clip = camera.current().clip;
   std::size_t index = camera.options.first_frame;
   const Clock::time_point start = first_due(camera.options);
   for (Duration elapsed{}; sleep_until(start + elapsed, stop); elapsed += clip->frame_interval) {
-    const auto [wanted, faults] = camera.now();
+    const auto [wanted, faults] = camera.current();
     if (faults.stalled || (faults.uneven && elapsed / clip->frame_interval % 8 >= 5)) continue;
     if (wanted != clip && wanted->codec == clip->codec) {
       clip = wanted;
@@ -175,9 +176,9 @@ void feed(GstRTSPMedia* media, std::shared_ptr<TestCamera::State> camera) {
   GstElement* bin = gst_rtsp_media_get_element(media);
   const CameraOptions& options = camera->options;
   const auto payloader = payloader_of(bin, video_track(options));
-  Saboteur::attach(payloader.get(), camera);
-  if (!options.parameter_sets_in_sdp) redescribe<hide_parameter_sets>(payloader.get());
-  if (options.metadata_first) redescribe<call_it_metadata>(payloader_of(bin, 0).get());
+  FaultInjector::attach(payloader.get(), camera);
+  if (!options.parameter_sets_in_sdp) edit_description<hide_parameter_sets>(payloader.get());
+  if (options.metadata_first) edit_description<describe_as_metadata>(payloader_of(bin, 0).get());
   if (options.first_timestamp) {
     g_object_set(payloader.get(), "timestamp-offset", *options.first_timestamp, nullptr);
   }

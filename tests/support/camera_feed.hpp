@@ -11,19 +11,19 @@ namespace cutwater::test {
 
 /// What a camera shares with its server's threads, which may outlive it by a moment.
 struct TestCamera::State {
-  struct Programme {
+  struct Content {
     std::shared_ptr<const Clip> clip;
     Faults faults;
   };
 
-  Programme now() const {
+  Content current() const {
     const std::lock_guard lock(mutex);
-    return programme;
+    return content;
   }
 
   CameraOptions options;
   mutable std::mutex mutex;
-  Programme programme;
+  Content content;
   std::atomic<int> connections = 0;
   std::atomic<int> failed_logins = 0;
   std::atomic<long> frames_sent = 0;

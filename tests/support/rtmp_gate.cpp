@@ -27,16 +27,16 @@ std::string digest(const std::string& text) {
 }
 
 /// A short string in AMF, less its type.
-std::string counted(const std::string& text) {
+std::string amf_string(const std::string& text) {
   return "\0"s + static_cast<char>(text.size()) + text;
 }
 
-class Caller {
+class RtmpPeer {
  public:
-  Caller(GIOStream* stream, GCancellable* cancel) : stream_(stream), cancel_(cancel) {}
+  RtmpPeer(GIOStream* stream, GCancellable* cancel) : stream_(stream), cancel_(cancel) {}
 
   /// Shakes hands, and returns the `connect` command that follows.
-  std::string greet() {
+  std::string handshake() {
     read(1 + handshake_bytes);
     write('\3' + std::string(2 * handshake_bytes, '\0'));
     read(handshake_bytes);
@@ -50,13 +50,13 @@ class Caller {
 
   void refuse(const std::string& why) {
     const std::string first_call = "\0\x3f\xf0\0\0\0\0\0\0"s;
-    const std::string reply = '\2' + counted("_error") + first_call + "\5\3" +
-                              counted("description") + '\2' + counted(why) + "\0\0\x09"s;
+    const std::string reply = '\2' + amf_string("_error") + first_call + "\5\3" +
+                              amf_string("description") + '\2' + amf_string(why) + "\0\0\x09"s;
     write("\3\0\0\0\0\0"s + static_cast<char>(reply.size()) + "\x14\0\0\0\0"s + reply);
   }
 
  private:
-  /// Zeros stand in for what a caller that has hung up did not send.
+  /// Zeros stand in for what a client that has hung up did not send.
   std::string read(std::size_t size) {
     std::string bytes(size, '\0');
     g_input_stream_read_all(g_io_stream_get_input_stream(stream_), bytes.data(), size, nullptr,
@@ -73,9 +73,9 @@ class Caller {
   GCancellable* cancel_;
 };
 
-/// A login takes three calls: a bare one, one with the user, and one with the proof.
-std::string verdict(const std::string& command, const std::string& user,
-                    const std::string& password) {
+/// A login takes three connections: a bare one, one with the user, and one with the proof.
+std::string refusal_for(const std::string& command, const std::string& user,
+                        const std::string& password) {
   if (command.find("authmod=") == std::string::npos) return "code=403 need auth; authmod=adobe";
   const auto challenge = command.find("challenge=");
   if (challenge == std::string::npos) {
@@ -103,8 +103,8 @@ RtmpGate::RtmpGate(const std::string& user, const std::string& password) : port_
     const std::stop_callback on_stop(stop, [&] { g_cancellable_cancel(cancel.get()); });
     while (const Owned<GSocketConnection, g_object_unref> call{
         g_socket_listener_accept(listener.get(), nullptr, cancel.get(), nullptr)}) {
-      Caller caller(G_IO_STREAM(call.get()), cancel.get());
-      caller.refuse(verdict(caller.greet(), user, password));
+      RtmpPeer peer(G_IO_STREAM(call.get()), cancel.get());
+      peer.refuse(refusal_for(peer.handshake(), user, password));
     }
   });
 }

@@ -13,30 +13,32 @@
 namespace cutwater::test {
 namespace {
 
-using Camera = std::shared_ptr<TestCamera::State>;
+using SharedState = std::shared_ptr<TestCamera::State>;
 
 constexpr const char* mount_point = "/stream";
 constexpr const char* role = "viewer";
 
-/// Connects a handler whose data is a handle on the camera's state.
+/// Connects a signal handler whose user data shares the camera's state.
 template <class Handler>
-void connect(gpointer object, const char* signal, Handler* handler, const Camera& camera) {
+void connect(gpointer object, const char* signal, Handler* handler, const SharedState& camera) {
   g_signal_connect_data(
-      object, signal, G_CALLBACK(handler), new Camera(camera),
-      [](gpointer data, GClosure*) { delete static_cast<Camera*>(data); }, GConnectFlags{});
+      object, signal, G_CALLBACK(handler), new SharedState(camera),
+      [](gpointer data, GClosure*) { delete static_cast<SharedState*>(data); }, GConnectFlags{});
 }
 
-void on_media(GstRTSPMediaFactory*, GstRTSPMedia* media, Camera* camera) { feed(media, *camera); }
+void on_media(GstRTSPMediaFactory*, GstRTSPMedia* media, SharedState* camera) {
+  feed(media, *camera);
+}
 
 /// A deaf camera holds the client's thread until either side hangs up.
-GstRTSPStatusCode on_options(GstRTSPClient* client, GstRTSPContext*, Camera* camera) {
-  if (!(*camera)->now().faults.deaf) return GST_RTSP_STS_OK;
+GstRTSPStatusCode on_options(GstRTSPClient* client, GstRTSPContext*, SharedState* camera) {
+  if (!(*camera)->current().faults.deaf) return GST_RTSP_STS_OK;
   GSocket* socket = gst_rtsp_connection_get_read_socket(gst_rtsp_client_get_connection(client));
   g_socket_condition_wait(socket, G_IO_IN, nullptr, nullptr);
   return GST_RTSP_STS_OK;
 }
 
-void on_reply(GstRTSPClient*, GstRTSPContext* context, GstRTSPMessage* reply, Camera* camera) {
+void on_reply(GstRTSPClient*, GstRTSPContext* context, GstRTSPMessage* reply, SharedState* camera) {
   if (reply->type == GST_RTSP_MESSAGE_RESPONSE &&
       reply->type_data.response.code == GST_RTSP_STS_UNAUTHORIZED &&
       gst_rtsp_message_get_header(context->request, GST_RTSP_HDR_AUTHORIZATION, nullptr, 0) ==
@@ -45,8 +47,8 @@ void on_reply(GstRTSPClient*, GstRTSPContext* context, GstRTSPMessage* reply, Ca
   }
 }
 
-/// Ends what goes over UDP too. From any thread but the client's own, this would race with its end.
-void on_closed(GstRTSPClient* client, Camera*) {
+/// Removes the client's sessions, so that UDP stops too. This is safe only on the client's thread.
+void on_closed(GstRTSPClient* client, SharedState*) {
   GstRTSPSessionPool* pool = gst_rtsp_client_get_session_pool(client);
   GList* sessions = gst_rtsp_client_session_filter(client, nullptr, nullptr);
   for (GList* session = sessions; session != nullptr; session = session->next) {
@@ -56,7 +58,7 @@ void on_closed(GstRTSPClient* client, Camera*) {
   g_object_unref(pool);
 }
 
-void on_client(GstRTSPServer*, GstRTSPClient* client, Camera* camera) {
+void on_client(GstRTSPServer*, GstRTSPClient* client, SharedState* camera) {
   ++(*camera)->connections;
   connect(client, "pre-options-request", on_options, *camera);
   connect(client, "send-message", on_reply, *camera);
@@ -65,7 +67,7 @@ void on_client(GstRTSPServer*, GstRTSPClient* client, Camera* camera) {
   g_socket_set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1, nullptr);
 }
 
-void guard(GstRTSPServer* server, const CameraOptions& options) {
+void require_login(GstRTSPServer* server, const CameraOptions& options) {
   GstRTSPAuth* auth = gst_rtsp_auth_new();
   GstRTSPToken* token =
       gst_rtsp_token_new(GST_RTSP_TOKEN_MEDIA_FACTORY_ROLE, G_TYPE_STRING, role, nullptr);
@@ -93,13 +95,13 @@ void guard(GstRTSPServer* server, const CameraOptions& options) {
 
 }  // namespace
 
-/// One spell of listening, with the thread that accepts connections.
+/// The listening server, with the thread that accepts connections. `stop` destroys it.
 class TestCamera::Server {
  public:
-  Server(int port, const Camera& camera) {
+  Server(int port, const SharedState& camera) {
     gst_rtsp_server_set_address(server_, "127.0.0.1");
     gst_rtsp_server_set_service(server_, std::to_string(port).c_str());
-    guard(server_, camera->options);
+    require_login(server_, camera->options);
     connect(server_, "client-connected", on_client, camera);
     mount(camera);
 
@@ -128,10 +130,10 @@ class TestCamera::Server {
   }
 
   /// Offers the camera's present clip to the clients that come from now on.
-  void mount(const Camera& camera) {
+  void mount(const SharedState& camera) {
     GstRTSPMediaFactory* factory = gst_rtsp_media_factory_new();
     gst_rtsp_media_factory_set_launch(
-        factory, feed_description(*camera->now().clip, camera->options).c_str());
+        factory, feed_description(*camera->current().clip, camera->options).c_str());
     gst_rtsp_media_factory_add_role(factory, role, GST_RTSP_PERM_MEDIA_FACTORY_ACCESS,
                                     G_TYPE_BOOLEAN, TRUE, GST_RTSP_PERM_MEDIA_FACTORY_CONSTRUCT,
                                     G_TYPE_BOOLEAN, TRUE, nullptr);
@@ -163,7 +165,7 @@ TestCamera::TestCamera(std::shared_ptr<const Clip> clip, CameraOptions options)
     : port_(free_port()), state_(std::make_shared<State>()) {
   gst_init(nullptr, nullptr);
   state_->options = std::move(options);
-  state_->programme.clip = std::move(clip);
+  state_->content.clip = std::move(clip);
   start();
 }
 
@@ -186,13 +188,13 @@ void TestCamera::hang_up() {
 
 void TestCamera::set_faults(const Faults& faults) {
   const std::lock_guard lock(state_->mutex);
-  state_->programme.faults = faults;
+  state_->content.faults = faults;
 }
 
 void TestCamera::set_clip(std::shared_ptr<const Clip> clip) {
   {
     const std::lock_guard lock(state_->mutex);
-    state_->programme.clip = std::move(clip);
+    state_->content.clip = std::move(clip);
   }
   if (server_) server_->mount(state_);
 }

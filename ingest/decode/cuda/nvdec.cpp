@@ -63,7 +63,7 @@ class CudaNvdec final : public Nvdec {
 
   Picture planes_of(const AVFrame& surface) override {
     const gpu::Nv12 from = visible_part(surface);
-    // By now the decoder has taken its surfaces, and must give them back if they were too many.
+    // The decoder has now allocated its surfaces. If that left too little, software takes over.
     if (std::exchange(size_, from.y.size()) != from.y.size() &&
         gpu::spare_bytes() < first_pictures * from.y.size().area() * 3 / 2) {
       throw Error("too little GPU memory is free for NVDEC");

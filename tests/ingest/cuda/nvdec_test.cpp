@@ -46,8 +46,8 @@ class Nvdec : public testing::Test {
 
   /// Decodes a file both ways, expects the same but for `tolerance`, and describes NVDEC's attempt.
   static ingest::StreamInfo compare_with_software(const path& file, int tolerance = 0) {
-    ingest::FileReader tried(file, on_gpu(), DecoderChoice::nvdec);
-    ingest::FileReader software(file, {}, DecoderChoice::software);
+    ingest::FileReader tried(file, on_gpu(), {DecoderChoice::nvdec});
+    ingest::FileReader software(file, {}, {DecoderChoice::software});
     while (const auto expected = software.next()) {
       const Frame frame = tried.next().value();
       EXPECT_EQ(frame.timing.time, expected->timing.time);

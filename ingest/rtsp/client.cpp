@@ -1,0 +1,102 @@
+#include "ingest/rtsp/client.hpp"
+
+#include <fmt/core.h>
+
+#include "core/settings/text.hpp"
+#include "ingest/live/connection.hpp"
+
+namespace cutwater::ingest {
+namespace {
+
+/// A space or a line break would end the request's first line.
+std::string escape_blanks(std::string_view uri) {
+  std::string escaped;
+  for (const char letter : uri) {
+    const bool blank = static_cast<unsigned char>(letter) <= ' ';
+    escaped += blank ? fmt::format("%{:02X}", int{letter}) : std::string(1, letter);
+  }
+  return escaped;
+}
+
+}  // namespace
+
+RtspClient::RtspClient(Url url, const SourceSettings& settings, const std::stop_token& stop,
+                       Handlers handlers)
+    : url_(std::move(url)),
+      settings_(settings),
+      stop_(stop),
+      handlers_(std::move(handlers)),
+      authenticator_(url_.user, url_.password),
+      socket_(std::in_place, url_, settings.ca_file, stop) {}
+
+RtspMessage RtspClient::request(std::string_view method, const std::string& uri,
+                                const std::string& headers) {
+  while (true) {
+    send(method, uri, headers);
+    // Replies are matched by their order, because some cameras get CSeq wrong.
+    std::optional<RtspMessage> reply;
+    while (!reply) reply = receive(Clock::time_point::max());
+    handlers_.on_reply();
+    const bool repeat = needs_repeat(*reply);
+    if (!repeat && (reply->status == 401 || reply->status == 403)) {
+      throw AccessDenied(settings_.address);
+    }
+    if (reply->status / 100 == 3 && !reply->header("location").empty()) {
+      throw Redirect(std::string(reply->header("location")));
+    }
+    if (method == "SETUP" && reply->succeeded() && session_.empty()) {
+      session_ = reply->header("session");
+    }
+    if (session_.empty() && lower_case(reply->header("connection")) == "close") {
+      socket_.emplace(url_, settings_.ca_file, stop_);
+      parser_ = {};
+    }
+    if (!repeat) return std::move(*reply);
+  }
+}
+
+bool RtspClient::needs_repeat(const RtspMessage& reply) {
+  if (reply.status == 401) return authenticator_.take_challenge(reply);
+  authenticator_.note_accepted(reply);
+  return false;
+}
+
+void RtspClient::send(std::string_view method, std::string_view uri, std::string_view headers) {
+  const std::string target = escape_blanks(uri);
+  std::string_view session = session_;
+  const std::string_view id = take_until(session, ";");
+  socket_->send(fmt::format("{} {} RTSP/1.0\r\nCSeq: {}\r\nUser-Agent: cutwater\r\n{}{}{}\r\n",
+                            method, target, ++request_number_, headers,
+                            id.empty() ? "" : fmt::format("Session: {}\r\n", id),
+                            authenticator_.header_for(method, target)));
+}
+
+std::optional<RtspMessage> RtspClient::receive(Clock::time_point deadline,
+                                               std::span<const int> other) {
+  if (auto reply = next_reply()) return reply;
+  parser_.feed(socket_->receive(deadline, other));
+  return next_reply();
+}
+
+std::optional<RtspMessage> RtspClient::next_reply() {
+  while (std::optional<RtspParser::Item> item = parser_.next()) {
+    if (const auto* packet = std::get_if<InterleavedPacket>(&*item)) {
+      handlers_.on_packet(*packet);
+    } else if (auto& message = std::get<RtspMessage>(*item); !message.method.empty()) {
+      answer(message);
+    } else if (message.status / 100 != 1) {
+      return std::move(message);
+    }
+  }
+  return std::nullopt;
+}
+
+/// Some cameras ask whether we are still there.
+void RtspClient::answer(const RtspMessage& request) {
+  const bool ping = request.method == "OPTIONS" || request.method.ends_with("_PARAMETER");
+  socket_->send(fmt::format("RTSP/1.0 {}\r\nCSeq: {}\r\n\r\n",
+                            ping ? "200 OK" : "501 Not Implemented",
+                            leading_number(request.header("cseq")).value_or(0)));
+}
+
+}  // namespace cutwater::ingest

@@ -1,0 +1,77 @@
+#include "ingest/rtsp/rtp/receiver.hpp"
+
+#include <algorithm>
+
+#include "media/ffmpeg/convert.hpp"
+
+namespace cutwater::ingest {
+namespace {
+
+constexpr Duration udp_gap_wait = std::chrono::milliseconds(100);
+
+class PayloadForwarder final : public Depacketizer {
+ public:
+  explicit PayloadForwarder(PacketHandler handler) : handler_(std::move(handler)) {}
+
+  void push(const RtpPacket& packet) override {
+    handler_({.payload = Payload(std::string(packet.payload))});
+  }
+
+ private:
+  PacketHandler handler_;
+};
+
+std::unique_ptr<Depacketizer> make_depacketizer(const SdpTrack& track, PacketHandler handler) {
+  if (track.encoding == "jpeg") return make_jpeg_depacketizer(track, std::move(handler));
+  if (track.encoding == "mp2t") return std::make_unique<PayloadForwarder>(std::move(handler));
+  const CodecId codec = track.encoding == "h264" ? CodecId::h264 : CodecId::hevc;
+  return make_nal_depacketizer(codec, track, std::move(handler));
+}
+
+}  // namespace
+
+bool RtpReceiver::holds_video(const SdpTrack& track) {
+  const std::string& name = track.encoding;
+  return name == "h264" || name == "h265" || name == "hevc" || name == "jpeg" || name == "mp2t";
+}
+
+RtpReceiver::RtpReceiver(const SdpTrack& track, bool over_tcp, PacketHandler handler)
+    : payload_type_(track.payload_type),
+      clock_rate_(track.clock_rate),
+      decrypter_(SrtpDecrypter::from_sdp(track.crypto)),
+      sequencer_(over_tcp ? Duration{} : udp_gap_wait,
+                 [this](const RtpPacket& packet) { on_next(packet); }),
+      depacketizer_(make_depacketizer(track, std::move(handler))) {}
+
+bool RtpReceiver::push(std::string_view bytes, Clock::time_point now) {
+  const auto packet = RtpPacket::parse(decrypter_ ? decrypter_->decrypt(bytes) : bytes, now);
+  if (!packet) return false;
+  if (packet->payload_type != payload_type_) {
+    sequencer_.skip(packet->number);
+    return false;
+  }
+  sequencer_.push(*packet);
+  return true;
+}
+
+Clock::time_point RtpReceiver::deadline() const {
+  // While a gap is open, the rest of the frame may be among the packets that wait behind it.
+  const Clock::time_point gap = sequencer_.deadline();
+  return gap != Clock::time_point::max() ? gap : depacketizer_->deadline();
+}
+
+void RtpReceiver::expire(Clock::time_point now) {
+  sequencer_.expire(now);
+  if (now >= deadline()) depacketizer_->flush();
+}
+
+void RtpReceiver::on_next(RtpPacket packet) {
+  // The signed difference carries the time past the wrap of 32 bits, and back for B-frames.
+  ticks_ += static_cast<std::int32_t>(packet.timestamp - static_cast<std::uint32_t>(ticks_));
+  const auto time = ffmpeg::to_duration(ticks_, {1, clock_rate_});
+  if (!time || std::chrono::abs(*time) > Duration::max() / 8) ticks_ = 0;
+  packet.time = ticks_ == 0 ? Duration{} : *time;
+  depacketizer_->push(packet);
+}
+
+}  // namespace cutwater::ingest

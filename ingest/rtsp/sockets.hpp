@@ -1,0 +1,84 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <span>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <gio/gio.h>
+
+#include "core/base/error.hpp"
+#include "core/base/owned.hpp"
+#include "core/base/time.hpp"
+#include "core/net/url.hpp"
+
+namespace cutwater::ingest {
+
+template <class T>
+using GioPtr = Owned<T, g_object_unref>;
+
+class ConnectionClosed : public Error {
+ public:
+  ConnectionClosed() : Error("the camera closed the connection") {}
+};
+
+/// The TCP or TLS connection to a camera. It belongs to one thread. A request on `stop` ends any
+/// wait with an Error, even that for a name lookup.
+class CameraSocket {
+ public:
+  CameraSocket(const Url& url, const std::filesystem::path& ca_file, const std::stop_token& stop);
+  ~CameraSocket();
+
+  /// Never waits: requests are so short that they fit in the socket's buffer.
+  void send(std::string_view bytes);
+  /// Waits for bytes, for the deadline, or for one of the `other` descriptors to become readable.
+  /// The result may be empty, and is valid until the next call.
+  std::string_view receive(Clock::time_point deadline, std::span<const int> other = {});
+
+  GioPtr<GInetAddress> local_address() const;
+  GioPtr<GInetAddress> remote_address() const;
+
+ private:
+  void start_tls(GSocketConnectable* server, const std::filesystem::path& ca_file);
+  GSocket* socket() const { return g_socket_connection_get_socket(tcp_.get()); }
+  GIOStream* stream() const { return tls_ ? tls_.get() : G_IO_STREAM(tcp_.get()); }
+
+  GioPtr<GCancellable> cancel_{g_cancellable_new()};
+  std::stop_callback<std::function<void()>> on_stop_;
+  GioPtr<GSocketConnection> tcp_;
+  GioPtr<GIOStream> tls_;
+  GTlsCertificateFlags certificate_faults_{};
+  int cancel_descriptor_ = -1;
+  bool tls_has_more_ = false;  ///< TLS may hold bytes of which the socket no longer knows.
+  std::vector<char> buffer_;
+};
+
+/// The UDP ports on which one track's RTP and RTCP arrive. It belongs to one thread.
+class UdpPorts {
+ public:
+  /// Takes a free even port for RTP, and the next one for RTCP.
+  static UdpPorts unicast(const CameraSocket& camera);
+  /// Joins a group, on the network interface that leads to the camera.
+  static UdpPorts multicast(const CameraSocket& camera, const std::string& group, int port);
+
+  int rtp_port() const { return rtp_port_; }
+  int descriptor() const { return g_socket_get_fd(rtp_.get()); }
+
+  /// Sends from both ports to the camera's, which opens the way back through a NAT.
+  void aim_at(const CameraSocket& camera, int rtp_port, int rtcp_port);
+  /// Sends an RTCP receiver report. Some cameras end a session that sends none.
+  void send_report();
+  /// Passes on each datagram that waits on the RTP port.
+  void receive(const std::function<void(std::string_view)>& handler);
+
+ private:
+  GioPtr<GSocket> rtp_;
+  GioPtr<GSocket> rtcp_;
+  GioPtr<GSocketAddress> report_to_;
+  int rtp_port_ = 0;
+};
+
+}  // namespace cutwater::ingest

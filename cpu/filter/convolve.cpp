@@ -64,8 +64,8 @@ void correlate_in_passes(Plane padded, Plane to, const LinearFilter::Passes& pas
 struct Correlation {
   LinearFilter filter;
 
-  void apply(Plane from, Plane to, Component component, Context& context) const {
-    const Rounding& rounding = component == Component::y ? filter.luma : filter.chroma;
+  void apply(Plane from, Plane to, ColorComponent component, Context& context) const {
+    const Rounding& rounding = component == ColorComponent::y ? filter.luma : filter.chroma;
     const OwnedPlane padded = with_side_margins(from, filter.kernel.size.width / 2, context);
     if (filter.passes) {
       correlate_in_passes(padded, to, *filter.passes, rounding, context);

@@ -16,7 +16,7 @@ struct OpenCvBlur {
     return gaussian.sigma == 0 && gaussian.size.width <= 7 && gaussian.size.height <= 7;
   }
 
-  void apply(Plane from, Plane to, Component /*component*/, Context& /*context*/) const {
+  void apply(Plane from, Plane to, ColorComponent /*component*/, Context& /*context*/) const {
     const auto view = [](Plane plane) {
       return cv::Mat(plane.height, plane.width, CV_8U, plane.data, plane.stride);
     };

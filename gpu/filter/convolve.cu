@@ -13,12 +13,14 @@ template <class Round>
 struct Roundings {
   Round luma, chroma;
 
-  Round operator[](Component component) const { return component == Component::y ? luma : chroma; }
+  Round operator[](ColorComponent component) const {
+    return component == ColorComponent::y ? luma : chroma;
+  }
 };
 
 /// A frame's planes do not depend on each other.
-Order order_of(Component component) {
-  return component == Component::y ? Order::after : Order::alongside;
+Order order_of(ColorComponent component) {
+  return component == ColorComponent::y ? Order::after : Order::alongside;
 }
 
 template <int digits, class Round>
@@ -43,7 +45,7 @@ struct SmallFilter {
   Kernel<std::int64_t> kernel;
   Roundings<Round> roundings;
 
-  void apply(Plane from, Plane to, Component component, Context& context) const {
+  void apply(Plane from, Plane to, ColorComponent component, Context& context) const {
     SmallWeights<digits, Round> weights{roundings[component]};
     for (int i = 0; i < 3 * digits; ++i) {
       const auto digit = [&](int x) { return digit_of(kernel.at(x, i % 3), digits - 1 - i / 3); };
@@ -63,7 +65,7 @@ class BandFilter {
         digits_(filter_.passes ? separable_digits(*filter_.passes)
                                : digits_in(filter_.kernel.weights)) {}
 
-  void apply(Plane from, Plane to, Component component, Context& context) {
+  void apply(Plane from, Plane to, ColorComponent component, Context& context) {
     if (!bands_) {
       bands_ =
           context.upload(filter_.passes ? separable_bands(filter_) : general_bands(filter_.kernel));

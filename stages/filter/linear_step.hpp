@@ -5,7 +5,7 @@
 
 namespace cutwater {
 
-enum class Component { y, cb, cr };
+enum class ColorComponent { y, cb, cr };
 
 /// `convolve` or `gaussian`. `Filter::apply(from, to, component, context)` is the back end's work
 /// on one plane.
@@ -15,14 +15,14 @@ class LinearStep final : public BasicStep<Context> {
   LinearStep(Filter filter, PlaneChoice planes) : filter_(std::move(filter)), planes_(planes) {}
 
   void run(Frame& frame, Context& context) override {
-    replace(frame.picture.y, Component::y, context);
+    replace(frame.picture.y, ColorComponent::y, context);
     if (planes_ == PlaneChoice::luma) return;
-    replace(frame.picture.cb, Component::cb, context);
-    replace(frame.picture.cr, Component::cr, context);
+    replace(frame.picture.cb, ColorComponent::cb, context);
+    replace(frame.picture.cr, ColorComponent::cr, context);
   }
 
  private:
-  void replace(OwnedPlane& plane, Component component, Context& context) {
+  void replace(OwnedPlane& plane, ColorComponent component, Context& context) {
     const OwnedPlane filtered = context.new_plane(plane.size());
     filter_.apply(plane, filtered, component, context);
     plane = filtered;

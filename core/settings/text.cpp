@@ -16,19 +16,28 @@
 namespace cutwater {
 namespace {
 
-/// Levenshtein's distance.
+/// Counts the letters that are added, left out or replaced, and the neighbours that are swapped.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
-    std::size_t diagonal = row[0]++;
+  std::vector table(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
+  std::iota(table[0].begin(), table[0].end(), 0);
+  for (std::size_t i = 1; i <= a.size(); ++i) {
+    table[i][0] = i;
     for (std::size_t j = 1; j <= b.size(); ++j) {
-      const std::size_t replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
-      diagonal = row[j];
-      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+      const std::size_t replaced = table[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1);
+      table[i][j] = std::min({replaced, table[i - 1][j] + 1, table[i][j - 1] + 1});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+        table[i][j] = std::min(table[i][j], table[i - 2][j - 2] + 1);
+      }
     }
   }
-  return row.back();
+  return table.back().back();
+}
+
+/// In lower case, and without the dashes and underscores that people leave out or mix up.
+std::string letters_of(std::string_view name) {
+  std::string letters = lower_case(name.substr(0, 64));
+  std::erase_if(letters, [](char c) { return c == '-' || c == '_'; });
+  return letters;
 }
 
 }  // namespace
@@ -88,12 +97,14 @@ std::string mention(std::string_view text) {
 
 std::string advise(std::string_view wrong, const std::vector<std::string_view>& names) {
   if (names.empty()) return "none is allowed here";
-  const std::string typed = lower_case(wrong.substr(0, 64));
+  const std::string typed = letters_of(wrong);
   const auto distance = [&](std::string_view name) {
-    return edit_distance(typed, lower_case(name));
+    return edit_distance(typed, letters_of(name));
   };
   const std::string_view nearest = std::ranges::min(names, {}, distance);
-  if (2 * distance(nearest) > std::max(typed.size(), nearest.size()) + 1) {
+  // One slip in a short word, and two in a long one.
+  const std::size_t length = std::max(typed.size(), letters_of(nearest).size());
+  if (distance(nearest) > (length >= 8 ? 2 : length >= 3 ? 1 : 0)) {
     return fmt::format("allowed: {}", fmt::join(names, ", "));
   }
   return fmt::format("did you mean \"{}\"? Allowed: {}", nearest, fmt::join(names, ", "));

@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "core/settings/text.hpp"
 #include "tests/support/refusal.hpp"
 
 namespace cutwater {
@@ -91,6 +92,16 @@ TEST(Setting, NamesTheNearestValidName) {
             "Allowed: size, approximate");
   EXPECT_EQ(refusal([&] { yaml("v: pigeon").require("v").one_of({"tcp", "udp"}); }),
             "t.yaml:1: v: unknown name \"pigeon\"; allowed: tcp, udp");
+}
+
+TEST(Setting, GuessesOnlyAtACloseName) {
+  const std::vector<std::string_view> names{"dir", "path", "keep", "max_size", "qp"};
+  for (const char* far : {"audio", "width", "when", "max_fps", "size", "id", "q", ""}) {
+    EXPECT_THAT(advise(far, names), StartsWith("allowed: ")) << far;
+  }
+  for (const char* near : {"dirs", "paht", "Keep", "maxsize", "max-szie", "QP"}) {
+    EXPECT_THAT(advise(near, names), StartsWith("did you mean")) << near;
+  }
 }
 
 TEST(Setting, SaysWhatANumberMayBe) {

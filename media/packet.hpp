@@ -30,6 +30,9 @@ class Payload {
 
 enum class Track { video, audio };
 
+/// A set of a camera's zones, with bit i for its i-th zone.
+using ZoneBits = std::uint64_t;
+
 /// The value of a timestamp that the source did not give.
 inline constexpr Duration no_time = Duration::min();
 
@@ -50,7 +53,7 @@ struct Packet {
 
   Clock::time_point arrived;   ///< When the source delivered it, or the frame that it encodes.
   WallClock::time_point wall;  ///< The same moment on the calendar. Set for outputs.
-  bool motion = false;         ///< Whether any zone had motion then. Set for outputs.
+  ZoneBits motion = 0;         ///< The zones that had motion then. Set for outputs.
   bool no_signal = false;      ///< It encodes the "no signal" picture.
 };
 

@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "core/base/error.hpp"
-#include "output/fanout/feed.hpp"
+#include "output/fanout/encoded_stream.hpp"
 
 namespace cutwater::output {
 namespace {
@@ -19,7 +19,7 @@ struct Output {
 struct Group {
   Encoding encoding;
   std::list<Output> outputs;
-  std::unique_ptr<Feed> feed;  // It calls the sinks, so it goes first.
+  std::unique_ptr<EncodedStream> stream;  // It calls the sinks, so it must be destroyed first.
 };
 
 }  // namespace
@@ -30,7 +30,7 @@ struct CameraOutputs::Parts {
       throw Error(fmt::format("the output {} needs the RTSP server", settings.name));
     }
     const SinkContext context{camera, settings, server,
-                              std::make_shared<Reporter>(camera, settings.name, observer)};
+                              std::make_shared<OutputReporter>(camera, settings.name, observer)};
     return {settings,
             std::visit([&](const auto& kind) { return kind.open(context); }, settings.kind)};
   }
@@ -40,21 +40,22 @@ struct CameraOutputs::Parts {
     const auto group = std::ranges::find(groups, encoding, &Group::encoding);
     if (group != groups.end()) {
       const std::lock_guard lock(mutex);
-      group->feed->add(*group->outputs.emplace_back(std::move(output)).sink);
+      group->stream->sinks().add(*group->outputs.emplace_back(std::move(output)).sink);
       return;
     }
     Group made{encoding};
     Sink& sink = *made.outputs.emplace_back(std::move(output)).sink;
-    made.feed = std::make_unique<Feed>(encoding, cuda_device, sink, observer);
+    made.stream = std::make_unique<EncodedStream>(encoding, cuda_device, observer);
+    made.stream->sinks().add(sink);
     const std::lock_guard lock(mutex);
     groups.push_back(std::move(made));
   }
 
   /// Null if no such output runs.
-  std::pair<const Output*, const Feed*> find(const OutputSettings& settings) const {
+  std::pair<const Output*, const EncodedStream*> find(const OutputSettings& settings) const {
     for (const Group& group : groups) {
       const auto found = std::ranges::find(group.outputs, settings, &Output::settings);
-      if (found != group.outputs.end()) return {&*found, group.feed.get()};
+      if (found != group.outputs.end()) return {&*found, group.stream.get()};
     }
     return {};
   }
@@ -67,7 +68,7 @@ struct CameraOutputs::Parts {
   mutable std::mutex mutex;
   std::vector<OutputSettings> as_written;
   std::list<Group> groups;
-  bool motion = false;
+  ZoneBits motion = 0;
 
   std::list<Group> stopped_groups;
   std::list<Output> stopped_outputs;
@@ -85,33 +86,33 @@ CameraOutputs::~CameraOutputs() { stop(); }
 Wanted CameraOutputs::wanted() const {
   Wanted wanted;
   const std::lock_guard lock(parts_->mutex);
-  for (const Group& group : parts_->groups) group.feed->add_wanted(wanted);
+  for (const Group& group : parts_->groups) group.stream->add_wanted(wanted);
   return wanted;
 }
 
 void CameraOutputs::on_result(const Result& result) {
   const std::lock_guard lock(parts_->mutex);
-  for (const Group& group : parts_->groups) group.feed->offer(result, parts_->motion);
+  for (const Group& group : parts_->groups) group.stream->offer(result, parts_->motion);
 }
 
 void CameraOutputs::on_camera_down() {
   const std::lock_guard lock(parts_->mutex);
-  for (const Group& group : parts_->groups) group.feed->on_camera_down();
+  for (const Group& group : parts_->groups) group.stream->on_camera_down();
 }
 
-void CameraOutputs::set_motion(bool moving) {
+void CameraOutputs::set_motion(ZoneBits zones) {
   const std::lock_guard lock(parts_->mutex);
-  parts_->motion = moving;
+  parts_->motion = zones;
 }
 
 std::vector<OutputStatus> CameraOutputs::status() const {
   std::vector<OutputStatus> all;
   const std::lock_guard lock(parts_->mutex);
   for (const OutputSettings& settings : parts_->as_written) {
-    const auto [output, feed] = parts_->find(settings);
+    const auto [output, stream] = parts_->find(settings);
     if (output == nullptr) continue;
     all.push_back({.name = settings.name,
-                   .encoder = std::string(feed->encoder_name()),
+                   .encoder = std::string(stream->encoder_name()),
                    .error = output->sink->reporter().error()});
     output->sink->describe(all.back());
   }
@@ -120,7 +121,7 @@ std::vector<OutputStatus> CameraOutputs::status() const {
 
 void CameraOutputs::stop() {
   const std::lock_guard lock(parts_->mutex);
-  for (const Group& group : parts_->groups) group.feed->stop();
+  for (const Group& group : parts_->groups) group.stream->stop();
 }
 
 void CameraOutputs::stop_all_but(const std::vector<OutputSettings>& kept) {
@@ -130,18 +131,18 @@ void CameraOutputs::stop_all_but(const std::vector<OutputSettings>& kept) {
   const std::lock_guard lock(parts_->mutex);
   for (Group& group : parts_->groups) {
     if (std::ranges::all_of(group.outputs, goes)) {
-      group.feed->stop();
+      group.stream->stop();
       parts_->stopped_groups.push_back(std::move(group));
       continue;
     }
     for (Output& output : group.outputs) {
       if (!goes(output)) continue;
-      group.feed->remove(*output.sink);
+      group.stream->sinks().remove(*output.sink);
       parts_->stopped_outputs.push_back(std::move(output));
     }
     std::erase_if(group.outputs, [](const Output& output) { return !output.sink; });
   }
-  std::erase_if(parts_->groups, [](const Group& group) { return !group.feed; });
+  std::erase_if(parts_->groups, [](const Group& group) { return !group.stream; });
 }
 
 void CameraOutputs::wait_for_stopped() {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "media/packet.hpp"
 #include "output/observer.hpp"
 #include "output/rtsp/server.hpp"
 #include "output/settings.hpp"
@@ -17,17 +18,21 @@ struct OutputStatus {
   std::string name;
   /// Where a client on this host finds an `rtsp` output; empty for the others.
   std::string url;
-  /// `x264`, `nvenc`, `nvjpeg`, `mjpeg` or `raw`; empty until it has encoded something.
+  /// `x264`, `nvenc`, `builtin`, `nvjpeg`, `mjpeg` or `raw`; empty until it has encoded something.
   std::string encoder;
   /// Those connected to an `rtsp` or `shm` output.
   int viewers = 0;
   /// What a reader of an `shm` output must tell shmsrc; empty until the first frame.
   std::string caps;
+  /// What a recording has on disk, once its folder has been read.
+  std::optional<std::int64_t> disk_bytes;
+  /// When the oldest of those files starts.
+  std::optional<WallClock::time_point> oldest_file;
   /// Empty while the output works.
   std::string error;
 };
 
-/// Owns one camera's outputs, with their encoders and threads. Any thread may call it, but one
+/// Owns one camera's outputs, with their encoders. Any thread may call it, but one
 /// at a time starts and stops outputs. Only the destructor and `wait_for_stopped` wait.
 class CameraOutputs {
  public:
@@ -43,10 +48,10 @@ class CameraOutputs {
   Wanted wanted() const;
   /// Takes every result, whatever pictures it has.
   void on_result(const Result& result);
-  /// From now until the next result, viewers see "no signal" and recordings rest.
+  /// From now until the next result, viewers see "no signal" and recordings pause.
   void on_camera_down();
-  /// Whether any zone has motion, for the results that follow.
-  void set_motion(bool moving);
+  /// The zones that have motion, for the results that follow.
+  void set_motion(ZoneBits zones);
 
   std::vector<OutputStatus> status() const;
 

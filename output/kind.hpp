@@ -8,10 +8,6 @@
 
 #include "output/encode/encoding.hpp"
 
-namespace cutwater {
-class Setting;
-}
-
 /// What a kind of output, such as `rtsp` or `record`, has to provide.
 namespace cutwater::output {
 

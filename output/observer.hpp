@@ -6,7 +6,7 @@
 
 namespace cutwater::output {
 
-/// Hears how one camera's outputs fare. Any thread may call it, and it must not wait.
+/// Is told how one camera's outputs fare. Any thread may call it, and it must not wait.
 /// `output` is an output's name.
 class OutputObserver {
  public:

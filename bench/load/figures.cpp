@@ -25,6 +25,10 @@ void report_frames(const Plan& plan, const DaemonTrial& trial, Report& report) {
   if (!plan.outputs.empty()) {
     report.add({"frames dropped by outputs", growth.total("cutwater_output_dropped_total"), ""});
   }
+  if (trial.recorded_bytes > 0) {
+    report.add({"recorded per camera",
+                8e-6 * trial.recorded_bytes / trial.window.seconds / plan.cameras, "Mbit/s"});
+  }
   report.add({"reconnects", growth.total("cutwater_camera_reconnects_total"), ""});
 }
 
@@ -36,6 +40,13 @@ void report_times(const Scrape& growth, Report& report) {
   for (const double bound : {0.005, 0.02}) {
     report.add({fmt::format("frames within {:g} ms", 1e3 * bound),
                 100 * growth.share_within(latency, bound), "%"});
+  }
+  const std::string sending = "cutwater_output_latency_seconds";
+  for (const auto& [output, count] : growth.by(sending + "_count", "output")) {
+    if (count == 0) continue;
+    const Scrape own = growth.where("output", output);
+    report.add({output + " output latency, p99", 1e3 * own.quantile(sending, 0.99), "ms"});
+    report.add({output + " output within 30 ms", 100 * own.share_within(sending, 0.03), "%"});
   }
   const auto counts = growth.by("cutwater_stage_duration_seconds_count", "stage");
   for (const auto& [stage, sum] : growth.by("cutwater_stage_duration_seconds_sum", "stage")) {
@@ -61,7 +72,7 @@ void report_outside(const Plan& plan, const DaemonTrial& trial, const std::optio
   const auto compare = [&](std::string name, std::string unit, Better better,
                            const std::function<double(const Window&)>& figure) {
     report.add({std::move(name), figure(trial.window), std::move(unit),
-                ffmpeg ? Peer{"ffmpeg", figure(*ffmpeg)} : Peer{}, better});
+                ffmpeg ? Peer{ffmpeg->name, figure(*ffmpeg)} : Peer{}, better});
   };
   compare("cores", "", Better::lower, [](const Window& window) { return window.cores; });
   compare("threads", "", Better::lower, [](const Window& window) { return window.at_end.threads; });
@@ -71,6 +82,8 @@ void report_outside(const Plan& plan, const DaemonTrial& trial, const std::optio
     report.add({"GPU memory per camera", *trial.gpu_mib / plan.cameras, "MiB"});
   }
   report.add({"start, to all cameras up", trial.start_seconds, "s"});
+  if (trial.trusted_seconds)
+    report.add({"start, to all masks trusted", *trial.trusted_seconds, "s"});
   report.add({"stop", trial.stop_seconds, "s"});
   report.add({"cores of this load generator", trial.window.own_cores, ""});
   if (!plan.viewers) return;

@@ -29,7 +29,9 @@ void declare(CLI::App& app, Request& request) {
   app.add_option("--decoder", plan.decoder, "As in a config");
   app.add_option("--stage", plan.stages, "A stage of each camera; repeatable")
       ->allow_extra_args(false);
-  app.add_option("--output", plan.outputs, "An output of each camera; repeatable")
+  app.add_option("--output", plan.outputs,
+                 "An output of each camera, such as 'record: {dir: video}'; repeatable. Relative "
+                 "paths lie in a temporary folder")
       ->allow_extra_args(false);
   app.add_flag("--zone", plan.zone, "Give each camera a zone; needs graphcut");
   app.add_flag("--viewers", plan.viewers, "Watch each camera's rtsp output, the default one here");

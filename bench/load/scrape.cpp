@@ -26,6 +26,14 @@ Scrape Scrape::operator-(const Scrape& earlier) const {
   return growth;
 }
 
+Scrape Scrape::where(std::string_view label, std::string_view value) const {
+  const std::string wanted = fmt::format("{}=\"{}\"", label, value);
+  Scrape some = *this;
+  std::erase_if(some.series_,
+                [&](const auto& series) { return series.first.find(wanted) == std::string::npos; });
+  return some;
+}
+
 double Scrape::total(std::string_view metric) const {
   double sum = 0;
   for (const auto& [series, value] : series_) {

@@ -14,6 +14,9 @@ class Scrape {
 
   Scrape operator-(const Scrape& earlier) const;
 
+  /// Only the series in which `label` has this value.
+  Scrape where(std::string_view label, std::string_view value) const;
+
   /// The sum of a metric's series.
   double total(std::string_view metric) const;
   /// The same for each value of one label.

@@ -1,5 +1,7 @@
 #include "bench/load/trials.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <csignal>
 #include <list>
 
@@ -65,6 +67,52 @@ void wait_for_cameras(const Plan& plan, test::Subprocess& daemon, int http_port)
   if (!up || !daemon.running()) throw Error("the cameras did not come up:\n" + daemon.errors());
 }
 
+/// Until a mask is trusted, redaction covers the whole picture, which is far easier to encode.
+/// Returns false if no camera makes a mask.
+bool wait_for_masks(int http_port) {
+  std::size_t masks = 0;
+  const auto all_trusted = [&] {
+    std::this_thread::sleep_for(500ms);
+    const Scrape scrape = Scrape::fetch(http_port);
+    masks = scrape.by("cutwater_mask_trusted", "camera").size();
+    return scrape.total("cutwater_mask_trusted") == static_cast<double>(masks);
+  };
+  if (!test::wait_until(all_trusted, 5min)) throw Error("a camera's mask was never trusted");
+  return masks > 0;
+}
+
+double bytes_under(const std::filesystem::path& folder) {
+  double bytes = 0;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
+    if (entry.path().extension() == ".mp4") bytes += static_cast<double>(entry.file_size());
+  }
+  return bytes;
+}
+
+Window relay(const Plan& plan, const Cameras& cameras, const std::string& hwaccel) {
+  std::list<test::Subprocess> relays;
+  std::vector<pid_t> processes;
+  std::vector<std::string> urls;
+  for (int camera = 0; camera < plan.cameras; ++camera) {
+    urls.push_back(fmt::format("rtmp://127.0.0.1:{}/live/c", test::free_port()));
+    // clang-format off
+    relays.emplace_back(test::Command{
+        "ffmpeg", "-v", "error", "-fflags", "nobuffer", "-flags", "low_delay", "-probesize", "32",
+        "-analyzeduration", "0", "-hwaccel", hwaccel,
+        "-rtsp_transport", "tcp", "-i", cameras.url(camera),
+        "-fps_mode", "passthrough", "-c:v", "libx264", "-preset", "ultrafast",
+        "-tune", "zerolatency", "-g", "60", "-flush_packets", "1", "-tcp_nodelay", "1",
+        "-f", "flv", "-listen", "1", urls.back()});
+    // clang-format on
+    processes.push_back(relays.back().pid());
+  }
+  std::optional<Audience> audience(std::in_place, urls, cameras);
+  settle(plan, audience);
+  Window window = measure(plan, processes, audience);
+  window.name = "ffmpeg -hwaccel " + hwaccel;
+  return window;
+}
+
 }  // namespace
 
 DaemonTrial try_daemon(const Plan& plan, const Cameras& cameras) {
@@ -78,6 +126,7 @@ DaemonTrial try_daemon(const Plan& plan, const Cameras& cameras) {
   test::Subprocess daemon({plan.program, "run", "--config", config});
   wait_for_cameras(plan, daemon, http_port);
   DaemonTrial trial{.start_seconds = to_seconds(Clock::now() - started)};
+  if (wait_for_masks(http_port)) trial.trusted_seconds = to_seconds(Clock::now() - started);
   std::optional<Audience> audience;
   if (plan.viewers) {
     std::vector<std::string> urls(plan.cameras);
@@ -89,7 +138,9 @@ DaemonTrial try_daemon(const Plan& plan, const Cameras& cameras) {
   settle(plan, audience);
 
   const Scrape first = Scrape::fetch(http_port);
+  const double bytes_before = bytes_under(folder.path());
   trial.window = measure(plan, {daemon.pid()}, audience);
+  trial.recorded_bytes = bytes_under(folder.path()) - bytes_before;
   trial.last = Scrape::fetch(http_port);
   trial.growth = trial.last - first;
   trial.log = daemon.errors();
@@ -103,24 +154,15 @@ DaemonTrial try_daemon(const Plan& plan, const Cameras& cameras) {
 }
 
 Window try_ffmpeg(const Plan& plan, const Cameras& cameras) {
-  std::list<test::Subprocess> relays;
-  std::vector<pid_t> processes;
-  std::vector<std::string> urls;
-  for (int camera = 0; camera < plan.cameras; ++camera) {
-    urls.push_back(fmt::format("rtmp://127.0.0.1:{}/live/c", test::free_port()));
-    // clang-format off
-    relays.emplace_back(test::Command{
-        "ffmpeg", "-v", "error", "-fflags", "nobuffer", "-flags", "low_delay", "-probesize", "32",
-        "-analyzeduration", "0", "-rtsp_transport", "tcp", "-i", cameras.url(camera),
-        "-fps_mode", "passthrough", "-c:v", "libx264", "-preset", "ultrafast",
-        "-tune", "zerolatency", "-g", "60", "-flush_packets", "1", "-tcp_nodelay", "1",
-        "-f", "flv", "-listen", "1", urls.back()});
-    // clang-format on
-    processes.push_back(relays.back().pid());
-  }
-  std::optional<Audience> audience(std::in_place, urls, cameras);
-  settle(plan, audience);
-  return measure(plan, processes, audience);
+  const Window software = relay(plan, cameras, "none");
+  if (!gpu_mib_in_use()) return software;
+  const Window nvdec = relay(plan, cameras, "cuda");
+  // Keeping up comes first, to the nearest frame a second, and then the fewer cores.
+  const auto merit = [](const Window& window) {
+    return std::pair(std::lround(std::ranges::min(window.tally.frames) / window.seconds),
+                     -window.cores);
+  };
+  return merit(nvdec) > merit(software) ? nvdec : software;
 }
 
 }  // namespace cutwater::bench

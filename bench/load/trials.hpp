@@ -8,6 +8,7 @@ namespace cutwater::bench {
 
 /// What was measured from outside over one window, after start-up.
 struct Window {
+  std::string name;  ///< Of a peer, with the flags that set it apart.
   double seconds = 0;
   double cores = 0;
   double own_cores = 0;  ///< Those of the cameras and the viewers.
@@ -17,7 +18,9 @@ struct Window {
 
 struct DaemonTrial {
   Window window;
-  double start_seconds = 0;  ///< Until every camera was up.
+  double start_seconds = 0;               ///< Until every camera was up.
+  std::optional<double> trusted_seconds;  ///< Until every camera that makes a mask trusted it.
+  double recorded_bytes = 0;              ///< In the window, by outputs whose `dir` is relative.
   double stop_seconds = 0;
   std::optional<double> gpu_mib;
   Scrape growth;  ///< Over the window.
@@ -29,7 +32,8 @@ struct DaemonTrial {
 DaemonTrial try_daemon(const Plan& plan, const Cameras& cameras);
 
 /// Relays each camera with an ffmpeg of its own, at its lowest latency and with no filter. Its
-/// viewers use RTMP, since ffmpeg cannot serve RTSP.
+/// viewers use RTMP, since ffmpeg cannot serve RTSP. On a host with a GPU it is tried with software
+/// decoding and with NVDEC, and the better window counts.
 Window try_ffmpeg(const Plan& plan, const Cameras& cameras);
 
 }  // namespace cutwater::bench

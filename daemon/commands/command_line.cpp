@@ -65,6 +65,15 @@ CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
   return run;
 }
 
+void add_encoder_flags(CLI::App& command, output::EncoderSettings& flags) {
+  add_setting(command, "--encoder", flags.encoder, "ENCODER",
+              "auto (the default), nvenc, builtin or software");
+  add_setting(command, "--qp", flags.qp, "N", "A constant H.264 quantiser, from 0 to 51");
+  add_setting(command, "--bitrate", flags.bitrate, "RATE", "Bits a second, such as 4M");
+  add_setting(command, "--keyframe-interval", flags.keyframe_interval, "TIME",
+              "The time between keyframes, such as 2s");
+}
+
 CLI::App* add_process(CLI::App& app, ProcessArguments& arguments) {
   CLI::App* process = app.add_subcommand("process", "Process files as fast as possible");
   process->add_option("INPUT", arguments.inputs, "Videos or images; - is standard input")
@@ -76,7 +85,9 @@ CLI::App* add_process(CLI::App& app, ProcessArguments& arguments) {
       ->type_name("OUTPUT");
   add_stages(*process, arguments.stages);
   add_setting(*process, "--view", arguments.view, "VIEW", "picture (the default) or mask");
+  add_encoder_flags(*process, arguments.encoder);
   add_device(*process, arguments.device);
+  add_setting(*process, "--jobs", arguments.jobs, "N", "How many inputs to work on at once");
   auto* overwrite = process->add_flag("--overwrite", arguments.overwrite, "Replace outputs");
   process->add_flag("--skip-existing", arguments.skip_existing, "Skip inputs whose output exists")
       ->excludes(overwrite);

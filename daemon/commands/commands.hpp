@@ -23,6 +23,8 @@ struct ProcessArguments {
   std::string output;
   std::vector<Setting> stages;
   std::optional<Setting> view;
+  output::EncoderSettings encoder;
+  std::optional<Setting> jobs;
   std::optional<Setting> device;
   std::optional<Setting> shard;
   bool overwrite = false;

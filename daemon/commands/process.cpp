@@ -1,13 +1,10 @@
-#include <algorithm>
-
 #include "core/base/error.hpp"
-#include "core/base/log.hpp"
 #include "daemon/commands/command_line.hpp"
 #include "daemon/commands/commands.hpp"
-#include "daemon/process/plan.hpp"
-#include "daemon/process/process_file.hpp"
+#include "daemon/process/batch.hpp"
 #include "daemon/system/load_balancer.hpp"
 #include "daemon/system/signals.hpp"
+#include "output/file/file_writer.hpp"
 
 namespace cutwater::daemon {
 namespace {
@@ -24,24 +21,19 @@ IfExists if_exists(const ProcessArguments& arguments) {
   return arguments.skip_existing ? IfExists::skip : IfExists::refuse;
 }
 
-/// One bad input does not stop the rest.
-int process_all(const std::vector<FileJob>& jobs, const Recipe& recipe, Processor& processor,
-                const std::stop_token& stop) {
-  int status = exit_done;
-  std::size_t failed = 0;
-  for (const FileJob& job : jobs) {
-    try {
-      process_file(job, recipe, processor, stop);
-    } catch (const Error& error) {
-      const bool lost = dynamic_cast<const DeviceLost*>(&error) || processor.fatal_error();
-      if (jobs.size() == 1 || lost || stop.stop_requested()) throw;
-      log::error("{}", error.what());
-      status = std::max(status, dynamic_cast<const UsageError*>(&error) ? exit_usage : exit_failed);
-      ++failed;
-    }
+output::Encoding read_encoding(const ProcessArguments& arguments, const Stages& stages) {
+  output::Encoding encoding{.view = read_view(arguments.view, stages), .keyframe_interval = {}};
+  const output::EncoderSettings& flags = arguments.encoder;
+  for (const auto& flag : {flags.encoder, flags.bitrate, flags.qp, flags.keyframe_interval}) {
+    if (flag && !output::is_h264_target(arguments.output))
+      flag->fail("applies only to .mp4 and .mkv outputs");
   }
-  if (failed > 0) log::error("{} of {} inputs failed", failed, jobs.size());
-  return status;
+  flags.apply_to(encoding);
+  // Unlike x264 and NVENC, the builtin encoder places no keyframes by itself.
+  if (encoding.encoder == output::EncoderChoice::builtin && !encoding.keyframe_interval) {
+    encoding.keyframe_interval = output::default_keyframe_interval;
+  }
+  return encoding;
 }
 
 }  // namespace
@@ -53,7 +45,8 @@ int process_command(const ProcessArguments& arguments) {
   Recipe recipe{.stages = read_stages(arguments.stages),
                 .overwrite = arguments.overwrite,
                 .inputs = InputFiles(arguments.inputs)};
-  recipe.view = read_view(arguments.view, recipe.stages);
+  recipe.encoding = read_encoding(arguments, recipe.stages);
+  const int at_once = arguments.jobs ? arguments.jobs->integer(1, 256) : default_jobs();
   const auto device = arguments.device ? DeviceChoice::read(*arguments.device) : DeviceChoice{};
   const Shard shard = arguments.shard ? Shard::read(*arguments.shard) : Shard{};
   const auto jobs = plan_jobs(arguments.inputs, arguments.output, if_exists(arguments), shard);
@@ -66,7 +59,7 @@ int process_command(const ProcessArguments& arguments) {
     deadline.emplace(Clock::now() + std::chrono::seconds(10), exit_failed);
   });
   const auto processor = make_processor(LoadBalancer(shard.rank_on_host).place(device));
-  return process_all(jobs, recipe, *processor, signals.token());
+  return process_batch(jobs, at_once, recipe, *processor, signals.token());
 }
 
 }  // namespace cutwater::daemon

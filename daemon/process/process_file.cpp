@@ -83,7 +83,7 @@ std::unique_ptr<output::FileWriter> open_output(const FileJob& job, const Recipe
   // The plan has checked the output's name, but not those of later frames or of a partial file.
   const auto check_name = [&recipe](const std::string& file) { recipe.inputs.protect_from(file); };
   return output::FileWriter::open(
-      {job.output, recipe.view, recipe.overwrite, processor.cuda_device(), check_name});
+      {job.output, recipe.encoding, recipe.overwrite, processor.cuda_device(), check_name});
 }
 
 /// The next frame. At the end of a damaged input, `damage` is set to the reader's words for it.

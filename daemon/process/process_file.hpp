@@ -4,6 +4,7 @@
 
 #include "daemon/process/input_files.hpp"
 #include "daemon/process/plan.hpp"
+#include "output/encode/encoding.hpp"
 #include "pipeline/processor.hpp"
 
 namespace cutwater::daemon {
@@ -11,7 +12,7 @@ namespace cutwater::daemon {
 /// What is done to every input.
 struct Recipe {
   Stages stages;
-  View view = View::picture;
+  output::Encoding encoding;
   bool overwrite = false;
   InputFiles inputs;  ///< Never overwritten.
 };

@@ -112,16 +112,8 @@ PacketPtr to_av(const Packet& packet, AVRational time_base) {
   return made;
 }
 
-FramePtr view_of(const Picture& picture, Size size, AVPixelFormat format) {
+FramePtr frame_like(const Picture& picture, Size size, AVPixelFormat format) {
   FramePtr frame = make_frame();
-  // Without a counted buffer, libavcodec would copy the planes.
-  frame->buf[0] = share(std::make_shared<Picture>(picture), picture.y.data, 0).release();
-
-  int index = 0;
-  for (const Plane& plane : {Plane(picture.y), Plane(picture.cb), Plane(picture.cr)}) {
-    frame->data[index] = plane.data;
-    frame->linesize[index++] = plane.stride;
-  }
   frame->format = format;
   frame->width = size.width;
   frame->height = size.height;
@@ -130,6 +122,19 @@ FramePtr view_of(const Picture& picture, Size size, AVPixelFormat format) {
   frame->colorspace = static_cast<AVColorSpace>(picture.color.matrix);
   frame->color_primaries = static_cast<AVColorPrimaries>(picture.color.primaries);
   frame->color_trc = static_cast<AVColorTransferCharacteristic>(picture.color.transfer);
+  return frame;
+}
+
+FramePtr view_of(const Picture& picture, Size size, AVPixelFormat format) {
+  FramePtr frame = frame_like(picture, size, format);
+  // Without a counted buffer, libavcodec would copy the planes.
+  frame->buf[0] = share(std::make_shared<Picture>(picture), picture.y.data, 0).release();
+
+  int index = 0;
+  for (const Plane& plane : {Plane(picture.y), Plane(picture.cb), Plane(picture.cr)}) {
+    frame->data[index] = plane.data;
+    frame->linesize[index++] = plane.stride;
+  }
   return frame;
 }
 

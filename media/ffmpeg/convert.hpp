@@ -30,6 +30,8 @@ Packet from_av(PacketPtr packet, std::shared_ptr<const StreamFormat> format, AVR
 /// A packet that shares the bytes, timed in `time_base`.
 PacketPtr to_av(const Packet& packet, AVRational time_base);
 
+/// A frame with the colour tags and the aspect of a picture, and no pixels yet.
+FramePtr frame_like(const Picture& picture, Size size, AVPixelFormat format);
 /// A frame that shares a picture's planes, and shows their top left `size`.
 FramePtr view_of(const Picture& picture, Size size, AVPixelFormat format = AV_PIX_FMT_YUV420P);
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "media/ffmpeg/log.hpp"
+
 namespace cutwater::ffmpeg {
 
 EncoderContext::EncoderContext(const std::string& name, const AVFrame& like, Ratio frame_rate,
@@ -19,12 +21,18 @@ EncoderContext::EncoderContext(const std::string& name, const AVFrame& like, Rat
   context_->color_trc = like.color_trc;
   context_->time_base = video_clock;
   context_->framerate = rational(frame_rate);
-  // x264's statistics, and NVENC's complaints on a card without one, are only for debugging.
-  context_->log_level_offset = AV_LOG_DEBUG - AV_LOG_FATAL;
+  if (like.hw_frames_ctx != nullptr)
+    context_->hw_frames_ctx = allocated(av_buffer_ref(like.hw_frames_ctx));
 
   Dictionary dictionary(options);
-  check(avcodec_open2(context_.get(), codec, dictionary.get()),
-        fmt::format("open {} for {}x{} pictures", name, like.width, like.height));
+  capture_log();
+  take_errors(LogSource::codec);
+  const int status = avcodec_open2(context_.get(), codec, dictionary.get());
+  if (status >= 0) return;
+  // The status is often a bare "Generic error", and only the log names the cause.
+  const std::string logged = take_errors(LogSource::codec);
+  throw Error(fmt::format("cannot open {} for {}x{} pictures: {}", name, like.width, like.height,
+                          logged.empty() ? describe(status) : logged));
 }
 
 std::vector<PacketPtr> EncoderContext::encode(const AVFrame* frame) {

@@ -26,7 +26,8 @@ void keep_errors(void* context, int level, const char* format, va_list arguments
   std::string& kept = errors_of(codec ? LogSource::codec : LogSource::container);
   std::array<char, longest_errors> buffer{};
   const int length = std::vsnprintf(buffer.data(), buffer.size(), format, arguments);
-  // Half a password would escape scrubbing, so a message is kept whole or not at all.
+  // A message is kept whole or not at all: a password that is cut short could not be found and
+  // hidden.
   if (length < 0 || kept.size() + length >= longest_errors) return;
   std::string_view message(buffer.data());
   message = message.substr(0, message.find_last_not_of(" .\r\n") + 1);

@@ -13,7 +13,7 @@ Muxer::Muxer(Target target, const StreamFormat& format)
         target_.action);
   context_.reset(context);
   context->interrupt_callback = {
-      [](void* self) { return static_cast<Muxer*>(self)->target_.interrupted() ? 1 : 0; }, this};
+      [](void* self) { return static_cast<Muxer*>(self)->is_interrupted() ? 1 : 0; }, this};
   add_stream();
   if ((context->oformat->flags & AVFMT_NOFILE) == 0) open_io();
   Dictionary options(target_.options);
@@ -41,11 +41,23 @@ void Muxer::open_io() {
     context_->pb = buffer_.get();
   } else {
     Dictionary options(target_.options);
-    check(avio_open2(&context_->pb, target_.url.c_str(), AVIO_FLAG_WRITE,
-                     &context_->interrupt_callback, options.get()),
-          target_.action);
+    open_options_ = &options;
+    const int status = avio_open2(&context_->pb, target_.url.c_str(), AVIO_FLAG_WRITE,
+                                  &context_->interrupt_callback, options.get());
+    open_options_ = nullptr;
+    check(status, target_.action);
     connection_.reset(context_->pb);
   }
+}
+
+// An RTMP login takes three connections, and FFmpeg uses `tls_verify` up on the first. This
+// callback runs during each of them, so it puts the option back for the next.
+bool Muxer::is_interrupted() {
+  const auto verify = target_.options.find("tls_verify");
+  if (open_options_ != nullptr && verify != target_.options.end()) {
+    av_dict_set(open_options_->get(), verify->first.c_str(), verify->second.c_str(), 0);
+  }
+  return target_.interrupted();
 }
 
 void Muxer::write(const Packet& packet) {

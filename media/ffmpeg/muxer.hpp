@@ -42,9 +42,11 @@ class Muxer {
 
   void add_stream();
   void open_io();
+  bool is_interrupted();
 
   Target target_;
   StreamFormat format_;
+  Dictionary* open_options_ = nullptr;  ///< Set while the connection is being opened.
   std::string collected_;
   Owned<AVIOContext, free_buffer> buffer_;
   Owned<AVIOContext, avio_close> connection_;

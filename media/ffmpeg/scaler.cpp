@@ -22,7 +22,7 @@ Picture Scaler::like_first(const Picture& picture) {
     first_size_ = picture.size();
     first_tags_ = {.color = picture.color, .sample_aspect = picture.sample_aspect};
   }
-  if (picture.size() == first_size_ && picture.color == first_tags_.color) {
+  if (!must_convert(picture)) {
     Picture same = picture;
     same.sample_aspect = first_tags_.sample_aspect;
     return same;

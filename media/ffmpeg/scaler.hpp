@@ -18,6 +18,10 @@ class Scaler {
   /// The picture with the size and tags of the first one given here, for formats that cannot
   /// change.
   Picture like_first(const Picture& picture);
+  /// Whether `like_first` would read its pixels. If not, they may lie on a GPU.
+  bool must_convert(const Picture& picture) const {
+    return first_size_ && (picture.size() != first_size_ || picture.color != first_tags_.color);
+  }
 
  private:
   struct Side {

@@ -3,17 +3,15 @@
 #include <algorithm>
 
 #include "output/encode/h264_encoder.hpp"
-#include "output/encode/mjpeg_encoder.hpp"
-#include "output/encode/raw_encoder.hpp"
 
 namespace cutwater::output {
 
-std::unique_ptr<Encoder> make_live_encoder(const Encoding& encoding,
-                                           std::optional<int> cuda_device) {
+std::unique_ptr<Encoder> make_live_encoder(const Encoding& encoding, std::optional<int> cuda_device,
+                                           OnPacketReady on_ready) {
   if (encoding.encoder == EncoderChoice::software) cuda_device.reset();
   if (encoding.codec == CodecId::raw) return make_raw_encoder();
   if (encoding.codec == CodecId::mjpeg) return make_mjpeg_encoder(encoding, cuda_device);
-  return make_h264_encoder(encoding, H264Use::live, cuda_device);
+  return make_h264_encoder({encoding, H264Use::live, cuda_device, std::move(on_ready)});
 }
 
 bool can_continue(const StreamFormat& format, const StreamFormat& next) {

@@ -7,7 +7,7 @@
 namespace cutwater::output {
 
 struct EncoderReport {
-  std::string name;   ///< `x264`, `mjpeg`, `nvenc` or `nvjpeg`.
+  std::string name;   ///< `x264`, `builtin`, `mjpeg`, `nvenc` or `nvjpeg`.
   std::string codec;  ///< `h264` or `mjpeg`.
   /// Why it does not open; none if it encoded a picture.
   std::optional<std::string> problem;

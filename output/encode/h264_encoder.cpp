@@ -1,173 +1,175 @@
 #include "output/encode/h264_encoder.hpp"
 
 #include <algorithm>
-#include <map>
-#include <mutex>
-#include <thread>
+#include <utility>
 
+#include "core/base/error.hpp"
 #include "core/base/log.hpp"
-#include "media/ffmpeg/encoder_context.hpp"
 
 namespace cutwater::output {
 namespace {
 
-/// The most that constant quality may spend on a live stream: 6 Mbit/s at 1080p30.
-std::int64_t bitrate_ceiling(const StreamFormat& format) {
-  constexpr double bits_per_pixel = 0.1;
-  const double bitrate = bits_per_pixel * format.size.area() * format.nominal_rate().value();
-  return static_cast<std::int64_t>(std::clamp(bitrate, 2e6, 200e6));
+void warn_of_fallback(const Error& error, std::string_view successor) {
+  static log::Throttle throttle;
+  throttle.write(log::Level::warning, fmt::format("{}; {} takes over", error.what(), successor));
 }
 
-ffmpeg::Options common_options(const Encoding& encoding, H264Use use, const StreamFormat& format) {
-  ffmpeg::Options options{
-      {"flags", "+global_header"}, {"bf", "0"}, {"forced-idr", "1"}, {"g", "250"}};
-  options["b"] = std::to_string(encoding.bitrate.value_or(0));
-  if (use == H264Use::live) {
-    options["maxrate"] = std::to_string(encoding.bitrate.value_or(bitrate_ceiling(format)));
-    options["bufsize"] = options["maxrate"];
-  }
-  return options;
-}
-
-const char* constant_quality(H264Use use) { return use == H264Use::live ? "23" : "18"; }
-
-/// Threads that share a frame by slices add no delay, unlike those that take a frame each.
-int slice_threads(Size size) {
-  constexpr std::size_t pixels_per_slice = 500'000;
-  const std::size_t most = std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
-  return static_cast<int>(std::clamp<std::size_t>(size.area() / pixels_per_slice, 1, most));
-}
-
-ffmpeg::Options x264_options(const Encoding& encoding, H264Use use, const StreamFormat& format) {
-  ffmpeg::Options options = common_options(encoding, use, format);
-  if (!encoding.bitrate) options["crf"] = constant_quality(use);
-  if (use == H264Use::live) {
-    options.insert({{"preset", "ultrafast"},
-                    {"tune", "zerolatency"},
-                    {"thread_type", "slice"},
-                    {"threads", std::to_string(slice_threads(format.size))}});
-  } else {
-    options.insert({{"preset", "veryfast"}, {"threads", "auto"}});
-  }
-  return options;
-}
-
-ffmpeg::Options nvenc_options(const Encoding& encoding, H264Use use, const StreamFormat& format,
-                              int device) {
-  ffmpeg::Options options = common_options(encoding, use, format);
-  options.insert({{"gpu", std::to_string(device)}, {"preset", "p4"}, {"rc", "vbr"}});
-  if (!encoding.bitrate) options["cq"] = constant_quality(use);
-  if (use == H264Use::live) options.insert({{"tune", "ll"}, {"zerolatency", "1"}, {"delay", "0"}});
-  return options;
-}
-
-/// Whether NVENC opens on that GPU at all. Trying takes a CUDA context, so it is done only once.
-bool has_nvenc(int device) {
-  static std::mutex mutex;
-  static std::map<int, bool> known;
-  const std::lock_guard lock(mutex);
-  const auto [answer, is_new] = known.emplace(device, false);
-  if (is_new) {
-    try {
-      const StreamFormat format{.size = {640, 360}, .frame_rate = Ratio{30, 1}};
-      BufferPool pool;
-      const ffmpeg::FramePtr like =
-          ffmpeg::view_of(Picture{}.blank_like(pool, format.size), format.size);
-      const ffmpeg::EncoderContext trial("h264_nvenc", *like, format.nominal_rate(),
-                                         nvenc_options({}, H264Use::live, format, device));
-      answer->second = true;
-    } catch (const Error& error) {
-      log::debug("NVENC does not open on cuda:{}: {}", device, error.what());
-    }
-  }
-  return answer->second;
-}
-
-class LibavH264Encoder final : public H264Encoder {
+class H264Encoder final : public Encoder {
  public:
-  LibavH264Encoder(const Encoding& encoding, H264Use use, std::optional<int> cuda_device)
-      : encoding_(encoding), use_(use), cuda_device_(cuda_device) {}
+  H264Encoder(SessionSettings settings, H264Backends& backends)
+      : settings_(std::move(settings)), backends_(backends) {}
+
+  Memory memory() const override {
+    if (!settings_.cuda_device || choice() == EncoderChoice::software) return Memory::host;
+    const bool automatic_file = choice() == EncoderChoice::automatic && !tries_builtin();
+    return automatic_file && !nvenc_opens() ? Memory::host : Memory::device;
+  }
 
   const char* name() const override { return name_; }
 
   std::vector<Packet> encode(const Picture& picture, const Timing& timing, bool keyframe) override {
     const Size size{picture.size().width & ~1, picture.size().height & ~1};
     if (size.area() == 0) throw Error("H.264 needs a picture of at least 2x2 pixels");
-    const ffmpeg::FramePtr frame = ffmpeg::view_of(picture, size);
     const StreamFormat format{CodecId::h264, size, picture.color, picture.sample_aspect,
                               timing.frame_rate};
-    if (!encoder_ || !can_continue(*format_, format)) open(*frame, format);
+    if (!session_ || !can_continue(settings_.format, format)) {
+      session_.reset();
+      settings_.format = format;
+      session_ = open();
+      name_ = session_->name();
+    }
+    return receive([&] { return session_->encode(picture, timing.time, keyframe); });
+  }
 
-    last_pts_ = frame->pts =
-        std::max(ffmpeg::to_timestamp(timing.time, ffmpeg::video_clock), last_pts_ + 1);
-    frame->pict_type = keyframe ? AV_PICTURE_TYPE_I : AV_PICTURE_TYPE_NONE;
-    return wrap(encoder_->encode(frame.get()));
+  bool busy() const override { return session_ && session_->busy(); }
+
+  std::vector<Packet> collect() override {
+    return receive([&] { return session_->collect(); });
   }
 
   std::vector<Packet> drain() override {
-    return encoder_ ? wrap(encoder_->encode(nullptr)) : std::vector<Packet>{};
+    return receive([&] { return session_->drain(); });
   }
 
-  void rest() override { encoder_.reset(); }
+  void close() override { session_.reset(); }
 
  private:
-  void open(const AVFrame& like, StreamFormat format) {
-    encoder_.reset();
-    if (encoding_.encoder == EncoderChoice::nvenc) {
-      open_nvenc(like, format);
-    } else if (cuda_device_ && has_nvenc(*cuda_device_)) {
-      try {
-        open_nvenc(like, format);
-      } catch (const Error& error) {  // Cards limit the size, and some the number of streams.
-        static log::Throttle throttle;
-        throttle.write(log::Level::warning, fmt::format("{}; x264 takes over", error.what()));
+  EncoderChoice choice() const { return settings_.encoding.encoder; }
+  bool tries_builtin() const { return settings_.use == H264Use::live; }
+
+  bool nvenc_opens() const {
+    SessionSettings trial = settings_;
+    trial.format = {.size = {640, 360}};
+    try {
+      backends_.nvenc(trial);
+      return true;
+    } catch (const Error& error) {
+      log::debug("{}", error.what());
+      return false;
+    }
+  }
+
+  std::unique_ptr<H264Session> open() {
+    if (choice() == EncoderChoice::nvenc) return backends_.nvenc(settings_);
+    if (choice() == EncoderChoice::builtin) return backends_.builtin(settings_);
+    if (choice() == EncoderChoice::automatic && settings_.cuda_device) {
+      if (auto session = open_on_gpu()) return session;
+    }
+    return backends_.x264(settings_);
+  }
+
+  /// The best back end on the GPU that opens and did not fail last time, or null.
+  std::unique_ptr<H264Session> open_on_gpu() {
+    const std::string_view failed = std::exchange(failed_, "");
+    try {
+      if (failed.empty()) return backends_.nvenc(settings_);
+    } catch (const Error& error) {
+      // On a card that has no NVENC, this is no news.
+      if (backends_.nvenc_has_worked()) {
+        warn_of_fallback(error, tries_builtin() ? "the builtin encoder" : "x264");
       }
     }
-    if (!encoder_) {
-      encoder_.emplace("libx264", like, format.nominal_rate(),
-                       x264_options(encoding_, use_, format));
-      name_ = "x264";
+    try {
+      if (tries_builtin() && failed != "builtin") return backends_.builtin(settings_);
+    } catch (const Error& error) {
+      warn_of_fallback(error, "x264");
     }
-    format.headers = encoder_->headers();
-    format_ = std::make_shared<const StreamFormat>(std::move(format));
+    return nullptr;
   }
 
-  void open_nvenc(const AVFrame& like, const StreamFormat& format) {
-    const int device = cuda_device_.value_or(0);
-    if (!has_nvenc(device)) {
-      throw Error(fmt::format("cuda:{} has no NVENC, or no driver for it", device));
-    }
-    encoder_.emplace("h264_nvenc", like, format.nominal_rate(),
-                     nvenc_options(encoding_, use_, format, device));
-    name_ = "nvenc";
-  }
-
-  std::vector<Packet> wrap(std::vector<ffmpeg::PacketPtr> encoded) const {
+  template <class Produce>
+  std::vector<Packet> receive(const Produce& produce) {
     std::vector<Packet> packets;
-    for (ffmpeg::PacketPtr& raw : encoded) {
-      Packet packet = ffmpeg::from_av(std::move(raw), format_, ffmpeg::video_clock);
-      if (packet.keyframe && use_ == H264Use::live) {
-        packet.payload = Payload(std::string(format_->headers).append(packet.payload.bytes()));
+    try {
+      if (session_) packets = produce();
+    } catch (const Error&) {
+      failed_ = name_;
+      session_.reset();
+      throw;
+    }
+    for (Packet& packet : packets) {
+      // A viewer may join at any keyframe, so each carries the parameter sets.
+      if (packet.keyframe && settings_.use == H264Use::live) {
+        packet.payload =
+            Payload(std::string(packet.format->headers).append(packet.payload.bytes()));
       }
-      packets.push_back(std::move(packet));
     }
     return packets;
   }
 
-  const Encoding encoding_;
-  const H264Use use_;
-  const std::optional<int> cuda_device_;
-  std::optional<ffmpeg::EncoderContext> encoder_;
-  std::shared_ptr<const StreamFormat> format_;
+  SessionSettings settings_;
+  H264Backends& backends_;
+  std::unique_ptr<H264Session> session_;
   const char* name_ = "";
-  std::int64_t last_pts_ = -1;
+  const char* failed_ = "";  ///< The back end of the last session, if that ended in an error.
 };
 
 }  // namespace
 
-std::unique_ptr<H264Encoder> make_h264_encoder(const Encoding& encoding, H264Use use,
-                                               std::optional<int> cuda_device) {
-  return std::make_unique<LibavH264Encoder>(encoding, use, cuda_device);
+std::optional<std::int64_t> SessionSettings::max_bitrate(double bits_per_pixel,
+                                                         double least) const {
+  if (use == H264Use::file || encoding.qp) return std::nullopt;
+  const double ceiling = bits_per_pixel * format.size.area() * format.nominal_rate().value();
+  return encoding.bitrate.value_or(static_cast<std::int64_t>(std::clamp(ceiling, least, 200e6)));
+}
+
+H264Backends& H264Backends::shared() {
+  static H264Backends real({});
+  return real;
+}
+
+std::unique_ptr<H264Session> H264Backends::nvenc(const SessionSettings& settings) {
+  const int device = settings.cuda_device.value_or(0);
+  const Size size = settings.format.size;
+  const std::lock_guard lock(mutex_);
+  std::erase_if(refusals_, [](const Refusal& refusal) { return refusal.until <= Clock::now(); });
+  for (const Refusal& refusal : refusals_) {
+    if (refusal.device == device && refusal.size == size) throw Error(refusal.message);
+  }
+  try {
+    auto session = openers_.nvenc(settings);
+    nvenc_has_worked_ = true;
+    return session;
+  } catch (const Error& error) {
+    // The driver reports its limit of streams as a lack of memory or as a wrong client key.
+    const std::string message =
+        fmt::format("cuda:{} {}: {}", device,
+                    nvenc_has_worked_
+                        ? "refuses this NVENC stream, perhaps for its limit on their number or size"
+                        : "has no NVENC that opens",
+                    error.what());
+    refusals_.push_back({device, size, message, Clock::now() + openers_.nvenc_retry_delay});
+    throw Error(message);
+  }
+}
+
+bool H264Backends::nvenc_has_worked() const {
+  const std::lock_guard lock(mutex_);
+  return nvenc_has_worked_;
+}
+
+std::unique_ptr<Encoder> make_h264_encoder(SessionSettings settings, H264Backends& backends) {
+  return std::make_unique<H264Encoder>(std::move(settings), backends);
 }
 
 }  // namespace cutwater::output

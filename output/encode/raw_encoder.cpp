@@ -1,10 +1,9 @@
-#include "output/encode/raw_encoder.hpp"
-
 #include <cstring>
 
 #include <gst/video/video.h>
 
 #include "media/ffmpeg/scaler.hpp"
+#include "output/encode/encoder.hpp"
 
 namespace cutwater::output {
 namespace {
@@ -41,7 +40,7 @@ class RawEncoder final : public Encoder {
              .keyframe = true}};
   }
 
-  void rest() override {}
+  void close() override {}
 
  private:
   ffmpeg::Scaler scaler_;

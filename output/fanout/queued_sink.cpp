@@ -6,48 +6,50 @@
 
 namespace cutwater::output {
 
-/// All that the thread uses, which it keeps alive should it be left behind.
+/// All that the thread uses. The thread shares in owning it, since a stuck one outlives the sink.
 class QueuedSink::Writer {
  public:
   Writer(std::unique_ptr<BlockingWriter> destination, std::size_t capacity,
-         std::shared_ptr<Reporter> reporter)
+         std::shared_ptr<OutputReporter> reporter)
       : destination_(std::move(destination)), reporter_(std::move(reporter)), queue_(capacity) {}
 
   bool accepting() const { return Clock::now() >= retry_at_.load(); }
-  bool needs_keyframe() const { return broken_chain_ || destination_->needs_keyframe(); }
+  bool needs_keyframe() const { return awaits_keyframe_ || destination_->needs_keyframe(); }
+
+  void describe(OutputStatus& status) const { destination_->describe(status); }
 
   void enqueue(const Packet& packet) {
     if (queue_.full()) {
       if (!destination_->is_connecting()) reporter_->fell_behind();
       discard_queue();
-      broken_chain_ = true;
+      awaits_keyframe_ = true;
       overflowed_ = true;
     }
-    if (broken_chain_ && !packet.keyframe) {
+    if (awaits_keyframe_ && !packet.keyframe) {
       if (overflowed_) reporter_->dropped();
       return;
     }
-    broken_chain_ = false;
+    awaits_keyframe_ = false;
     overflowed_ = false;
     queue_.put(packet);
   }
 
   void enqueue_pause() {
     if (queue_.full()) discard_queue();
-    broken_chain_ = true;
+    awaits_keyframe_ = true;
     queue_.put(Packet{});
   }
 
   void finish() {
     queue_.close();
-    destination_->hurry();
+    destination_->cancel();
   }
 
   void run() {
     while (!queue_.finished()) {
       attempt([&] {
         if (const auto packet = queue_.take(std::chrono::seconds(1))) handle(*packet);
-        destination_->tend();
+        destination_->poll();
       });
     }
     attempt([&] { destination_->close(); });
@@ -60,7 +62,7 @@ class QueuedSink::Writer {
     if (is_pause(packet)) {
       destination_->close();
     } else if (!accepting() || (restarting_ && !packet.keyframe)) {
-      broken_chain_ = true;
+      awaits_keyframe_ = true;
       reporter_->dropped();
     } else {
       restarting_ = false;
@@ -75,7 +77,7 @@ class QueuedSink::Writer {
       action();
     } catch (const std::exception& error) {
       restarting_ = true;
-      broken_chain_ = true;
+      awaits_keyframe_ = true;
       retry_at_ = Clock::now() + reporter_->failed(error);
       destination_->abandon();
     }
@@ -88,17 +90,17 @@ class QueuedSink::Writer {
   }
 
   const std::unique_ptr<BlockingWriter> destination_;
-  const std::shared_ptr<Reporter> reporter_;
+  const std::shared_ptr<OutputReporter> reporter_;
   BoundedQueue<Packet> queue_;
   std::atomic<Clock::time_point> retry_at_{Clock::time_point::min()};
   /// Packets are missing, so nothing but a keyframe can be decoded next.
-  std::atomic<bool> broken_chain_ = true;
-  bool overflowed_ = false;  ///< The feed's.
-  bool restarting_ = false;  ///< The thread's.
+  std::atomic<bool> awaits_keyframe_ = true;
+  bool overflowed_ = false;  ///< Only the stream that delivers uses it.
+  bool restarting_ = false;  ///< Only the writer's thread uses it.
 };
 
 QueuedSink::QueuedSink(std::unique_ptr<BlockingWriter> destination, const Options& options,
-                       const std::shared_ptr<Reporter>& reporter)
+                       const std::shared_ptr<OutputReporter>& reporter)
     : Sink(reporter),
       shows_no_signal_(options.shows_no_signal),
       writer_(std::make_shared<Writer>(std::move(destination), options.queued_packets, reporter)),
@@ -112,6 +114,8 @@ QueuedSink::~QueuedSink() {
 bool QueuedSink::wants_frames() const { return writer_->accepting(); }
 
 bool QueuedSink::needs_keyframe() const { return writer_->needs_keyframe(); }
+
+void QueuedSink::describe(OutputStatus& status) const { writer_->describe(status); }
 
 void QueuedSink::deliver(const Packet& packet) {
   paused_ = false;

@@ -13,20 +13,22 @@ class BlockingWriter {
  public:
   virtual ~BlockingWriter() = default;
 
-  /// Returns whether the destination has shown that it works, which ends a failure.
+  /// Returns true once the disk or server has really taken data, which clears an earlier failure.
   virtual bool write(const Packet& packet) = 0;
   /// Ends the open file or connection in good order. The next packet is a keyframe.
   virtual void close() = 0;
   virtual void abandon() = 0;
   /// Called at least once a second.
-  virtual void tend() {}
+  virtual void poll() {}
 
-  /// Any thread may call this.
+  // Any thread may call the rest.
+
+  virtual void describe(OutputStatus& /*status*/) const {}
   virtual bool needs_keyframe() const { return false; }
-  /// Whether it is normal for packets to pile up now. Any thread may call this.
+  /// Whether it is normal for packets to pile up now.
   virtual bool is_connecting() const { return false; }
-  /// Cuts short what it is waiting for. Any thread may call this.
-  virtual void hurry() {}
+  /// Cuts short what it is waiting for.
+  virtual void cancel() {}
 };
 
 /// Puts a bounded queue and a thread in front of a destination, and retries it after failures.
@@ -39,12 +41,13 @@ class QueuedSink final : public Sink {
   };
 
   QueuedSink(std::unique_ptr<BlockingWriter> destination, const Options& options,
-             const std::shared_ptr<Reporter>& reporter);
+             const std::shared_ptr<OutputReporter>& reporter);
   ~QueuedSink() override;
 
   bool wants_frames() const override;
   bool needs_keyframe() const override;
   bool shows_no_signal() const override { return shows_no_signal_; }
+  void describe(OutputStatus& status) const override;
   void deliver(const Packet& packet) override;
   void pause() override;
   void finish(Clock::time_point deadline) override;

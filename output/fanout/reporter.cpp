@@ -47,31 +47,32 @@ std::string FailureLog::error() const {
   return error_;
 }
 
-Reporter::Reporter(const std::string& camera, std::string output, OutputObserver& observer)
+OutputReporter::OutputReporter(const std::string& camera, std::string output,
+                               OutputObserver& observer)
     : output_(std::move(output)),
       log_(fmt::format("camera {}, output {}", camera, output_)),
       observer_(&observer) {}
 
-void Reporter::sent(const Packet& packet) {
+void OutputReporter::sent(const Packet& packet) {
   const std::lock_guard lock(mutex_);
   if (observer_ && !packet.no_signal) {
     observer_->on_output_latency(output_, Clock::now() - packet.arrived);
   }
 }
 
-void Reporter::dropped() {
+void OutputReporter::dropped() {
   const std::lock_guard lock(mutex_);
   if (observer_) observer_->on_output_dropped(output_);
 }
 
-Duration Reporter::failed(const std::exception& error) {
+Duration OutputReporter::failed(const std::exception& error) {
   const Duration wait = log_.failed(error);
   const std::lock_guard lock(mutex_);
   if (observer_) observer_->on_output_error(output_, error.what());
   return wait;
 }
 
-void Reporter::disconnect() {
+void OutputReporter::disconnect() {
   const std::lock_guard lock(mutex_);
   observer_ = nullptr;
 }

@@ -11,7 +11,7 @@
 
 namespace cutwater::output {
 
-/// A failure that is retried slowly.
+/// A server refused the login. It is retried slowly, so that the account is not locked.
 class LoginRefused : public Error {
  public:
   using Error::Error;
@@ -26,7 +26,7 @@ class FailureLog {
   /// Returns how long to wait before trying again.
   Duration failed(const std::exception& error);
   void recovered();
-  /// Of trouble short of a failure.
+  /// Logs a problem that is not a failure, at a limited rate.
   void warn(std::string_view problem);
   /// Empty while all is well.
   std::string error() const;
@@ -37,15 +37,15 @@ class FailureLog {
   std::string error_;
   Clock::time_point failing_since_;
   Backoff backoff_;
-  std::string logged_error_;  ///< What a reader of the log believes to be wrong.
+  std::string logged_error_;  ///< The last one logged, until the recovery is logged.
   Clock::time_point quiet_until_;
   log::Throttle warnings_;
 };
 
-/// One output's voice, to the log and to the observer. Any thread may call it.
-class Reporter {
+/// Reports how one output fares, to the log and to the observer. Any thread may call it.
+class OutputReporter {
  public:
-  Reporter(const std::string& camera, std::string output, OutputObserver& observer);
+  OutputReporter(const std::string& camera, std::string output, OutputObserver& observer);
 
   const std::string& output() const { return output_; }
   std::string error() const { return log_.error(); }
@@ -58,7 +58,7 @@ class Reporter {
   Duration failed(const std::exception& error);
   void recovered() { log_.recovered(); }
 
-  /// Ends all calls to the observer, which a thread left behind may outlive.
+  /// Ends all calls to the observer, since a stuck writer thread may outlive it.
   void disconnect();
 
  private:

@@ -13,14 +13,14 @@ struct SinkContext {
   const std::string& camera;
   const OutputSettings& output;
   RtspServer* rtsp_server;  ///< Null unless the kind uses it.
-  std::shared_ptr<Reporter> reporter;
+  std::shared_ptr<OutputReporter> reporter;
 };
 
-/// Where one output's packets go. Its feed's thread calls it, and any thread may call
+/// Where one output's packets go. Its stream calls it, one call at a time, and any thread may call
 /// `wants_frames`, `describe` and `reporter`. Only the destructor waits.
 class Sink {
  public:
-  explicit Sink(std::shared_ptr<Reporter> reporter) : reporter_(std::move(reporter)) {}
+  explicit Sink(std::shared_ptr<OutputReporter> reporter) : reporter_(std::move(reporter)) {}
   virtual ~Sink() { reporter_->disconnect(); }
 
   /// Whether encoding a frame for it now would be of use.
@@ -33,16 +33,16 @@ class Sink {
 
   virtual void deliver(const Packet& packet) = 0;
   /// Called several times a second, whether or not it wants frames.
-  virtual void tend() {}
+  virtual void poll() {}
   /// The camera is down, and this sink gets no packets until it is back.
   virtual void pause() {}
   /// No more packets will come. The destructor waits for the rest to be written until `deadline`.
   virtual void finish(Clock::time_point /*deadline*/) {}
 
-  Reporter& reporter() const { return *reporter_; }
+  OutputReporter& reporter() const { return *reporter_; }
 
  private:
-  std::shared_ptr<Reporter> reporter_;
+  std::shared_ptr<OutputReporter> reporter_;
 };
 
 }  // namespace cutwater::output

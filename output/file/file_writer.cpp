@@ -47,6 +47,11 @@ bool is_image_target(const std::string& path) {
   return format == Format::png || format == Format::jpeg;
 }
 
+bool is_h264_target(const std::string& path) {
+  const Format format = format_of(path);
+  return format == Format::mp4 || format == Format::mkv;
+}
+
 std::optional<std::string> finished_file(const std::string& path) {
   if (path == "null" || path == "-") return std::nullopt;
   return frame_path(path, 1);

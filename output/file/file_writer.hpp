@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "pipeline/result.hpp"
+#include "output/encode/encoding.hpp"
 
 namespace cutwater::output {
 
@@ -14,9 +14,10 @@ struct FileTarget {
   /// A file name whose extension picks the format, `-` or `null`. In the name of an image,
   /// `{frame}` stands for the frame's number: six digits, from 000001.
   std::string path;
-  View view = View::picture;
+  /// Its view applies to every format, and the rest to H.264.
+  Encoding encoding{.keyframe_interval = {}};
   bool overwrite = false;
-  /// The GPU whose NVENC is used if it has one.
+  /// The GPU that the pictures come from, and that may encode them.
   std::optional<int> cuda_device;
   /// Is told each name other than `path` before it is written, and throws to refuse it.
   std::function<void(const std::string&)> check_name = [](const std::string&) {};
@@ -27,6 +28,9 @@ void check_file_target(const std::string& path);
 
 /// Whether `path` names a still image, which takes several frames only with `{frame}`.
 bool is_image_target(const std::string& path);
+
+/// Whether `path` names an H.264 video.
+bool is_h264_target(const std::string& path);
 
 /// The file whose presence shows that `path` has been written: itself, or with `{frame}` the first
 /// frame's, which appears last. None for `-` and `null`.
@@ -45,7 +49,7 @@ class FileWriter {
   static std::unique_ptr<FileWriter> open(const FileTarget& target);
   virtual ~FileWriter() = default;
 
-  /// Nothing for `null`, else the target's view in host memory.
+  /// Nothing for `null`, else the target's view, in the memory that its encoder reads.
   virtual Wanted wanted() const = 0;
   virtual void write(const Result& result) = 0;
   /// Leaves no file if nothing was written. If `partial`, each file gets its `partial_name`.

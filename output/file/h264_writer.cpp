@@ -7,6 +7,7 @@
 #include "media/ffmpeg/muxer.hpp"
 #include "media/ffmpeg/scaler.hpp"
 #include "output/encode/h264_encoder.hpp"
+#include "output/encode/keyframe_schedule.hpp"
 #include "output/file/writers.hpp"
 
 namespace cutwater::output {
@@ -20,7 +21,10 @@ class H264Writer final : public PictureWriter {
         destination_{.container = std::move(container),
                      .url = "file:" + draft_.path().string(),
                      .action = "write " + target.path},
-        encoder_(make_h264_encoder({}, H264Use::file, target.cuda_device)) {}
+        encoder_(make_h264_encoder({target.encoding, H264Use::file, target.cuda_device})),
+        memory_(encoder_->memory()) {
+    if (const auto interval = target.encoding.keyframe_interval) keyframes_.emplace(*interval);
+  }
 
   void finish(bool partial) override {
     mux(encoder_->drain());
@@ -30,12 +34,18 @@ class H264Writer final : public PictureWriter {
   }
 
  private:
+  Memory memory() const override { return memory_; }
+
   void write_picture(const Picture& picture, const Timing& timing) override {
     // The file has one set of headers, so the encoder must meet no change.
     if (!frame_rate_) frame_rate_ = timing.frame_rate;
     make_room_for(timing.time - std::exchange(last_time_, timing.time));
-    mux(encoder_->encode(scaler_.like_first(picture),
-                         {.time = timing.time, .frame_rate = *frame_rate_}, false));
+    const bool keyframe = keyframes_ && keyframes_->is_due(timing.time);
+    if (keyframe) keyframes_->on_keyframe(timing.time);
+    const Picture readable =
+        scaler_.must_convert(picture) ? on_host(picture, target().cuda_device) : picture;
+    mux(encoder_->encode(scaler_.like_first(readable),
+                         {.time = timing.time, .frame_rate = *frame_rate_}, keyframe));
   }
 
   /// MP4 holds the time between two frames in 31 bits, so a time lapse needs a coarser clock.
@@ -63,7 +73,9 @@ class H264Writer final : public PictureWriter {
   std::optional<Ratio> frame_rate_;
   Duration last_time_{};
   int ticks_a_second_ = ffmpeg::video_clock.den;
-  std::unique_ptr<H264Encoder> encoder_;
+  std::optional<KeyframeSchedule> keyframes_;
+  std::unique_ptr<Encoder> encoder_;
+  Memory memory_;
   std::optional<ffmpeg::Muxer> muxer_;
 };
 

@@ -37,7 +37,7 @@ class ImageWriter final : public PictureWriter {
   }
 
   std::string encode_png(const Picture& picture) {
-    const ffmpeg::FramePtr frame = target().view == View::mask
+    const ffmpeg::FramePtr frame = target().encoding.view == View::mask
                                        ? ffmpeg::view_of(picture, picture.size(), AV_PIX_FMT_GRAY8)
                                        : scaler_.to_rgb(picture);
     return ffmpeg::EncoderContext("png", *frame, {},

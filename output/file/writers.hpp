@@ -8,19 +8,19 @@
 
 namespace cutwater::output {
 
-/// A writer of the target's view, from host memory.
+/// A writer of the target's view.
 class PictureWriter : public FileWriter {
  public:
   explicit PictureWriter(FileTarget target) : target_(std::move(target)) {}
 
   Wanted wanted() const final {
     Wanted wanted;
-    wanted(target_.view, Memory::host) = true;
+    wanted(target_.encoding.view, memory()) = true;
     return wanted;
   }
 
   void write(const Result& result) final {
-    write_picture(result.pictures(target_.view, Memory::host).value(), result.timing);
+    write_picture(result.pictures(target_.encoding.view, memory()).value(), result.timing);
   }
 
  protected:
@@ -28,6 +28,7 @@ class PictureWriter : public FileWriter {
   void publish(AtomicFile& draft, bool partial) const;
 
  private:
+  virtual Memory memory() const { return Memory::host; }
   virtual void write_picture(const Picture& picture, const Timing& timing) = 0;
 
   FileTarget target_;

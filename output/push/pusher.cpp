@@ -11,27 +11,28 @@ using namespace std::chrono_literals;
 
 /// A second at 30 fps: a live stream would rather skip than fall behind.
 constexpr std::size_t queued_packets = 30;
-constexpr Duration server_patience = 5s;
-/// Servers take a few frames before they hang up on a wrong stream key, which is no recovery.
-constexpr Duration probation = 5s;
-constexpr Duration parting_patience = 300ms;
+constexpr Duration server_timeout = 5s;
+/// Servers take a few frames before they hang up on a wrong stream key. So a connection counts as
+/// working only once it has lasted this long.
+constexpr Duration stable_after = 5s;
+constexpr Duration close_timeout = 300ms;
 
 class Pusher final : public BlockingWriter {
  public:
-  Pusher(Url url, std::shared_ptr<Reporter> reporter)
+  Pusher(Url url, std::shared_ptr<OutputReporter> reporter)
       : url_(std::move(url)), reporter_(std::move(reporter)) {}
 
   bool write(const Packet& packet) override {
     // These protocols announce the format once, when they connect.
     if (muxer_ && *packet.format != muxer_->format()) close();
     try {
-      deadline_ = Clock::now() + server_patience;
+      deadline_ = Clock::now() + server_timeout;
       if (!muxer_) connect(*packet.format);
       muxer_->write(packet);
-      // The RTSP muxer does not tell of a write that was given up.
+      // The RTSP muxer returns success for a write that timed out.
       if (Clock::now() > deadline_) throw ffmpeg::Failure(AVERROR_EXIT, action());
     } catch (const ffmpeg::Failure& failure) {
-      if (hurried()) throw Error(explain("it was not done when the output stopped"));
+      if (cancelled()) throw Error(explain("it was not done when the output stopped"));
       if (Clock::now() > deadline_) throw Error(explain("no answer for 5 s"));
       if (failure.status() == AVERROR_HTTP_UNAUTHORIZED) {
         throw LoginRefused(explain("the user name or password was refused"));
@@ -42,13 +43,13 @@ class Pusher final : public BlockingWriter {
       throw;
     }
     reporter_->sent(packet);
-    return Clock::now() - connected_at_ >= probation;
+    return Clock::now() - connected_at_ >= stable_after;
   }
 
   /// Only the trailer closes an RTSP muxer's connection, so it is tried even after a failure.
   void close() override {
     if (!muxer_) return;
-    deadline_ = Clock::now() + parting_patience;
+    deadline_ = Clock::now() + close_timeout;
     try {
       muxer_->finish();
     } catch (const ffmpeg::Failure& failure) {
@@ -62,9 +63,9 @@ class Pusher final : public BlockingWriter {
 
   bool is_connecting() const override { return !connected_; }
 
-  void hurry() override {
+  void cancel() override {
     auto never = Clock::time_point::max();
-    last_moment_.compare_exchange_strong(never, Clock::now() + parting_patience);
+    cancel_at_.compare_exchange_strong(never, Clock::now() + close_timeout);
   }
 
  private:
@@ -78,7 +79,7 @@ class Pusher final : public BlockingWriter {
     Url url = url_;
     ffmpeg::Muxer::Target target{
         .action = action(), .options = {{"flush_packets", "1"}}, .interrupted = [this] {
-          return hurried() || Clock::now() > deadline_;
+          return cancelled() || Clock::now() > deadline_;
         }};
     if (url_.scheme == "rtsp") {
       target.container = "rtsp";
@@ -99,7 +100,7 @@ class Pusher final : public BlockingWriter {
     return target;
   }
 
-  bool hurried() const { return Clock::now() > last_moment_.load(); }
+  bool cancelled() const { return Clock::now() > cancel_at_.load(); }
 
   std::string action() const { return fmt::format("push to {}://{}", url_.scheme, url_.server()); }
 
@@ -108,11 +109,11 @@ class Pusher final : public BlockingWriter {
   }
 
   const Url url_;
-  const std::shared_ptr<Reporter> reporter_;
+  const std::shared_ptr<OutputReporter> reporter_;
   Clock::time_point deadline_;
   Clock::time_point connected_at_;
   std::atomic<bool> connected_ = false;
-  std::atomic<Clock::time_point> last_moment_{Clock::time_point::max()};
+  std::atomic<Clock::time_point> cancel_at_{Clock::time_point::max()};
   std::optional<ffmpeg::Muxer> muxer_;
 };
 

@@ -10,7 +10,7 @@ constexpr std::size_t max_held_bytes = 128 << 20;
 std::vector<Packet> MotionGate::pass(const Packet& packet) {
   if (last_motion_) {
     if (packet.motion) last_motion_ = packet.dts;
-    // Closing only on a keyframe leaves no frame that a motion just after could not start from.
+    // It closes only on a keyframe, so that a motion soon afterwards has one to start from.
     if (packet.dts - *last_motion_ <= after_ || !packet.keyframe) return {packet};
     last_motion_.reset();
   }

@@ -16,7 +16,7 @@ constexpr std::size_t queued_packets = 300;
 
 class Recorder final : public BlockingWriter {
  public:
-  Recorder(const Record& settings, std::string prefix, std::shared_ptr<Reporter> reporter)
+  Recorder(const Record& settings, std::string prefix, std::shared_ptr<OutputReporter> reporter)
       : settings_(settings),
         archive_(settings.dir, {std::move(prefix), ".mp4"}, {settings.keep, settings.max_size}),
         reporter_(std::move(reporter)) {
@@ -24,7 +24,7 @@ class Recorder final : public BlockingWriter {
   }
 
   bool write(const Packet& packet) override {
-    // A folder that cannot be made should be heard of now, not at the first motion.
+    // A folder that cannot be made is reported now, and not only at the first motion.
     if (!folder_made_) make_folder(settings_.dir);
     folder_made_ = true;
 
@@ -50,12 +50,19 @@ class Recorder final : public BlockingWriter {
     folder_made_ = false;
   }
 
-  void tend() override {
+  void poll() override {
     const bool outgrown = segment_ && segment_->size() - size_when_pruned_ > room_;
     if (outgrown || Clock::now() >= next_pruning_) prune();
   }
 
   bool needs_keyframe() const override { return cut_is_due_; }
+
+  void describe(OutputStatus& status) const override {
+    if (const auto usage = archive_.usage()) {
+      status.disk_bytes = usage->bytes;
+      status.oldest_file = usage->oldest;
+    }
+  }
 
  private:
   bool record(const Packet& packet) {
@@ -71,7 +78,7 @@ class Recorder final : public BlockingWriter {
 
   bool is_full(Duration time) const {
     constexpr Duration rounding = 1ms;
-    // Whole segments are deleted, so one must not take all of the allowance.
+    // Whole segments are deleted, so a single one must not fill `max_size`.
     constexpr int least_segments = 4;
     return time - segment_->start() >= settings_.segment - rounding ||
            (settings_.max_size && segment_->size() >= *settings_.max_size / least_segments);
@@ -99,7 +106,7 @@ class Recorder final : public BlockingWriter {
 
   const Record settings_;
   Archive archive_;
-  const std::shared_ptr<Reporter> reporter_;
+  const std::shared_ptr<OutputReporter> reporter_;
   std::optional<MotionGate> gate_;
   std::optional<Segment> segment_;
   std::atomic<bool> cut_is_due_ = false;

@@ -62,7 +62,8 @@ bool AccessControl::admits_connection(const GstRTSPContext& context) {
   auto connections = ClientSocket::all_of(context.server);
   const std::size_t count = connections.size();
   if (count < max_viewers_) return true;
-  // Idlers and guessers must not keep viewers out. Their threads take a moment to end.
+  // Connections that play nothing must not keep viewers out, so the stalest is closed. It takes a
+  // moment to end, which is why the count may pass the limit.
   std::erase_if(connections, [](const auto& connection) { return !connection->is_idle(); });
   if (!connections.empty() && count < 2 * max_viewers_) {
     std::ranges::min(connections, {}, &ClientSocket::last_in_use)->hang_up();

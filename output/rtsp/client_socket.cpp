@@ -24,7 +24,8 @@ void end_session(GstRTSPClient* client, GstRTSPSession* session) {
   gst_rtsp_session_pool_remove(pool.get(), session);
 }
 
-/// Left alone, the session of a viewer who has gone would hold its place for another minute.
+/// Ends a session with its connection. Otherwise it would count against the limit for another
+/// minute.
 void on_new_session(GstRTSPClient* client, GstRTSPSession* session, void*) {
   g_signal_connect_object(client, "closed", G_CALLBACK(end_session), session, GConnectFlags{});
 }
@@ -70,7 +71,7 @@ void ClientSocket::hang_up() {
   shutdown(g_socket_get_fd(socket_.get()), SHUT_RDWR);
 }
 
-bool ClientSocket::is_loitering() const {
+bool ClientSocket::exceeds_setup_limits() const {
   const bool never_used = last_in_use() == opened_;
   return Clock::now() - last_in_use() > time_to_start ||
          (never_used && bytes_received(socket_.get()) > bytes_to_start);

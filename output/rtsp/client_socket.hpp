@@ -29,7 +29,7 @@ class ClientSocket {
   bool is_idle() const { return !has_session_ && !hung_up_; }
   Clock::time_point last_in_use() const { return last_in_use_; }
   /// Whether it has taken more time or more bytes than any player needs to start a session.
-  bool is_loitering() const;
+  bool exceeds_setup_limits() const;
 
  private:
   gst::Object<GSocket> socket_;

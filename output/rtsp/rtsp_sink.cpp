@@ -13,7 +13,7 @@
 namespace cutwater::output {
 namespace {
 
-constexpr const char* audience_key = "cutwater-audience";
+constexpr const char* viewers_key = "cutwater-viewers";
 constexpr const char* viewer_key = "cutwater-viewer";
 /// A second at 30 fps.
 constexpr unsigned viewer_backlog = 30;
@@ -23,7 +23,7 @@ struct Viewer {
   gst::AppSource source;
   std::weak_ptr<ClientSocket> connection;
 
-  void dismiss() {
+  void disconnect() {
     // Only an error ends the wait for a first frame. At any later time it would race with the
     // teardown, which gst-rtsp-server then does twice.
     if (!source.started()) source.fail();
@@ -32,11 +32,11 @@ struct Viewer {
 };
 
 /// The viewers of one path. Any thread may call it.
-class Audience {
+class ViewerList {
  public:
   void add(const std::shared_ptr<Viewer>& viewer) {
     const std::lock_guard lock(mutex_);
-    if (dismissed_) viewer->dismiss();
+    if (closed_) viewer->disconnect();
     std::erase_if(viewers_, [](const auto& known) { return known.expired(); });
     viewers_.push_back(viewer);
   }
@@ -56,18 +56,18 @@ class Audience {
         std::ranges::count_if(viewers_, [](const auto& known) { return !known.expired(); }));
   }
 
-  void dismiss() {
+  void disconnect() {
     {
       const std::lock_guard lock(mutex_);
-      dismissed_ = true;
+      closed_ = true;
     }
-    for (const auto& viewer : viewers()) viewer->dismiss();
+    for (const auto& viewer : viewers()) viewer->disconnect();
   }
 
  private:
   mutable std::mutex mutex_;
   std::vector<std::weak_ptr<Viewer>> viewers_;
-  bool dismissed_ = false;
+  bool closed_ = false;
 };
 
 /// A sink holds each packet until its timestamp, plus a processing deadline of 20 ms. Ours are due
@@ -92,7 +92,7 @@ void on_new_viewer(GstRTSPMediaFactory* factory, GstRTSPMedia* media, void*) {
       {bin.get(), viewer_backlog}, ClientSocket::of(gst_rtsp_context_get_current()->client)});
   gst::attach(media, viewer_key, viewer);
   g_signal_connect(media, "unprepared", G_CALLBACK(on_unprepared), nullptr);
-  gst::attached<Audience>(factory, audience_key)->add(viewer);
+  gst::attached<ViewerList>(factory, viewers_key)->add(viewer);
 }
 
 class RtspSink final : public Sink {
@@ -108,32 +108,32 @@ class RtspSink final : public Sink {
                                       codec == CodecId::h264
                                           ? "( appsrc name=source ! rtph264pay name=pay0 pt=96 )"
                                           : "( appsrc name=source ! rtpjpegpay name=pay0 )");
-    gst::attach(factory.get(), audience_key, audience_);
+    gst::attach(factory.get(), viewers_key, viewer_list_);
     g_signal_connect(factory.get(), "media-configure", G_CALLBACK(on_new_viewer), nullptr);
     mounts_.add(path_, std::move(factory));
   }
 
   ~RtspSink() override {
     mounts_.remove(path_);
-    audience_->dismiss();
+    viewer_list_->disconnect();
   }
 
-  bool wants_frames() const override { return audience_->size() > 0; }
+  bool wants_frames() const override { return viewer_list_->size() > 0; }
   bool shows_no_signal() const override { return true; }
   void describe(OutputStatus& status) const override {
     status.url = url_;
-    status.viewers = audience_->size();
+    status.viewers = viewer_list_->size();
   }
 
   bool needs_keyframe() const override {
-    return std::ranges::any_of(audience_->viewers(),
+    return std::ranges::any_of(viewer_list_->viewers(),
                                [](const auto& viewer) { return viewer->source.needs_keyframe(); });
   }
 
   void deliver(const Packet& packet) override {
     bool sent = false;
     bool dropped = false;
-    for (const auto& viewer : audience_->viewers()) {
+    for (const auto& viewer : viewer_list_->viewers()) {
       const auto outcome = viewer->source.push(packet);
       sent |= outcome == gst::AppSource::Outcome::sent;
       dropped |= outcome == gst::AppSource::Outcome::dropped;
@@ -146,7 +146,7 @@ class RtspSink final : public Sink {
   const std::string path_;
   const std::string url_;
   RtspMounts& mounts_;
-  const std::shared_ptr<Audience> audience_ = std::make_shared<Audience>();
+  const std::shared_ptr<ViewerList> viewer_list_ = std::make_shared<ViewerList>();
 };
 
 }  // namespace

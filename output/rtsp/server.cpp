@@ -36,13 +36,13 @@ void use_certificate(GstRTSPServer* server, const Certificate& pem) {
   gst_rtsp_auth_set_tls_certificate(auth.get(), certificate.get());
 }
 
-/// Frees the places of viewers who have gone silent, or never asked for anything.
+/// Ends the sessions that have timed out, and closes the connections that never started one.
 gboolean sweep(void* data) {
   auto* server = static_cast<GstRTSPServer*>(data);
   const gst::Object<GstRTSPSessionPool> pool(gst_rtsp_server_get_session_pool(server));
   gst_rtsp_session_pool_cleanup(pool.get());
   for (const auto& connection : ClientSocket::all_of(server)) {
-    if (connection->is_loitering()) connection->hang_up();
+    if (connection->exceeds_setup_limits()) connection->hang_up();
   }
   return G_SOURCE_CONTINUE;
 }

@@ -40,8 +40,9 @@ void free_socket_path(const std::filesystem::path& path) {
   if (unlink(path.c_str()) != 0) throw_errno("replace the socket " + path.string());
 }
 
-/// shmsink leaves its memory sparse, and writing to that on a full /dev/shm would end the process
-/// with SIGBUS. It does not say which file is whose, so all of ours of this size are allocated.
+/// shmsink creates a sparse file, and writing to that on a full /dev/shm would raise SIGBUS. It
+/// does not reveal the file's name, so every shmsink file of this process with this size is
+/// allocated.
 void reserve_shared_memory(std::size_t bytes) {
   const std::string prefix = fmt::format("shmpipe.{:5}.", getpid());
   std::error_code gone;
@@ -120,7 +121,7 @@ class ShmServer {
 
 class ShmSink final : public Sink {
  public:
-  ShmSink(const Shm& settings, const std::shared_ptr<Reporter>& reporter)
+  ShmSink(const Shm& settings, const std::shared_ptr<OutputReporter>& reporter)
       : Sink(reporter), path_(settings.path) {
     attempt([] {});
   }
@@ -145,10 +146,11 @@ class ShmSink final : public Sink {
     status.caps = caps_;
   }
 
-  /// Readers who are connected no longer need the socket's name, so they are left to finish.
-  void tend() override {
-    if (!server_ || readers_ > 0 || Clock::now() < next_look_) return;
-    next_look_ = Clock::now() + std::chrono::seconds(1);
+  /// Readers who are connected no longer need the socket's name, so a deleted socket is made
+  /// again only once they have gone.
+  void poll() override {
+    if (!server_ || readers_ > 0 || Clock::now() < next_check_) return;
+    next_check_ = Clock::now() + std::chrono::seconds(1);
     attempt([&] {
       if (access(path_.c_str(), F_OK) != 0) throw_errno("find the socket " + path_.string());
     });
@@ -185,7 +187,7 @@ class ShmSink final : public Sink {
   const std::filesystem::path path_;
   std::atomic<int> readers_ = 0;
   std::optional<ShmServer> server_;
-  Clock::time_point next_look_;
+  Clock::time_point next_check_;
 
   mutable std::mutex mutex_;
   std::string caps_;

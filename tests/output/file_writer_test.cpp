@@ -132,7 +132,7 @@ TEST(Images, AMaskIsAnExactGreyPng) {
   Picture mask = flat_picture({2, 1}, 255);
   mask.y.at(0, 0) = 0;
   mask.color.full_range = true;
-  write({.path = folder / "a.png", .view = View::mask}, {mask});
+  write({.path = folder / "a.png", .encoding = {.view = View::mask}}, {mask});
   EXPECT_EQ(stream_of(folder / "a.png", "pix_fmt"), "gray");
   EXPECT_THAT(rgb_of(folder / "a.png"), ElementsAre(0, 0, 0, 255, 255, 255));
 }

@@ -71,13 +71,13 @@ TEST(Jpeg, FfmpegsEncoderKeepsColoursAndSizes) {
 
 TEST(EncoderProbe, TheCpusEncodersOpen) {
   const auto reports = output::probe_encoders(std::nullopt);
-  ASSERT_EQ(reports.size(), 2);
+  ASSERT_EQ(reports.size(), 3);
   for (const auto& report : reports) EXPECT_EQ(report.problem, std::nullopt) << report.name;
 }
 
 TEST(EncoderProbe, AGpuThatIsNotThereGivesReasons) {
   const auto reports = output::probe_encoders(99);
-  ASSERT_EQ(reports.size(), 2);
+  ASSERT_EQ(reports.size(), 3);
   for (const auto& report : reports) EXPECT_NE(report.problem.value_or(""), "") << report.name;
 }
 

@@ -64,7 +64,7 @@ class QueuedSink : public testing::Test {
   void open(std::function<void(const Packet&)> write) {
     sink.emplace(std::make_unique<FakeWriter>(std::move(write)),
                  output::QueuedSink::Options{.queued_packets = 7},
-                 std::make_shared<output::Reporter>("lobby", "record", tally));
+                 std::make_shared<output::OutputReporter>("lobby", "record", tally));
   }
 
   /// Every fifth is a keyframe.

@@ -62,6 +62,17 @@ TEST_F(Record, SegmentsPlayAloneAndTogetherHoldEveryFrame) {
   EXPECT_EQ(camera.tally.sent, 130);
 }
 
+TEST_F(Record, TheBuiltinEncoderKeepsEveryFrameAndItsKeyframeInterval) {
+  Camera camera(yaml("encoder: builtin, qp: 20, keyframe_interval: 400ms, segment: 1s"));
+  camera.send(50);
+  EXPECT_EQ(camera.status().encoder, "builtin");
+  camera.close();
+  expect_frames(recorded(), 0, 50);
+  const std::string flags = output_of({"ffprobe", "-v", "error", "-show_entries", "packet=flags",
+                                       "-of", "csv=p=0", "file:" + files_in(dir).at(0).string()});
+  EXPECT_EQ(std::ranges::count(flags, 'K'), 3);
+}
+
 TEST_F(Record, OutputsWithEqualSettingsShareAnEncoder) {
   Camera camera(fmt::format("[{}, {}]", output("name: a"), output("name: b")));
   camera.send(10);

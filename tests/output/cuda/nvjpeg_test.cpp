@@ -1,4 +1,4 @@
-#include "output/encode/nvjpeg.hpp"
+#include "output/encode/jpeg/nvjpeg.hpp"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -82,12 +82,12 @@ TEST_F(Nvjpeg, ServesRtspWithoutADownload) {
   EXPECT_EQ(player.process.errors(), "");
 }
 
-TEST_F(GpuEncoders, AutoTakesNvencOnlyWhereItOpens) {
+TEST_F(GpuEncoders, AutoTakesNvencWhereItOpensAndElseTheBuiltinEncoder) {
   const bool has_nvenc = !output::probe_encoders(0).at(0).problem;
   const TempFolder folder;
   Camera camera("[record: {dir: " + folder.path().string() + "}]", nullptr, 0);
   camera.send(10, [](int) { return flat_picture({640, 360}, 100); });
-  EXPECT_EQ(camera.status().encoder, has_nvenc ? "nvenc" : "x264");
+  EXPECT_EQ(camera.status().encoder, has_nvenc ? "nvenc" : "builtin");
   camera.close();
   EXPECT_EQ(camera.tally.last_error(), "");
   EXPECT_EQ(levels_in(files_in(folder.path()).at(0)).size(), 10);

@@ -1,34 +1,32 @@
 #pragma once
 
 #include <atomic>
+#include <latch>
 #include <memory>
 #include <optional>
-#include <shared_mutex>
-#include <thread>
-#include <vector>
 
 #include "core/base/bounded_queue.hpp"
 #include "output/encode/encoder.hpp"
-#include "output/fanout/sink.hpp"
+#include "output/encode/keyframe_schedule.hpp"
+#include "output/fanout/pooled_task.hpp"
+#include "output/fanout/sink_set.hpp"
 
 namespace cutwater::output {
 
-/// One encoder on its own thread, and the sinks that share its packets. The sinks and the observer
-/// must outlive it. Any thread may call it, and only the destructor waits.
-class Feed {
+/// One encoder, the pictures that wait for it, and the sinks that share its packets. The sinks and
+/// the observer must outlive it. Any thread may call it, and only the destructor waits.
+class EncodedStream {
  public:
-  Feed(const Encoding& encoding, std::optional<int> cuda_device, Sink& first,
-       OutputObserver& observer);
-  ~Feed();
+  EncodedStream(const Encoding& encoding, std::optional<int> cuda_device, OutputObserver& observer);
+  ~EncodedStream();
 
-  /// The sink gets no picture that was offered earlier, perhaps under another redaction.
-  void add(Sink& sink);
-  /// Finishes the sink, and does not call it again.
-  void remove(Sink& sink);
+  /// A sink gets no picture that was offered before it was added, since that picture may have been
+  /// made under an older redaction.
+  SinkSet& sinks() { return sinks_; }
 
-  /// Adds this feed's picture, if any of its sinks wants frames.
+  /// Adds this stream's picture, if any of its sinks wants frames.
   void add_wanted(Wanted& wanted) const;
-  void offer(const Result& result, bool motion);
+  void offer(const Result& result, ZoneBits motion);
   void on_camera_down();
   /// Encodes what is queued, if that is quick, and then finishes the sinks.
   void stop();
@@ -40,19 +38,15 @@ class Feed {
   struct Item {
     Picture picture;
     Timing timing;
-    bool motion = false;
+    ZoneBits motion = 0;
     bool no_signal = false;
     Clock::time_point offered = Clock::now();
+
+    bool is_for(const Sink& sink) const;
   };
 
-  struct Member {
-    Sink* sink;
-    Clock::time_point joined;
-
-    bool takes(const Item& item) const;
-  };
-
-  /// Keeps the packets' time rising at its true pace through the "no signal" pictures.
+  /// Gives the packets their times. The "no signal" pictures have no stream time, so across an
+  /// outage it advances by the time that has really passed.
   class PacketClock {
    public:
     Duration place(const Item& item);
@@ -64,25 +58,22 @@ class Feed {
     bool interrupted_ = false;
   };
 
-  void run();
+  void step();
+  void process(Item item);
   void idle();
   void encode(Item item);
   bool keyframe_due(const Item& item) const;
+  /// Hands out the packets that `produce` returns for the picture in progress, or its failure.
+  template <class Produce>
+  void receive(const Produce& produce);
   void distribute(Packet packet, const Item& item);
-  bool watched() const;
   void report_dropped() const;
-  template <class Visit>
-  void for_each_sink(const Visit& visit) const;
-  template <class Test>
-  bool any_member(const Test& test) const;
 
   const View view_;
   const std::unique_ptr<Encoder> encoder_;
   const Memory memory_;
   OutputObserver& observer_;
-
-  mutable std::shared_mutex members_mutex_;
-  std::vector<Member> members_;
+  SinkSet sinks_;
 
   BoundedQueue<Item> queue_;
   std::atomic<Duration> newest_time_{};
@@ -90,16 +81,20 @@ class Feed {
   std::atomic<Clock::time_point> no_signal_from_;
   std::atomic<Clock::time_point> stopped_at_{Clock::time_point::max()};
   std::atomic<const char*> encoder_name_{""};
+  std::latch finished_{1};
 
-  // These belong to the thread.
+  // Only `step` uses these.
   PacketClock clock_;
-  StreamFormat last_source_;  ///< "No signal" copies it, so that viewers meet no change.
+  KeyframeSchedule keyframes_;
+  std::optional<Item> in_progress_;
+  Clock::time_point last_started_;  ///< When the encoder was last given a picture.
+  StreamFormat last_source_;        ///< "No signal" copies it, so that viewers see no change.
   std::optional<Picture> no_signal_picture_;
-  Duration last_keyframe_{};
   bool showing_no_signal_ = false;
   bool failing_ = false;
+  bool closed_ = false;
 
-  std::thread thread_;
+  PooledTask task_{[this] { step(); }};
 };
 
 }  // namespace cutwater::output

@@ -1,12 +1,12 @@
-#include "output/encode/nvjpeg/engine.hpp"
+#include "output/encode/jpeg/nvjpeg/engine.hpp"
 
 #include "core/base/error.hpp"
 #include "core/base/log.hpp"
 #include "gpu/runtime/check.hpp"
 #include "gpu/runtime/handles.hpp"
 #include "gpu/runtime/memory.hpp"
-#include "output/encode/nvjpeg/convert.hpp"
-#include "output/encode/nvjpeg/library.hpp"
+#include "output/encode/jpeg/nvjpeg/convert.hpp"
+#include "output/encode/jpeg/nvjpeg/library.hpp"
 
 namespace cutwater::output {
 namespace {

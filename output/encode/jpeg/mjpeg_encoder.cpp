@@ -1,9 +1,8 @@
-#include "output/encode/mjpeg_encoder.hpp"
-
 #include <algorithm>
 #include <cmath>
 
-#include "output/encode/jpeg_conversion.hpp"
+#include "output/encode/encoder.hpp"
+#include "output/encode/jpeg/jpeg_conversion.hpp"
 #include "output/encode/jpeg_encoder.hpp"
 
 namespace cutwater::output {
@@ -39,7 +38,7 @@ class MjpegEncoder final : public Encoder {
              .keyframe = true}};
   }
 
-  void rest() override { jpeg_.reset(); }
+  void close() override { jpeg_.reset(); }
 
  private:
   /// `excess` is the last frame's size over its share of the bitrate.

@@ -1,4 +1,4 @@
-#include "output/encode/jpeg_conversion.hpp"
+#include "output/encode/jpeg/jpeg_conversion.hpp"
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 #include "gpu/runtime/check.hpp"
-#include "output/encode/nvjpeg/convert.hpp"
+#include "output/encode/jpeg/nvjpeg/convert.hpp"
 
 namespace cutwater::output {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cuda_runtime.h>
 
-#include "output/encode/jpeg_conversion.hpp"
+#include "output/encode/jpeg/jpeg_conversion.hpp"
 
 namespace cutwater::output {
 

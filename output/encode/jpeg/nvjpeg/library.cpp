@@ -1,4 +1,4 @@
-#include "output/encode/nvjpeg/library.hpp"
+#include "output/encode/jpeg/nvjpeg/library.hpp"
 
 #include <dlfcn.h>
 #include <fmt/core.h>

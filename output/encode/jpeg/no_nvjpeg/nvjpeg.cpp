@@ -1,4 +1,4 @@
-#include "output/encode/nvjpeg.hpp"
+#include "output/encode/jpeg/nvjpeg.hpp"
 
 #include "core/base/error.hpp"
 

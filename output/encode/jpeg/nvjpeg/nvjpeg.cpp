@@ -1,4 +1,4 @@
-#include "output/encode/nvjpeg.hpp"
+#include "output/encode/jpeg/nvjpeg.hpp"
 
 #include <condition_variable>
 #include <map>
@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "core/base/error.hpp"
-#include "output/encode/nvjpeg/engine.hpp"
-#include "output/encode/nvjpeg/library.hpp"
+#include "output/encode/jpeg/nvjpeg/engine.hpp"
+#include "output/encode/jpeg/nvjpeg/library.hpp"
 
 namespace cutwater::output {
 namespace {

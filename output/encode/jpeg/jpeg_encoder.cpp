@@ -5,8 +5,8 @@
 
 #include "core/base/log.hpp"
 #include "media/ffmpeg/encoder_context.hpp"
-#include "output/encode/jpeg_conversion.hpp"
-#include "output/encode/nvjpeg.hpp"
+#include "output/encode/jpeg/jpeg_conversion.hpp"
+#include "output/encode/jpeg/nvjpeg.hpp"
 
 namespace cutwater::output {
 namespace {

@@ -54,7 +54,9 @@ struct Packet {
   Clock::time_point arrived;   ///< When the source delivered it, or the frame that it encodes.
   WallClock::time_point wall;  ///< The same moment on the calendar. Set for outputs.
   ZoneBits motion = 0;         ///< The zones that had motion then. Set for outputs.
-  bool no_signal = false;      ///< It encodes the "no signal" picture.
+  /// For video on its way to an output: the format of the sound that goes with it, if any does.
+  std::shared_ptr<const StreamFormat> audio_format;
+  bool no_signal = false;  ///< It encodes the "no signal" picture.
 };
 
 }  // namespace cutwater

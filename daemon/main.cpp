@@ -3,13 +3,14 @@
 
 #include "core/base/error.hpp"
 #include "daemon/commands/command_line.hpp"
+#include "daemon/system/resources.hpp"
 #include "daemon/system/signals.hpp"
 #include "media/ffmpeg/log.hpp"
 
 namespace {
 
 int report(const std::exception& error, int status) {
-  std::fprintf(stderr, "cutwater: %s\n", error.what());
+  std::fprintf(stderr, "cutwater: %s\n", cutwater::daemon::describe(error).c_str());
   return status;
 }
 
@@ -19,6 +20,7 @@ int main(int argc, char** argv) {
   using namespace cutwater::daemon;
   try {
     ignore_write_signals();
+    explain_shortages();
     cutwater::ffmpeg::capture_log();
     return run_command_line(argc, argv);
   } catch (const cutwater::UsageError& error) {

@@ -1,7 +1,6 @@
 #include <filesystem>
 
 #include <malloc.h>
-#include <sys/resource.h>
 
 #include "core/base/error.hpp"
 #include "core/base/log.hpp"
@@ -10,6 +9,7 @@
 #include "daemon/commands/commands.hpp"
 #include "daemon/config/shard.hpp"
 #include "daemon/run/daemon.hpp"
+#include "daemon/system/resources.hpp"
 #include "daemon/system/service_manager.hpp"
 #include "daemon/system/signals.hpp"
 #include "ingest/file_reader.hpp"
@@ -33,6 +33,7 @@ void refuse_bad_file(const ingest::Address& source) {
 
 Config load_config(const RunArguments& arguments, const Shard& shard) {
   if (arguments.source) {
+    require_descriptors(1);
     return single_camera_config(ingest::Address::parse(*arguments.source),
                                 read_stages(arguments.stages), arguments.overrides);
   }
@@ -43,15 +44,8 @@ Config load_config(const RunArguments& arguments, const Shard& shard) {
   if (arguments.shard && config.events.mqtt) {
     config.events.mqtt->instance += fmt::format("-{}", shard.index);
   }
+  require_descriptors(config.cameras.size());
   return config;
-}
-
-/// Each camera and viewer holds several descriptors, and shells allow only 1,024 until asked.
-void raise_descriptor_limit() {
-  rlimit limit{};
-  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-  limit.rlim_cur = limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 /// Work that may wait for a disk or a GPU runs on a thread of its own so that the watchdog is still
@@ -65,8 +59,10 @@ void run_maintenance(const std::stop_token& stop, Daemon& daemon, StopSignals& s
       if (!stop.stop_requested()) service.reloaded(/*applied=*/!refusal);
     }
     daemon.maintain();
+    if (round % 10 != 0) continue;
+    warn_if_descriptors_run_low();
     // Else each of malloc's arenas would stay at the largest size that it ever had.
-    if (round % 10 == 0) malloc_trim(0);
+    malloc_trim(0);
   }
 }
 
@@ -96,13 +92,14 @@ int run_command(const RunArguments& arguments) {
   mallopt(M_ARENA_MAX, 16);
   const Shard shard = arguments.shard ? Shard::read(*arguments.shard) : Shard{};
   std::signal(SIGHUP, SIG_IGN);
+  raise_descriptor_limit();
   const Config config = load_config(arguments, shard);
   const auto reread = [&] {
     if (arguments.source) throw UsageError("`run SOURCE` has no config file; use `run --config`");
     return load_config(arguments, shard);
   };
-  raise_descriptor_limit();
   StopSignals signals(StopSignals::Hangup::reload);
+  const log::BackgroundWriter log_writer;
   if (arguments.source) refuse_bad_file(config.cameras.front().source.address);
   ServiceManager service;
   std::optional<ExitDeadline> deadline;  // Outlives the daemon, whose destructor it cuts short.

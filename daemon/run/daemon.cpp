@@ -8,6 +8,7 @@
 #include "daemon/commands/command_line.hpp"
 #include "daemon/http/routes.hpp"
 #include "daemon/run/process_metrics.hpp"
+#include "daemon/system/resources.hpp"
 
 namespace cutwater::daemon {
 namespace {
@@ -18,6 +19,8 @@ constexpr Duration stuck_after = std::chrono::seconds(30);
 constexpr Duration settled_after = std::chrono::seconds(3);
 
 constexpr Metric build_info{"cutwater_build_info", "The version of cutwater."};
+constexpr Metric log_dropped{"cutwater_log_messages_dropped_total",
+                             "Log messages given up because nothing read standard error."};
 constexpr Metric events_dropped{"cutwater_events_dropped_total",
                                 "Events given up because a destination's queue was full."};
 
@@ -118,7 +121,7 @@ bool Daemon::change_cameras(const std::function<void()>& change) {
   } catch (const std::exception& error) {
     ready_ = false;
     const std::lock_guard lock(mutex_);
-    failure_ = fmt::format("a change of cameras failed half way: {}", error.what());
+    failure_ = fmt::format("a change of cameras failed half way: {}", describe(error));
     return false;
   }
 }
@@ -168,6 +171,7 @@ std::string Daemon::metrics() const {
   const auto dropped = events_.dropped();
   exposition.counter(events_dropped, {{"sink", "file"}}, dropped.file);
   exposition.counter(events_dropped, {{"sink", "mqtt"}}, dropped.mqtt);
+  exposition.counter(log_dropped, {}, log::dropped_messages());
   reloads_.expose(exposition);
   expose_process(exposition);
   return exposition.text();

@@ -4,10 +4,10 @@
 #include <filesystem>
 #include <fstream>
 
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "core/base/time.hpp"
+#include "daemon/system/resources.hpp"
 
 namespace cutwater::daemon {
 namespace {
@@ -40,10 +40,8 @@ void expose_process(Exposition& exposition) {
     exposition.gauge(virtual_memory, {}, virtual_pages * getpagesize());
   }
 
-  exposition.gauge(open_fds, {}, count_entries("/proc/self/fd"));
-  if (rlimit limit{}; getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-    exposition.gauge(max_fds, {}, limit.rlim_cur);
-  }
+  exposition.gauge(open_fds, {}, open_descriptors());
+  exposition.gauge(max_fds, {}, descriptor_limit());
   exposition.gauge(threads, {}, count_entries("/proc/self/task"));
   exposition.gauge(start_time, {}, to_seconds(started.time_since_epoch()));
 }

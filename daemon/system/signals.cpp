@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 
+#include "core/base/log.hpp"
 #include "core/base/time.hpp"
 
 namespace cutwater::daemon {
@@ -42,7 +43,9 @@ StopSignals::~StopSignals() {
 
 ExitDeadline::ExitDeadline(Clock::time_point deadline, int status)
     : timer_([deadline, status](const std::stop_token& stop) {
-        if (sleep_until(deadline, stop)) std::_Exit(status);
+        if (!sleep_until(deadline, stop)) return;
+        log::flush();
+        std::_Exit(status);
       }) {}
 
 }  // namespace cutwater::daemon

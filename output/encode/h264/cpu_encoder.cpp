@@ -54,6 +54,8 @@ std::vector<std::uint32_t> write_slice(const Job& job) {
     place_stretch(job, before, begin, begin + job.columns);
     before = join(job, before, measure_stretch(job, begin, begin + job.columns));
   }
+  job.summary->moving =
+      static_cast<int>(std::count_if(job.macroblocks, job.macroblocks + job.count(), is_moving));
   std::vector<std::uint32_t> slice(divide_up(job.summary->bits, 32));
   for (int i = 0; i < std::ssize(slice); ++i) slice[i] = slice_word(job, i);
   return slice;

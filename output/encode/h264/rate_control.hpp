@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <optional>
 
 #include "output/encode/h264/encoder.hpp"
@@ -11,8 +12,13 @@ namespace cutwater::h264 {
 inline constexpr int max_qp = 51;
 inline constexpr int last_resort_qp = 63;
 
+/// How long a picture's errors are likely to last. Whatever keeps still is copied from picture to
+/// picture, so bits are best spent on keyframes and on every fourth P picture.
+enum class Importance { keyframe, anchor, passing };
+
 /// What to try for a picture.
 struct Budget {
+  Importance importance{};
   int qp = 0;
   int max_bits = 0;  ///< If the picture needs more, it is coded again.
 };
@@ -28,9 +34,11 @@ class RateControl {
   Budget plan(Duration time, bool keyframe);
   /// The next try, after the last took more than its `max_bits`.
   Budget retry(int bits);
-  void spent(int bits);
+  /// `moving` is the share of the macroblocks that were not predicted in place.
+  void spent(int bits, double moving);
 
  private:
+  double quality_qp() const;
   double wanted_qp() const;
   double room() const;
   Budget budget_at(double qp);
@@ -44,13 +52,23 @@ class RateControl {
   double buffered_ = 0;  ///< The bits in the one-second buffer.
   double debt_ = 0;      ///< The bits spent beyond the rate. It also remembers some that were not.
 
+  struct Spending {
+    double time;
+    int bits;
+  };
+  double clock_ = 0;             ///< In seconds. Unlike stream time, it always advances.
+  std::deque<Spending> recent_;  ///< The last ten seconds.
+  double recent_bits_ = 0;
+
   /// The bits that a picture of each kind would take at QP 0, if sizes followed the model so far.
   double inter_complexity_ = 0;
   double key_complexity_ = 0;
+  double moving_ = 0;
   int inter_pictures_ = 0;
-  std::optional<double> inter_qp_;
+  std::optional<double> base_qp_;  ///< That of passing pictures.
 
-  bool keyframe_ = false;
+  int since_keyframe_ = 0;
+  Importance importance_{};
   int qp_ = 0;
 };
 

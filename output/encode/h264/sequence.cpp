@@ -7,6 +7,21 @@
 #include "output/encode/h264/workspace.hpp"
 
 namespace cutwater::h264 {
+namespace {
+
+/// How readily a picture gives up detail to save bits.
+struct Thrift {
+  double lambda;  ///< In units of 2^((QP - 12) / 3).
+  Rounding rounding;
+};
+
+constexpr Thrift thrift_for(Importance importance) {
+  if (importance == Importance::keyframe) return {0.32, {150, 4, 112}};
+  if (importance == Importance::anchor) return {0.6, {170, 8, 80}};
+  return {0.75, {195, 16, 76}};
+}
+
+}  // namespace
 
 Sequence::Sequence(const Settings& settings, Allocator allocator)
     : settings_(settings), allocator_(std::move(allocator)), rate_control_(settings) {}
@@ -52,8 +67,9 @@ Job Sequence::job(const Planes& source) const {
   job.source[2] = cropped(source.cr, chroma_size(format_.size));
   job.keyframe = header_.keyframe;
   job.qp = header_.qp;
-  const double lambda = (job.keyframe ? tuning::key_lambda : tuning::inter_lambda) / 100.0 *
-                        std::exp2((budget_.qp - 12) / 3.0);
+  const Thrift thrift = thrift_for(budget_.importance);
+  const double lambda = thrift.lambda * std::exp2((budget_.qp - 12) / 3.0);
+  job.rounding = thrift.rounding;
   job.lambda = static_cast<int>(std::ceil(distortion_scale * lambda));
   job.motion_lambda = static_cast<int>(std::ceil(0.85 * std::sqrt(lambda)));
   job.header_bits = header_.bits().size();
@@ -74,7 +90,8 @@ std::optional<AccessUnit> Sequence::finish(const SliceSummary& summary,
                   header_.qp};
 
   const std::size_t bytes = unit.bytes.size() + (unit.keyframe ? parameter_sets_->size() : 0);
-  rate_control_.spent(static_cast<int>(8 * bytes));
+  rate_control_.spent(static_cast<int>(8 * bytes),
+                      static_cast<double>(summary.moving) / layout_.count());
   if (unit.keyframe) header_.keyframe_id = (header_.keyframe_id + 1) % 16;
   has_reference_ = true;
   return unit;

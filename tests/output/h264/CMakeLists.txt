@@ -1,5 +1,5 @@
 pkg_check_modules(H264_DECODERS REQUIRED IMPORTED_TARGET libavcodec libavutil openh264)
-cutwater_tests(h264 cutwater_h264 cutwater_test_support PkgConfig::H264_DECODERS)
+cutwater_tests(h264 cutwater_h264 cutwater_test_cuts cutwater_test_support PkgConfig::H264_DECODERS)
 if(CUTWATER_WITH_CUDA)
   target_sources(h264-tests PRIVATE cuda/gpu_encoder_test.cpp)
   target_link_libraries(h264-tests PRIVATE cutwater_gpu_runtime)

@@ -27,7 +27,7 @@ struct DeblockScratch {
   }
 };
 
-/// The macroblocks that meet in a strip's row. Those outside the picture are blank.
+/// The macroblocks that meet in a strip's row. Those outside the picture mean nothing.
 struct DeblockNeighbours {
   Macroblock top_left, top, left, own;
 
@@ -99,21 +99,33 @@ CUTWATER_PORTABLE void deblock_strip(const Job& job, int x, int part, DeblockScr
     });
   };
 
+  // Each row is loaded while the one above it is filtered.
+  Macroblock next_left{}, next_own{};
+  warp::PerLane<Blocks<2>> next_samples;
+  const auto load = [&](int y) {
+    const int left = job.index(greater(x - 1, 0), y);
+    const int own = job.index(has_own ? x : x - 1, y);
+    next_left = job.macroblocks[left];
+    next_own = job.macroblocks[own];
+    warp::each([&](int lane) {
+      const int block = lesser(lane, sample_blocks - 1);
+      next_samples[lane] = {
+          {job.unfiltered[left].blocks[block], job.unfiltered[own].blocks[block]}};
+    });
+  };
+
   DeblockNeighbours around{};
+  load(warm_up);
   for (int y = warm_up; y < end; ++y) {
-    const int index = job.index(x, y);
-    around = {around.left, around.own};
-    if (x > 0) around.left = job.macroblocks[index - 1];
-    if (has_own) around.own = job.macroblocks[index];
+    around = {around.left, around.own, next_left, next_own};
     warp::each([&](int lane) {
       if (lane >= sample_blocks) return;
       const BlockPlace place(lane);
       std::uint8_t* at = scratch.at(place.plane, place.x, place.y);
-      const Block left = job.unfiltered[x > 0 ? index - 1 : index].blocks[lane];
-      const Block own = job.unfiltered[has_own ? index : index - 1].blocks[lane];
-      store_block(at - place.side, stride, left);
-      store_block(at, stride, own);
+      store_block(at - place.side, stride, next_samples[lane].at[0]);
+      store_block(at, stride, next_samples[lane].at[1]);
     });
+    load(lesser(y + 1, end - 1));
     if (!around.idle()) filter_strip_row(job, around, x > 0, has_own, y > warm_up, scratch);
     if (y >= begin) write_out(y, 4);
     warp::each([&](int lane) {

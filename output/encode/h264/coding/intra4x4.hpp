@@ -86,7 +86,7 @@ CUTWATER_PORTABLE ResidualPart code_intra4x4(const Job& job, int x, int y, const
   constexpr int no_key = 0x7fffffff;
   prepare_4x4(job, x, y, source, border, scratch);
   const Available around = intra_neighbours(job, x, y);
-  const Quantizer quantizer(job.qp, rounding_for(job));
+  const Quantizer quantizer(job.qp, job.rounding);
   LaneBlocks indices;
   warp::PerLane<int> bits;
   warp::each([&](int lane) {

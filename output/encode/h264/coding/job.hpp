@@ -109,6 +109,7 @@ struct SliceSummary {
   int bits;      ///< From the start of the slice header to the end of the last entry.
   int entries;   ///< The header is the first.
   int last_run;  ///< The number of macroblocks that are skipped at the end.
+  int moving;    ///< The number that are intra or have a vector.
 };
 
 /// The last picture, with its edges repeated all round so that no vector needs a clamp.
@@ -124,11 +125,20 @@ struct Reference {
   int chroma_offset;     ///< From Cb to Cr, which lies to its right.
 };
 
+/// Where levels round up, in 256ths of a step. Rounding down saves bits, and most of all for a
+/// coefficient that would end a run of zeros.
+struct Rounding {
+  std::uint8_t threshold;  ///< The least that becomes 1.
+  std::uint8_t per_zero;   ///< What each zero before the coefficient adds to that.
+  std::uint8_t offset;     ///< What is added before larger ones are cut off.
+};
+
 /// One picture to encode. It is a kernel's argument, and owns nothing.
 struct Job {
   Plane source[3];
   int columns, rows;  ///< Of macroblocks.
   bool keyframe;
+  Rounding rounding;
   int qp;
   int lambda;         ///< The worth of a bit in squared error times `distortion_scale`.
   int motion_lambda;  ///< The same in absolute error.

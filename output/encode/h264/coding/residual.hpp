@@ -97,7 +97,7 @@ CUTWATER_PORTABLE Residual code_residual(const Job& job, bool intra, const LaneB
   const int first_with_dc = intra ? 0 : luma_blocks;
   warp::PerLane<Quantizer> quantizers;
   warp::each([&](int lane) {
-    quantizers[lane] = {lane < luma_blocks ? job.qp : chroma_qp(job.qp), rounding_for(job)};
+    quantizers[lane] = {lane < luma_blocks ? job.qp : chroma_qp(job.qp), job.rounding};
   });
   warp::PerLane<int> dc;
   code_dc(first_with_dc, source, samples, quantizers, scratch, dc);

@@ -62,8 +62,14 @@ CUTWATER_PORTABLE void place_stretch(const Job& job, Stretch before, int begin, 
     job.entries[before.entries - 1] = {i, before.end()};
   }
   if (begin < end && end == job.count()) {
-    *job.summary = {before.end(), before.entries, end - 1 - before.last};
+    job.summary->bits = before.end();
+    job.summary->entries = before.entries;
+    job.summary->last_run = end - 1 - before.last;
   }
+}
+
+CUTWATER_PORTABLE bool is_moving(const Macroblock& macroblock) {
+  return macroblock.is_intra() || MotionVector{} != macroblock.vector;
 }
 
 /// Word `index` of the slice, with its first byte lowest. The header's bits are left 0.

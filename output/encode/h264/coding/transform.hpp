@@ -15,19 +15,6 @@ CUTWATER_PORTABLE int chroma_qp(int qp) {
   return qp < 30 ? qp : from30[qp - 30];
 }
 
-/// Where levels round up, in 256ths of a step. Rounding down saves bits, and most of all for a
-/// coefficient that would end a run of zeros.
-struct Rounding {
-  int threshold;  ///< The least that becomes 1.
-  int per_zero;   ///< What each zero before the coefficient adds to that.
-  int offset;     ///< What is added before larger ones are cut off.
-};
-
-CUTWATER_PORTABLE Rounding rounding_for(const Job& job) {
-  if (job.keyframe) return {tuning::key_threshold, tuning::key_per_zero, tuning::key_offset};
-  return {tuning::inter_threshold, tuning::inter_per_zero, tuning::inter_offset};
-}
-
 struct Quantizer {
   /// By the number of a coefficient's coordinates that are odd.
   int multipliers[3], steps[3];

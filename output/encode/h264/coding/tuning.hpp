@@ -1,20 +1,8 @@
 #pragma once
 
-/// The encoder's heuristics, chosen by bits at equal PSNR and by GPU time on fixed-camera footage.
-/// Errors count in bits, that is, in multiples of the job's lambda.
+/// The macroblock decisions' heuristics, chosen by bits at equal PSNR and by GPU time on
+/// fixed-camera footage. Errors count in bits, that is, in multiples of the job's lambda.
 namespace cutwater::h264::tuning {
-
-/// Lambda, in hundredths of 2^((QP - 12) / 3). A keyframe's errors last, so its bits count less.
-inline constexpr int key_lambda = 30;
-inline constexpr int inter_lambda = 75;
-
-/// See `Rounding`.
-inline constexpr int key_threshold = 150;
-inline constexpr int key_per_zero = 4;
-inline constexpr int key_offset = 112;
-inline constexpr int inter_threshold = 205;
-inline constexpr int inter_per_zero = 22;
-inline constexpr int inter_offset = 64;
 
 /// With less error than this at the zero vector, there is no search.
 inline constexpr int still_error = 100;

@@ -120,7 +120,7 @@ __global__ void __launch_bounds__(warp::size) intra(const __grid_constant__ Batc
     const Available needed = intra_neighbours(job, x, y);
     if ((lane == 1 && needed.left) || (lane == 2 && needed.top) || (lane == 3 && needed.corner)) {
       const Flag pending(job.pending[job.index(x - (lane & 1), y - (lane >> 1))]);
-      while (pending.load(cuda::memory_order_relaxed) != 0) __nanosleep(100);
+      while (pending.load(cuda::memory_order_relaxed) != 0) __nanosleep(500);
     }
     __syncwarp();
     cuda::atomic_thread_fence(cuda::memory_order_acquire, cuda::thread_scope_device);
@@ -147,6 +147,14 @@ __global__ void __launch_bounds__(scan_threads) place(const __grid_constant__ Ba
   inclusive_scan(measure_stretch(job, begin, end), stretches, joined);
   const Stretch before = threadIdx.x == 0 ? Stretch{} : stretches[threadIdx.x - 1];
   place_stretch(job, joined(Stretch::header(job), before), begin, end);
+
+  __shared__ int moving[scan_threads];
+  int count = 0;
+#pragma unroll 4
+  for (int i = threadIdx.x; i < job.count(); i += scan_threads)
+    count += is_moving(job.macroblocks[i]);
+  inclusive_scan(count, moving, [](int a, int b) { return a + b; });
+  if (threadIdx.x == 0) job.summary->moving = moving[scan_threads - 1];
 }
 
 /// Writes straight into the host's memory, since only the GPU knows how much there is to copy.

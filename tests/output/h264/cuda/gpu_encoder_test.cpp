@@ -54,6 +54,14 @@ class H264OnGpu : public testing::Test {
   const Picture small = draw(Scene::panning, {64, 48}, 1, 0);
 };
 
+// This one is short enough for compute-sanitizer's racecheck.
+TEST_F(H264OnGpu, GivesTheCpusBytesForEveryKindOfMacroblock) {
+  for (const int qp : {0, 24, 40}) {
+    Stream stream{{.qp = qp}};
+    expect_same_bytes(stream.add(Scene::patchwork, {70, 180}, 2).add(Scene::panning, {70, 180}, 2));
+  }
+}
+
 TEST_F(H264OnGpu, GivesTheCpusBytesForStreamsThatShareBatches) {
   std::vector<std::jthread> cameras;
   cameras.reserve(40);

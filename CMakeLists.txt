@@ -13,6 +13,7 @@ foreach(folder core stages pipeline cpu gpu media ingest output daemon)
   add_subdirectory(${folder})
 endforeach()
 
+include(cmake/Detector.cmake)
 include(cmake/Install.cmake)
 
 if(BUILD_TESTING)

@@ -8,7 +8,7 @@ cameras:
     # password_file: /etc/cutwater/street
     stages:
       - graphcut
-      # Until the scene is learned, and after a scene change, this covers the whole picture.
+      # This covers the whole picture until the scene is learned and has been checked for people.
       - redact:
           style: pixelate # or blur, fill, background
           foreground: true

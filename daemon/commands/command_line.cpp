@@ -87,11 +87,14 @@ CLI::App* add_process(CLI::App& app, ProcessArguments& arguments) {
   add_setting(*process, "--view", arguments.view, "VIEW", "picture (the default) or mask");
   add_encoder_flags(*process, arguments.encoder);
   add_device(*process, arguments.device);
-  add_setting(*process, "--jobs", arguments.jobs, "N", "How many inputs to work on at once");
+  auto* jobs =
+      add_setting(*process, "--jobs", arguments.jobs, "N", "How many inputs to work on at once");
   auto* overwrite = process->add_flag("--overwrite", arguments.overwrite, "Replace outputs");
   process->add_flag("--skip-existing", arguments.skip_existing, "Skip inputs whose output exists")
       ->excludes(overwrite);
-  add_shard(*process, arguments.shard, "inputs");
+  auto* shard = add_shard(*process, arguments.shard, "inputs");
+  process->add_flag("--continuous", arguments.continuous, "Take the inputs as one recording")
+      ->excludes(shard, jobs);
   return process;
 }
 

@@ -29,6 +29,7 @@ struct ProcessArguments {
   std::optional<Setting> shard;
   bool overwrite = false;
   bool skip_existing = false;
+  bool continuous = false;
 };
 
 int run_command(const RunArguments& arguments);

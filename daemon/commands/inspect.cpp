@@ -5,6 +5,7 @@
 #include "core/base/error.hpp"
 #include "daemon/commands/command_line.hpp"
 #include "daemon/commands/commands.hpp"
+#include "daemon/run/scene_services.hpp"
 #include "gpu/processor.hpp"
 #include "ingest/probe.hpp"
 #include "output/encode/encoder_probe.hpp"
@@ -38,6 +39,7 @@ void print_codecs(std::optional<int> cuda_device) {
 
 int check_command(const std::string& file) {
   const Config config = read_config(Setting::load(file));
+  SceneServices().prepare(config);
   for (const CameraSettings& camera : config.cameras) {
     fmt::print("{}\n  {:<9}{}\n", camera.name, "source", camera.source.address.shown());
     print_names("stages", camera.stages, stage_name);

@@ -44,7 +44,8 @@ int process_command(const ProcessArguments& arguments) {
   }
   Recipe recipe{.stages = read_stages(arguments.stages),
                 .overwrite = arguments.overwrite,
-                .inputs = InputFiles(arguments.inputs)};
+                .inputs = InputFiles(arguments.inputs),
+                .continuous = arguments.continuous};
   recipe.encoding = read_encoding(arguments, recipe.stages);
   const int at_once = arguments.jobs ? arguments.jobs->integer(1, 256) : default_jobs();
   const auto device = arguments.device ? DeviceChoice::read(*arguments.device) : DeviceChoice{};
@@ -58,6 +59,7 @@ int process_command(const ProcessArguments& arguments) {
   const std::stop_callback on_signal(signals.token(), [&] {
     deadline.emplace(Clock::now() + std::chrono::seconds(10), exit_failed);
   });
+  recipe.services = services_for_files(recipe.stages);
   const auto processor = make_processor(LoadBalancer(shard.rank_on_host).place(device));
   return process_batch(jobs, at_once, recipe, *processor, signals.token());
 }

@@ -97,10 +97,12 @@ std::vector<CameraSettings> read_cameras(const Setting& top, const Overrides& ov
 Config read_config(const Setting& file, const Overrides& overrides) {
   // As in Compose files, `x-` keys are a place to define anchors.
   const Setting top = file.without_keys_starting("x-");
-  top.allow_keys({"cameras", "defaults", "device", "http", "rtsp", "auth", "events"});
+  top.allow_keys({"cameras", "defaults", "device", "http", "rtsp", "auth", "events", "person_model",
+                  "state_dir"});
   Config config{.cameras = read_cameras(top, overrides)};
   read_listeners(top, overrides, config);
   config.state_dir = read_state_dir(top);
+  if (const auto model = top.find("person_model")) config.person_model = model->path();
   if (const auto events = top.find("events")) config.events = output::EventSettings::read(*events);
   return config;
 }

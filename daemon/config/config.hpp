@@ -46,7 +46,7 @@ struct Config {
   output::EventSettings events;
   /// For what should outlive a restart. Whoever writes there creates it. None: keep nothing.
   std::optional<std::filesystem::path> state_dir;
-  /// The person detector's network. None if no camera needs it.
+  /// The person detector's network. None: the one that comes with the program.
   std::optional<std::filesystem::path> person_model;
   std::vector<CameraSettings> cameras;
 };

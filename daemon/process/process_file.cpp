@@ -112,12 +112,12 @@ void finish_partial(output::FileWriter& writer, const FileJob& job) {
 }  // namespace
 
 void process_file(const FileJob& job, const Recipe& recipe, Processor& processor,
-                  const std::stop_token& stop) {
+                  FileChannels& channels, const std::stop_token& stop) {
   ingest::FileReader reader(job.input, {processor.host_allocator(), processor.cuda_device()},
                             {.stop = stop, .still_wanted = is_one_image(job.output)});
   const auto writer = open_output(job, recipe, reader.info(), processor);
   WritingSink sink(*writer, job.input);
-  const auto channel = processor.open(recipe.stages, WhenFull::wait, sink);
+  const auto channel = channels.open(sink);
   Progress progress(job.input, reader.info().frames);
 
   std::optional<std::string> damage;

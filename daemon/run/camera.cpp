@@ -30,10 +30,12 @@ Camera::Camera(const CameraSettings& settings,
     : name_(settings.name),
       device_(services.device.device),
       processor_(*services.device.processor),
+      scenes_(services.scenes),
       reservation_(std::move(reservation)),
       metrics_(settings, services.device.stages),
       monitor_(settings, processor_.name()),
       settings_(std::make_shared<const CameraSettings>(settings)),
+      step_services_(scenes_.for_camera(settings)),
       consumers_(new Consumers{
           {name_, settings.zones, services.events},
           {name_, settings.outputs, processor_.cuda_device(), services.rtsp, metrics_}}),
@@ -106,13 +108,16 @@ void Camera::close_source(const CameraSettings& next) {
   // A new password or transport keeps the learned scene, but a new address shows another one.
   if (next.source.address.location != settings_->source.address.location) {
     replace(channel_, processor_.open(stages_with_zones(next), WhenFull::drop_oldest, *this));
+    replace(step_services_, scenes_.for_camera(next));
   }
 }
 
 void Camera::switch_stages(const CameraSettings& next) {
+  StepServices step_services = scenes_.for_camera(next);
   // Meanwhile the source's packets wait in its queue, so that no frame is lost.
   const std::lock_guard between_frames(intake_);
   channel_->flush();
+  replace(step_services_, std::move(step_services));
   channel_->set_stages(stages_with_zones(next));
   consumers_->events.set_zones(next.zones);
 }
@@ -179,6 +184,11 @@ Wanted Camera::wanted() const {
   Wanted wanted = consumers_ ? consumers_->outputs.wanted() : Wanted{};
   tap_.add_wanted(wanted);
   return wanted;
+}
+
+StepServices Camera::services() const {
+  const std::lock_guard lock(mutex_);
+  return step_services_;
 }
 
 void Camera::on_result(const Result& result) {

@@ -11,6 +11,7 @@
 #include "daemon/run/metrics.hpp"
 #include "daemon/run/picture_tap.hpp"
 #include "daemon/run/processors.hpp"
+#include "daemon/run/scene_services.hpp"
 #include "daemon/run/source_monitor.hpp"
 #include "daemon/run/time_rebaser.hpp"
 #include "ingest/live_source.hpp"
@@ -27,6 +28,7 @@ class Camera final : ingest::SourceObserver, ResultSink {
   struct Services {
     Processors::RunningDevice& device;
     output::EventHub& events;
+    SceneServices& scenes;
     output::RtspServer* rtsp;
   };
 
@@ -73,6 +75,7 @@ class Camera final : ingest::SourceObserver, ResultSink {
   void on_device_lost(std::string_view error) override;
 
   Wanted wanted() const override;
+  StepServices services() const override;
   void on_result(const Result& result) override;
   void on_dropped(DropReason reason) override;
   void on_error(std::string_view message) override { monitor_.on_error(message); }
@@ -98,6 +101,7 @@ class Camera final : ingest::SourceObserver, ResultSink {
   const std::string name_;
   const Device device_;
   Processor& processor_;
+  SceneServices& scenes_;
   std::shared_ptr<LoadBalancer::Reservation> reservation_;
   std::atomic<bool> misplaced_ = false;
   CameraMetrics metrics_;
@@ -112,6 +116,7 @@ class Camera final : ingest::SourceObserver, ResultSink {
   /// only to write.
   mutable std::mutex mutex_;
   std::shared_ptr<const CameraSettings> settings_;
+  StepServices step_services_;
   std::unique_ptr<Consumers> consumers_;
   std::optional<std::string> fatal_error_;
   /// When the first frame since the last result failed.

@@ -52,14 +52,17 @@ Daemon::Daemon(const Config& config, Reread reread, int rank, std::stop_token st
       rtsp_(open_rtsp(config)),
       balancer_(rank),
       events_({}, [this](const output::Event& event) { event_log_.add(event); }),
+      scenes_(config.state_dir),
       http_(config.http.listen, config.http.tls, make_routes(*this, event_log_)) {
   // Everything that can fail is done before connecting to any camera or broker.
+  scenes_.prepare(config);
   const Fleet::Plan plan = fleet_.plan(config.cameras);
   log::info("cutwater {0}: live page at {1}/ and metrics at {1}/metrics", version(), http_.url());
   for (const CameraSettings& camera : config.cameras) {
     log::info("{0}: snapshot at {1}/api/cameras/{0}/snapshot.jpg", camera.name, http_.url());
   }
   events_.configure(config.events);
+  scenes_.adopt(config);
   fleet_.apply(plan, rtsp_.get(), stop_);
   processors_.measure_memory();
   ready_ = true;
@@ -72,6 +75,7 @@ std::optional<std::string> Daemon::reload() {
     const std::lock_guard lock(changing_);
     if (!ready_) return "cutwater is starting or stopping";
     refuse_what_needs_a_restart(next);
+    scenes_.prepare(next);
     const Fleet::Plan plan = fleet_.plan(next.cameras);
     if (!rtsp_) rtsp_ = open_rtsp(next);
     if (next.rtsp && next.rtsp_tls) rtsp_->set_certificate(*next.rtsp_tls);
@@ -90,6 +94,7 @@ void Daemon::refuse_what_needs_a_restart(const Config& next) const {
   const auto running = config();
   require_same("http.listen", running->http.listen, next.http.listen);
   if (running->http.tls.has_value() != next.http.tls.has_value()) refuse_switch("http.tls");
+  if (next.state_dir != running->state_dir) throw UsageError("state_dir: a change takes a restart");
   if (!running->rtsp || !next.rtsp) return;
   require_same("rtsp.listen", *running->rtsp, *next.rtsp);
   if (running->rtsp_tls.has_value() != next.rtsp_tls.has_value()) refuse_switch("rtsp.tls");
@@ -97,6 +102,7 @@ void Daemon::refuse_what_needs_a_restart(const Config& next) const {
 
 void Daemon::apply(const Config& next, const Fleet::Plan& plan) {
   fleet_.stop_unused(plan, stop_);
+  scenes_.adopt(next);
   if (!next.rtsp) rtsp_.reset();
   events_.configure(next.events);
   // A reload may swap a redaction for a login, or the reverse. To leave no moment with neither, a
@@ -181,6 +187,7 @@ void Daemon::finish() {
   ready_ = false;
   const std::lock_guard lock(changing_);
   fleet_.finish();
+  scenes_.finish();
   events_.configure({});
 }
 

@@ -80,7 +80,8 @@ class Daemon {
   Processors processors_;
   EventLog event_log_;
   output::EventHub events_;
-  Fleet fleet_{balancer_, processors_, events_};
+  SceneServices scenes_;
+  Fleet fleet_{balancer_, processors_, events_, scenes_};
   HttpServer http_;
 };
 

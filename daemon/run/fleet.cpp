@@ -139,7 +139,7 @@ void Fleet::apply(const Plan& plan, output::RtspServer* rtsp, const std::stop_to
 void Fleet::start(const CameraSettings& camera,
                   std::shared_ptr<LoadBalancer::Reservation> reservation,
                   output::RtspServer* rtsp) {
-  const Camera::Services services{processors_.on(reservation->device()), events_, rtsp};
+  const Camera::Services services{processors_.on(reservation->device()), events_, scenes_, rtsp};
   const auto started = std::make_shared<Camera>(camera, std::move(reservation), services);
   log_streams(*started);
   const std::lock_guard lock(mutex_);

@@ -25,8 +25,9 @@ class Fleet {
   using Plan = std::vector<Entry>;
 
   /// The arguments must outlive it.
-  Fleet(LoadBalancer& balancer, Processors& processors, output::EventHub& events)
-      : balancer_(balancer), processors_(processors), events_(events) {}
+  Fleet(LoadBalancer& balancer, Processors& processors, output::EventHub& events,
+        SceneServices& scenes)
+      : balancer_(balancer), processors_(processors), events_(events), scenes_(scenes) {}
 
   std::vector<std::shared_ptr<Camera>> cameras() const;
   /// Null if there is none.
@@ -54,6 +55,7 @@ class Fleet {
   LoadBalancer& balancer_;
   Processors& processors_;
   output::EventHub& events_;
+  SceneServices& scenes_;
   mutable std::mutex mutex_;
   std::vector<std::shared_ptr<Camera>> cameras_;
 };

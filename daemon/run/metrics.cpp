@@ -34,6 +34,8 @@ constexpr Metric frame_latency{"cutwater_frame_latency_seconds",
                                "From a frame's last packet coming in to its stages being done."};
 constexpr Metric foreground_ratio{"cutwater_foreground_ratio",
                                   "Share of the latest mask that is foreground."};
+constexpr Metric people_held{"cutwater_people_held",
+                             "Places that are covered because a person was found there."};
 constexpr Metric solves_unconverged{
     "cutwater_solves_unconverged_total",
     "Frames on which a stage's solve ended short of its tolerance."};
@@ -111,7 +113,10 @@ void CameraMetrics::on_processed(const Result& result) {
   const std::lock_guard lock(mutex_);
   recent_latency_.add(now - result.timing.arrived);
   done_[frames_.processed++ % done_.size()] = now;
-  if (result.findings) frames_.foreground_ratio = result.findings->foreground_ratio;
+  if (result.findings) {
+    frames_.foreground_ratio = result.findings->foreground_ratio;
+    frames_.people_held = result.findings->people_held;
+  }
   for (const Solve& solve : result.solves) unconverged_[solve.stage] += solve.converged ? 0 : 1;
 }
 
@@ -186,7 +191,10 @@ void CameraMetrics::expose(Exposition& exposition) const {
   }
   exposition.gauge(frames_in_flight, labels, in_flight);
   exposition.histogram(frame_latency, labels, latency_);
-  if (frames.foreground_ratio) exposition.gauge(foreground_ratio, labels, *frames.foreground_ratio);
+  if (frames.foreground_ratio) {
+    exposition.gauge(foreground_ratio, labels, *frames.foreground_ratio);
+    exposition.gauge(people_held, labels, frames.people_held);
+  }
   for (const auto& [stage, count] : unconverged_) {
     exposition.counter(solves_unconverged, {labels[0], {"stage", std::string(stage)}}, count);
   }

@@ -67,6 +67,7 @@ class CameraMetrics final : public output::OutputObserver {
     std::int64_t processed = 0;
     std::map<DropReason, std::int64_t> dropped;
     std::optional<double> foreground_ratio;
+    int people_held = 0;
   };
 
   struct Output {

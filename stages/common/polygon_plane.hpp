@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/hash.hpp"
 #include "core/picture/polygon.hpp"
 #include "stages/step.hpp"
 
@@ -27,8 +28,14 @@ class PolygonPlane {
   /// What `at` returned last.
   Plane last() const { return plane_; }
 
-  bool same_as(const PolygonPlane& other) const {
-    return polygons_ == other.polygons_ && margin_ == other.margin_;
+  /// Of the polygons and the last margin. It is the same in every run.
+  std::uint64_t hash() const {
+    std::uint64_t hash = margin_;
+    for (const Polygon& polygon : polygons_) {
+      hash = 31 * hash + stable_hash({reinterpret_cast<const char*>(polygon.data()),
+                                      polygon.size() * sizeof(Point)});
+    }
+    return hash;
   }
 
  private:

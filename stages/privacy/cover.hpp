@@ -206,10 +206,10 @@ class Cover {
   /// Keeps covering what `old` holds. The time that is left is scaled to the new `hold`.
   void take_state_from(const Cover& old);
 
+  /// `mask` is what to cover in this frame.
   template <class Context>
-  BitGrid update(const Frame& frame, Context& context) {
+  BitGrid update(Plane mask, const Frame& frame, Context& context) {
     if (frame.viewport() != viewport_) start(frame, context);
-    const Plane mask = frame.mask.value().plane;
     const BitGrid held = context.template new_grid<std::uint32_t>(tiles(mask.size(), word_bits));
     const BitGrid bands =
         context.template new_grid<std::uint32_t>(tiles(mask.size(), word_bits, band_rows));

@@ -15,7 +15,7 @@ constexpr int max_margin = 256;
 }  // namespace
 
 Redact Redact::read(const Setting& setting) {
-  setting.allow_keys({"style", "color", "polygons", "foreground", "grow", "hold"});
+  setting.allow_keys({"style", "color", "polygons", "foreground", "grow", "hold", "find_people"});
   Redact redact;
   if (const auto style = setting.find("style")) {
     redact.style = style->choice<Style>({{"pixelate", Style::pixelate},
@@ -38,6 +38,8 @@ Redact Redact::read(const Setting& setting) {
         "`foreground: false` to hide only them");
   }
   if (foreground) redact.foreground = foreground->flag();
+  if (const auto find_people = setting.find("find_people"))
+    redact.find_people = find_people->flag();
   if (!redact.foreground && redact.polygons.empty()) {
     foreground->fail("this `redact` hides nothing: give it `polygons`, or set `foreground: true`");
   }
@@ -48,6 +50,7 @@ StageProperties Redact::properties() const {
   return {.needs_mask_for = foreground ? "redacting the foreground" : "",
           .needs_empty_scene = paints_empty_scene(),
           .hides_foreground = foreground,
+          .finds_people = foreground && find_people,
           .hidden_polygons = polygons,
           .changes_scene = foreground};
 }
@@ -56,6 +59,14 @@ void Redact::link(const StagePosition& position) {
   if (paints_empty_scene() && !position.mask_source()->learns_scene) {
     position.setting().require("style").fail(
         "`background` paints the scene that `graphcut` learns, which needs `model: motion`");
+  }
+  if (find_people && !(foreground && position.mask_source()->learns_scene)) {
+    if (const auto written = position.setting().find("find_people")) {
+      written->fail(
+          "the detector checks the scene that `graphcut` learns, which needs `model: motion` and "
+          "`foreground: true`");
+    }
+    find_people = false;
   }
   hidden_later = hidden_polygons(position.after());
   const int margin = polygons.empty() ? 0 : position.reach_before();

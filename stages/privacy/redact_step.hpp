@@ -4,7 +4,7 @@
 
 #include "stages/common/polygon_plane.hpp"
 #include "stages/privacy/coarse.hpp"
-#include "stages/privacy/cover.hpp"
+#include "stages/privacy/extra_cover.hpp"
 #include "stages/privacy/mask_trust.hpp"
 #include "stages/privacy/redact.hpp"
 #include "stages/step.hpp"
@@ -14,12 +14,12 @@ namespace cutwater {
 /// The region to redact. Each part may be left out.
 struct HiddenRegion {
   Plane polygons;
-  InsideBits foreground;
+  InsideBits foreground, held;
   MaskUntrusted untrusted;
 
   CUTWATER_PORTABLE std::uint32_t operator()(int x, int y) const {
     const std::uint32_t fixed = polygons.data == nullptr ? 0 : Inside{polygons}(x, y);
-    return fixed | foreground(x, y) | (untrusted() ? whole_run : 0);
+    return fixed | foreground(x, y) | held(x, y) | (untrusted() ? whole_run : 0);
   }
 };
 
@@ -51,7 +51,8 @@ class RedactStep final : public BasicStep<Context> {
       : redact_(redact),
         polygons_(redact.polygons),
         hidden_later_(redact.hidden_later),
-        cover_(redact.grow, redact.hold) {}
+        cover_(redact.grow, redact.hold),
+        held_(redact.grow) {}
 
   bool take_state_from(BasicStep<Context>& old, bool /*same_scene*/) override {
     const auto* redact = dynamic_cast<const RedactStep*>(&old);
@@ -65,9 +66,12 @@ class RedactStep final : public BasicStep<Context> {
     if (frame.mask && hidden.polygons.data != nullptr)
       clear_mask(*frame.mask, hidden.polygons, context);
     if (redact_.foreground) {
-      hidden.foreground = {cover_.update(frame, context)};
+      hidden.foreground = {cover_.update(mask_with_faint(frame, context), frame, context)};
+      hidden.held = held_.update(frame, context);
       hidden.untrusted = MaskUntrusted::about(frame);
       hidden.untrusted.certain |= cover_.incomplete_at(frame.timing.time);
+      if (frame.mask->extra)
+        hidden.untrusted.checked_scene_id = frame.mask->extra->checked_scene_id;
     }
 
     if (redact_.style == Redact::Style::pixelate) {
@@ -76,7 +80,7 @@ class RedactStep final : public BasicStep<Context> {
       hide(frame, hidden, SplineBlur{block_means(frame, hidden_later_, context)}, context);
     } else {
       if (redact_.paints_empty_scene() && frame.empty_scene) {
-        // What is left is filled: a scene that is still being learned may have people in it.
+        // What is left is filled: the scene may show people there, or be unchecked as yet.
         const Picture& scene = *frame.empty_scene;
         frame.picture = repainted(context, frame.picture, std::exchange(hidden.foreground, {}),
                                   FromPicture{{scene.y, scene.cb, scene.cr}});
@@ -107,6 +111,7 @@ class RedactStep final : public BasicStep<Context> {
   Redact redact_;
   PolygonPlane polygons_, hidden_later_;
   Cover cover_;
+  HeldRegion held_;
 };
 
 }  // namespace cutwater

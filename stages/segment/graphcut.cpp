@@ -25,10 +25,11 @@ Duration read_absorb_after(const Setting& setting) {
   return read_duration(setting, 1ms, 24h * 7);
 }
 
-SharedImage<StrokeImage> read_strokes(const Setting& setting) {
+template <class Image>
+SharedImage<Image> read_image(const Setting& setting) {
   const std::filesystem::path file = setting.path();
   try {
-    return {std::make_shared<const StrokeImage>(StrokeImage::load(file))};
+    return {std::make_shared<const Image>(Image::load(file))};
   } catch (const UsageError& error) {
     setting.fail(error.what());
   }
@@ -52,14 +53,15 @@ template struct SharedImage<StrokeImage>;
 template struct SharedImage<RgbImage>;
 
 Graphcut Graphcut::read(const Setting& setting) {
-  setting.allow_keys(
-      {"model", "smoothness", "contrast", "ignore", "absorb_after", "level", "strokes"});
+  setting.allow_keys({"model", "smoothness", "contrast", "ignore", "absorb_after", "background",
+                      "level", "strokes"});
   Graphcut stage;
   if (const auto value = setting.find("model")) {
     stage.model = value->choice<Model>(
         {{"motion", Model::motion}, {"threshold", Model::threshold}, {"strokes", Model::strokes}});
   }
   refuse_unless(stage.model == Model::motion, setting, "absorb_after", "motion");
+  refuse_unless(stage.model == Model::motion, setting, "background", "motion");
   refuse_unless(stage.model == Model::threshold, setting, "level", "threshold");
   refuse_unless(stage.model == Model::strokes, setting, "strokes", "strokes");
 
@@ -67,11 +69,13 @@ Graphcut Graphcut::read(const Setting& setting) {
     stage.level = setting.require("level").integer(0, 255);
     stage.smoothness = 20;
   } else if (stage.model == Model::strokes) {
-    stage.strokes = read_strokes(setting.require("strokes"));
+    stage.strokes = read_image<StrokeImage>(setting.require("strokes"));
     stage.smoothness = 200;
   }
   if (const auto value = setting.find("absorb_after"))
     stage.absorb_after = read_absorb_after(*value);
+  if (const auto value = setting.find("background"))
+    stage.background = read_image<RgbImage>(*value);
   if (const auto value = setting.find("smoothness")) {
     stage.smoothness = value->integer(0, max_pair_cost);
   }
@@ -88,10 +92,10 @@ void Graphcut::link(const StagePosition& position) {
   }
   if (model != Model::motion) return;
   const auto users = position.mask_users();
+  guards_scene = std::ranges::any_of(users, &StageProperties::hides_foreground);
+  find_people = std::ranges::any_of(users, &StageProperties::finds_people);
   // Someone who stands still would otherwise join the background, and be shown.
-  if (!absorb_after && std::ranges::any_of(users, &StageProperties::hides_foreground)) {
-    absorb_after = Duration::max();
-  }
+  if (guards_scene && !absorb_after) absorb_after = Duration::max();
   keep_empty_scene = std::ranges::any_of(users, &StageProperties::needs_empty_scene);
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "stages/segment/graphcut.hpp"
 #include "stages/segment/ignore.hpp"
+#include "stages/segment/seed.hpp"
 #include "stages/step.hpp"
 
 namespace cutwater {
@@ -19,6 +21,8 @@ struct Segmentation {
   std::int16_t smoothness;
   GraphWriter writer;
   Plane mask;
+  /// What a model that starts to learn the scene may start from.
+  std::function<std::optional<SceneSeed>()> seed;
 
   /// Calls `op(run, y)` for each run of pixels, to fill the graph through `writer`, and then cuts
   /// the graph into `mask`.
@@ -41,8 +45,11 @@ class MaskModel {
 
   /// Cuts at least once. `frame.mask` is marked as trusted unless the model replaces its state.
   virtual void segment(Segmentation<Context>& job, Frame& frame) = 0;
-  /// Takes on new settings, if it can do so and keep what it has learned.
-  virtual bool follow(const Graphcut& /*settings*/) { return false; }
+  /// Takes on new settings, if it can do so and keep what it has learned. `same_scene` is false if
+  /// the earlier stages have changed too.
+  virtual bool follow(const Graphcut& /*settings*/, bool /*same_scene*/) { return false; }
+  /// After `segment`: the empty scene, if it learns one. Its chroma means nothing unless asked for.
+  virtual Picture learned_scene(bool /*in_color*/, Context& /*context*/) { return {}; }
 };
 
 }  // namespace cutwater

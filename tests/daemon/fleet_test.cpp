@@ -51,7 +51,8 @@ class TwoGpus : public testing::Test {
     return cpu::make_processor();
   }};
   output::EventHub events{{}};
-  Fleet fleet{balancer, processors, events};
+  SceneServices scenes;
+  Fleet fleet{balancer, processors, events, scenes};
 };
 
 const std::string big = "{source: big.mp4}";
@@ -102,11 +103,14 @@ TEST(FleetOnAGpu, ARemovedCameraGivesItsMemoryBack) {
   if (!device) GTEST_SKIP() << "there is no GPU";
   const test::TempFolder folder;
   test::write_footage(folder / "a.mp4", {.size = {1280, 720}, .frames = 10});
-  const Config config = read_config(Setting::load(folder.write(
-      "config.yaml", "cameras: {a: {source: a.mp4, loop: true, stages: [graphcut, redact]}}")));
+  const Config config = read_config(
+      Setting::load(folder.write("config.yaml",
+                                 "cameras: {a: {source: a.mp4, loop: true, "
+                                 "stages: [graphcut, redact: {find_people: false}]}}")));
   Processors processors;
   output::EventHub events({});
-  Fleet fleet(balancer, processors, events);
+  SceneServices scenes;
+  Fleet fleet(balancer, processors, events, scenes);
   const Fleet::Plan plan = fleet.plan(config.cameras);
   const auto held = [&] { return static_cast<double>(gpu::memory_use(*device).device_buffers); };
   const double before = held();

@@ -10,6 +10,7 @@
 
 #include "tests/e2e/luma.hpp"
 #include "tests/e2e/running_daemon.hpp"
+#include "tests/support/player.hpp"
 #include "tests/support/test_camera.hpp"
 
 namespace cutwater::test {
@@ -41,8 +42,8 @@ std::string sample(const std::string& name, const TestCamera& camera) {
 
 std::vector<Luma> recorded(const fs::path& folder) {
   std::vector<Luma> frames;
-  for (const auto& file : fs::directory_iterator(folder)) {
-    std::ranges::move(decode(file.path()), std::back_inserter(frames));
+  for (const auto& file : files_in(folder)) {
+    std::ranges::move(decode(file), std::back_inserter(frames));
   }
   return frames;
 }
@@ -92,7 +93,12 @@ TEST(Samples, ThePrivacyRelayNeverShowsTheWindowOrTheWalker) {
   ASSERT_TRUE(wait_until([&] { return daemon.metric("cutwater_camera_up") == 0; }));
   camera.start();
   ASSERT_TRUE(daemon.processes("street", 75));
-  seen.push_back(snapshot(daemon, "street"));
+  // On a slow machine, the person detector may not have answered yet.
+  ASSERT_TRUE(wait_until([&] {
+    return seen.emplace_back(snapshot(daemon, "street")).edges(chequer_step, {0.5, 0, 1, 0.3}) >
+           0.15;
+  }));
+  ASSERT_TRUE(daemon.processes("street", 5));
   ASSERT_EQ(daemon.stop(), 0);
 
   const auto clips = recorded(daemon.folder / "street");

@@ -163,6 +163,11 @@ TEST(Service, ThePackageHasAProgramThatRunsAndNeedsNothingOfCuda) {
               testing::Not(testing::ContainsRegex("libcud|libnv|libnpp|RUNPATH")));
   EXPECT_THAT(output_of({program, "check", folder / "root/etc/cutwater/cutwater.yaml"}),
               HasSubstr("valid"));
+  // This loads the packaged person detector.
+  const auto redacting =
+      folder.write("a.yaml", "cameras: {a: {source: a, stages: [graphcut, redact]}}");
+  EXPECT_THAT(output_of({program, "check", redacting}), HasSubstr("valid"));
+  EXPECT_FALSE(is_symlink(folder / "root/usr/share/cutwater/people.onnx"));
 }
 
 TEST(Service, InstallsAUnitThatSystemdAcceptsAndAProgramThatRuns) {

@@ -7,6 +7,7 @@
 #include "core/settings/setting.hpp"
 #include "cpu/processor.hpp"
 #include "gpu/processor.hpp"
+#include "tests/stages/stand_in_detector.hpp"
 
 namespace cutwater::test {
 namespace {
@@ -68,6 +69,12 @@ Wanted Collector::wanted() const {
   Wanted wanted;
   wanted(View::picture, Memory::host) = wanted(View::mask, Memory::host) = true;
   return wanted;
+}
+
+StepServices Collector::services() const {
+  static const auto looks =
+      looks_with(std::make_shared<StandInDetector>(StandInDetector::Mode::blind));
+  return {.looks = looks};
 }
 
 void Collector::on_result(const Result& result) {

@@ -30,6 +30,8 @@ void expect_same(const Outcome& actual, const Outcome& expected, int tolerance =
 class Collector : public ResultSink {
  public:
   Wanted wanted() const override;
+  /// A stand-in for the person detector, which finds nobody.
+  StepServices services() const override;
   void on_result(const Result& result) override;
   void on_dropped(DropReason /*reason*/) override { ADD_FAILURE() << "a frame was dropped"; }
   void on_error(std::string_view message) override { ADD_FAILURE() << message; }

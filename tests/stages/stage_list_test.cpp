@@ -53,6 +53,16 @@ TEST(StageList, ForegroundRedactionStopsAbsorptionUnlessToldOtherwise) {
             std::nullopt);
 }
 
+TEST(StageList, HidingTheForegroundOfALearnedSceneNeedsTheDetectorUnlessToldOtherwise) {
+  EXPECT_TRUE(graphcut_in("[graphcut, sobel, redact]").find_people);
+  EXPECT_FALSE(graphcut_in("[graphcut, redact: {find_people: false}]").find_people);
+  EXPECT_FALSE(finds_people(read("[graphcut, redact: {foreground: false, " + triangle + "}]")));
+  const std::string threshold = "graphcut: {model: threshold, level: 9}";
+  EXPECT_FALSE(finds_people(read("[" + threshold + ", redact]")));
+  EXPECT_THAT(refusal_of("[" + threshold + ", redact: {find_people: true}]"),
+              ContainsRegex("needs `model: motion`"));
+}
+
 TEST(StageList, GraphcutIgnoresRedactedPolygonsOnEitherSide) {
   const std::string redact = "redact: {foreground: false, " + triangle + "}";
   const Graphcut graphcut =

@@ -24,6 +24,8 @@ void redirect(int descriptor, const char* file, int flags) {
 pid_t start(const Command& command, const Launch& launch, const TempFolder& logs) {
   Command words{"env"};
   if (!launch.folder.empty()) words.push_back("--chdir=" + launch.folder.string());
+  // No test reads or leaves state in the user's home.
+  words.push_back("XDG_STATE_HOME=" + (logs / "state").string());
   words.insert(words.end(), launch.environment.begin(), launch.environment.end());
   words.insert(words.end(), command.begin(), command.end());
   std::vector<char*> arguments;

@@ -2,16 +2,19 @@
 
 #include "stages/segment/motion/state.hpp"
 
-/// How a learned motion model follows a change of its settings.
+/// Changes to the motion model's state other than learning: new settings, a seed, a restored scene.
 namespace cutwater::motion {
 
-/// After the ignored polygons have changed, marks the cells that they do not affect. The warm-up
-/// that follows skips those cells, so it does not learn someone who keeps still there.
+/// After the settings have changed, marks the cells that keep their background. The warm-up that
+/// follows skips those cells, so it does not learn someone who keeps still there.
 struct MarkUnchanged {
   /// In pixels. A `scale` blends a redacted polygon's edge with what lies beside it.
   static constexpr int margin = 4;
 
-  Plane before, after;  ///< Of the picture's size, or without `data`.
+  Plane before, after;  ///< The ignored polygons: of the picture's size, or without `data`.
+  /// False if earlier stages now change the picture in another way. Then every cell that shows its
+  /// background is learned again.
+  bool same_scene;
   Size size;
   int shift;
   const Scene* scene;
@@ -20,7 +23,17 @@ struct MarkUnchanged {
   CUTWATER_PORTABLE void operator()(int x, int y) const {
     Candidate& candidate = candidates.at(x, y);
     const bool learned = candidate.skips_warmup || scene->samples == WarmupSamples::count;
-    candidate.skips_warmup = learned && unchanged(x, y);
+    candidate.skips_warmup = learned && unchanged(x, y) && (same_scene || near_foreground(x, y));
+  }
+
+  CUTWATER_PORTABLE bool near_foreground(int x, int y) const {
+    constexpr int reach = 3;
+    for (int j = -reach; j <= reach; ++j) {
+      for (int i = -reach; i <= reach; ++i) {
+        if (candidates.clamped(x + i, y + j).present) return true;
+      }
+    }
+    return false;
   }
 
   CUTWATER_PORTABLE bool unchanged(int cell_x, int cell_y) const {
@@ -41,8 +54,63 @@ struct MarkUnchanged {
 
 struct RestartWarmup {
   Scene* scene;
+  std::int64_t seed_id = 0;  ///< 0 if there is no seed.
 
-  CUTWATER_PORTABLE void operator()(int /*x*/, int /*y*/) const { *scene = {}; }
+  CUTWATER_PORTABLE void operator()(int /*x*/, int /*y*/) const {
+    *scene = {.id = seed_id, .seeded = seed_id != 0};
+  }
+};
+
+/// Gives each cell the colour that a seed has there, unless any of it is unknown or ignored.
+struct SeedCells {
+  Planes seed;
+  Plane ignored;
+  int shift, black;
+  Cells cells;
+
+  CUTWATER_PORTABLE void operator()(int cell_x, int cell_y) const {
+    const int side = 1 << shift;
+    int luma = 0, cb = 0, cr = 0;
+    for (int i = 0; i < side * side; ++i) {
+      const int x = smaller(cell_x * side + i % side, seed.y.width - 1);
+      const int y = smaller(cell_y * side + i / side, seed.y.height - 1);
+      if (seed.y.at(x, y) == 0 || MarkUnchanged::inside(ignored, x, y)) return;
+      luma += larger(seed.y.at(x, y) - black, 0);
+      cb += seed.cb.at(x / 2, y / 2);
+      cr += seed.cr.at(x / 2, y / 2);
+    }
+    const auto mean = [&](int sum) { return saturated(sum * level_one >> 2 * shift); };
+    // It counts as seen for long, so that someone who stands before it is not taken for a ghost.
+    cells.mean.at(cell_x, cell_y) = {mean(luma), mean(cb), mean(cr), 2 * ghost_max_ms};
+    cells.candidate.at(cell_x, cell_y) = {.skips_warmup = true};
+  }
+};
+
+/// Saves the current scene as the previous one, or restores it, on the rare frames that ask for it.
+struct CopyScene {
+  /// Few calls, so that the other frames cost next to nothing.
+  static constexpr Size calls{32, 64};
+  using Block = Words<16>;
+
+  struct Pair {
+    Block *current, *previous;
+    int blocks;
+  };
+
+  const Scene* scene;
+  Pair pairs[6];
+
+  CUTWATER_PORTABLE void operator()(int x, int y) const {
+    if (scene->copy == Scene::Copy::none) return;
+    const bool saves = scene->copy == Scene::Copy::save;
+    for (const Pair& pair : pairs) {
+      Block* to = saves ? pair.previous : pair.current;
+      const Block* from = saves ? pair.current : pair.previous;
+      for (int i = y * calls.width + x; i < pair.blocks; i += calls.width * calls.height) {
+        memcpy(to + i, from + i, sizeof(Block));
+      }
+    }
+  }
 };
 
 /// Fills the background image's chroma from the cells. Only its luma is kept up by default.

@@ -57,10 +57,11 @@ struct Learn {
   /// Takes the median of the warm-up's samples, which leaves out whatever passes by.
   CUTWATER_PORTABLE ImageUpdate warm_up(int x, int y) const {
     if (scene->new_samples == 0) return ImageUpdate::keep;
-    if (bool& skips_warmup = cells.candidate.at(x, y).skips_warmup; skips_warmup) {
-      skips_warmup = scene->samples < WarmupSamples::count;
-      return ImageUpdate::keep;
-    }
+    bool& skips_warmup = cells.candidate.at(x, y).skips_warmup;
+    const bool keeps_mean = skips_warmup;
+    skips_warmup = keeps_mean && scene->samples < WarmupSamples::count;
+    // A seeded cell has its mean, but has yet to measure its spread.
+    if (keeps_mean && !scene->seeded) return ImageUpdate::keep;
     const CellColor color = now.at(x, y);
     WarmupSamples& stored = warmup.at(x, y);
     for (int i = scene->samples - scene->new_samples; i < scene->samples; ++i) {
@@ -69,6 +70,7 @@ struct Learn {
       stored.cr[i] = color.cr;
     }
     if (scene->samples < WarmupSamples::count) {
+      if (keeps_mean) return ImageUpdate::keep;
       if (scene->samples == scene->new_samples) start(x, y, color, 0, 0, {.color = color});
       return ImageUpdate::copy;
     }
@@ -81,6 +83,10 @@ struct Learn {
     const int chroma =
         (median_deviation(samples.cb, usual.cb) + median_deviation(samples.cr, usual.cr)) *
         level_one;
+    if (keeps_mean) {
+      cells.spread.at(x, y) = first_spread(luma, chroma);
+      return ImageUpdate::keep;
+    }
     const bool hidden = distance(color, usual) > luma_floor;
     start(x, y, usual, luma, chroma, {.color = color, .lacks_detail = hidden});
     return hidden ? ImageUpdate::flat : ImageUpdate::copy;
@@ -90,9 +96,13 @@ struct Learn {
   CUTWATER_PORTABLE void start(int x, int y, CellColor usual, int luma, int chroma,
                                Candidate candidate) const {
     cells.mean.at(x, y) = Mean::of(usual);
-    cells.spread.at(x, y) = {saturated(luma + level_one), saturated(chroma + level_one / 2),
-                             saturated(luma / 2 + level_one), 0};
+    cells.spread.at(x, y) = first_spread(luma, chroma);
     cells.candidate.at(x, y) = candidate;
+  }
+
+  static constexpr Spread first_spread(int luma, int chroma) {
+    return {saturated(luma + level_one), saturated(chroma + level_one / 2),
+            saturated(luma / 2 + level_one), 0};
   }
 
   CUTWATER_PORTABLE bool foreground(int x, int y) const {

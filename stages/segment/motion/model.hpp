@@ -8,54 +8,14 @@
 
 #include "stages/segment/graphcut.hpp"
 #include "stages/segment/model.hpp"
-#include "stages/segment/motion/changes.hpp"
+#include "stages/segment/motion/faint.hpp"
 #include "stages/segment/motion/pixels.hpp"
-#include "stages/segment/motion/scene.hpp"
+#include "stages/segment/motion/storage.hpp"
 
 namespace cutwater {
 namespace motion {
 
 inline constexpr Duration default_absorb_after = std::chrono::seconds(90);
-
-/// Cells have 2^shift pixels a side: the least that leaves fewer than twice 320x240 of them.
-constexpr int cell_shift(Size size) {
-  int shift = 0;
-  while (shift < 4 && size.area() >> (2 * shift) >= 2 * 320 * 240) ++shift;
-  return shift;
-}
-
-/// All that is learned of one view, in a back end's memory. All zeros means nothing is learned yet.
-struct ModelState {
-  ModelState(const Viewport& view, bool full, StepContext& context)
-      : viewport(view),
-        full_range(full),
-        shift(cell_shift(view.size)),
-        size(tiles(view.size, 1 << shift, 1 << shift)),
-        mean(context.new_state<Mean>(size)),
-        spread(context.new_state<Spread>(size)),
-        candidate(context.new_state<Candidate>(size)),
-        warmup(context.new_state<WarmupSamples>(size)),
-        votes(context.new_state<Votes>(tiles(size, Votes::tile_side, Votes::tile_side))),
-        last_votes(context.new_state<Votes>(votes.size())),
-        regions(context.new_state<RegionChanges>({RegionChanges::count, 1})),
-        scene(context.new_state<Scene>({1, 1})),
-        background{context.new_state<std::uint8_t>(view.size),
-                   context.new_state<std::uint8_t>(chroma_size(view.size)),
-                   context.new_state<std::uint8_t>(chroma_size(view.size))} {}
-
-  Viewport viewport;
-  bool full_range;
-  int shift;
-  Size size;  ///< In cells.
-  OwnedGrid<Mean> mean;
-  OwnedGrid<Spread> spread;
-  OwnedGrid<Candidate> candidate;
-  OwnedGrid<WarmupSamples> warmup;
-  OwnedGrid<Votes> votes, last_votes;
-  OwnedGrid<RegionChanges> regions;
-  OwnedGrid<Scene> scene;
-  Picture background;  ///< The background at full resolution.
-};
 
 }  // namespace motion
 
@@ -67,10 +27,14 @@ struct ModelState {
 template <class Context>
 class MotionModel final : public MaskModel<Context> {
  public:
-  explicit MotionModel(const Graphcut& settings) { MotionModel::follow(settings); }
+  explicit MotionModel(const Graphcut& settings) : background_(settings.background) {
+    MotionModel::follow(settings, true);
+  }
 
-  bool follow(const Graphcut& settings) override {
-    if (settings.model != Graphcut::Model::motion) return false;
+  bool follow(const Graphcut& settings, bool same_scene) override {
+    if (settings.model != Graphcut::Model::motion || settings.background != background_)
+      return false;
+    same_scene_ = same_scene;
     absorb_ms_ = static_cast<int>(std::min<std::int64_t>(
         milliseconds(settings.absorb_after.value_or(motion::default_absorb_after)),
         std::numeric_limits<int>::max()));
@@ -82,10 +46,12 @@ class MotionModel final : public MaskModel<Context> {
     const bool full_range = frame.picture.color.full_range;
     if (!state_ || state_->viewport != frame.viewport() || state_->full_range != full_range) {
       state_.emplace(frame.viewport(), full_range, job.context);
+      if (const auto seed = job.seed()) start_from(*seed, job);
     } else {
       adapt_to_settings(job);
     }
     background_has_chroma_ = keep_empty_scene_;
+    same_scene_ = true;
     switch (state_->shift) {
       case 0:
         return segment_with<0>(job, frame);
@@ -100,25 +66,59 @@ class MotionModel final : public MaskModel<Context> {
     }
   }
 
+  Picture learned_scene(bool in_color, Context& context) override {
+    if (in_color && !background_has_chroma_) fill_chroma(state_->current, context);
+    return state_->current.background;
+  }
+
  private:
   static std::int64_t milliseconds(Duration time) {
     return std::chrono::floor<std::chrono::milliseconds>(time).count();
   }
 
+  void start_from(const SceneSeed& seed, Segmentation<Context>& job) {
+    using namespace motion;
+    Context& context = job.context;
+    LearnedScene& learned = state_->current;
+    learned.background = {context.upload(seed.picture.y), context.upload(seed.picture.cb),
+                          context.upload(seed.picture.cr)};
+    context.for_each(state_->size, SeedCells{learned.background.planes(), job.ignored,
+                                             state_->shift, state_->black(), learned.cells()});
+    context.for_each({1, 1}, RestartWarmup{learned.scene.data, seed.id});
+  }
+
+  void fill_chroma(const motion::LearnedScene& learned, Context& context) const {
+    context.for_each(
+        learned.background.cb.size(),
+        motion::FillBackgroundChroma{learned.mean, state_->shift, learned.background.planes()});
+  }
+
   /// Brings what is learned in line with settings that have changed since the last frame.
   void adapt_to_settings(Segmentation<Context>& job) {
     using namespace motion;
-    const motion::ModelState& model = *state_;
+    const LearnedScene& learned = state_->current;
     if (keep_empty_scene_ && !background_has_chroma_) {
-      job.context.for_each(
-          model.background.cb.size(),
-          FillBackgroundChroma{model.mean, model.shift, model.background.planes()});
+      fill_chroma(learned, job.context);
+      fill_chroma(state_->previous, job.context);
     }
-    if (!job.ignored_before) return;
+    if (!job.ignored_before && same_scene_) return;
     job.context.for_each(
-        model.size, MarkUnchanged{*job.ignored_before, job.ignored, job.picture.size(), model.shift,
-                                  model.scene.data, model.candidate});
-    job.context.for_each({1, 1}, RestartWarmup{model.scene.data});
+        state_->size,
+        MarkUnchanged{job.ignored_before.value_or(job.ignored), job.ignored, same_scene_,
+                      job.picture.size(), state_->shift, learned.scene.data, learned.candidate});
+    job.context.for_each({1, 1}, RestartWarmup{learned.scene.data});
+  }
+
+  void find_faint(Grid<motion::Residuals> residuals, ExtraCover& cover, Context& context) const {
+    using namespace motion;
+    const ModelState& model = *state_;
+    const Plane scores = context.new_plane(model.size);
+    cover.faint = context.new_plane(model.size);
+    cover.faint_box = model.viewport.to_source(0, 0, model.size.width << model.shift,
+                                               model.size.height << model.shift);
+    context.for_each(
+        model.size, ScoreFaint{residuals, model.current.cells(), model.current.scene.data, scores});
+    context.for_each(model.size, MarkFaint{scores, cover.faint});
   }
 
   motion::FrameClock clock(const Timing& timing) {
@@ -126,7 +126,7 @@ class MotionModel final : public MaskModel<Context> {
     const std::int64_t now_ms = milliseconds(timing.time);
     const std::int64_t elapsed_ms = now_ms - std::exchange(last_ms_, now_ms);
     return {static_cast<int>(std::clamp<std::int64_t>(elapsed_ms, 0, longest_ms)), timing.damaged,
-            timing.after_reconnect};
+            timing.after_reconnect, new_scene_id()};
   }
 
   template <int Shift>
@@ -135,18 +135,22 @@ class MotionModel final : public MaskModel<Context> {
     Context& context = job.context;
     motion::ModelState& model = *state_;
     const Size size = model.size;
-    const Cells cells{model.mean, model.spread, model.candidate};
-    Scene* const scene = model.scene.data;
-    const int black = model.full_range ? 0 : 16;
+    const Cells cells = model.current.cells();
+    const Picture& background = model.current.background;
+    const Scene* const scene = model.current.scene.data;
+    const WatchedScene current = model.current.watched(), previous = model.previous.watched();
+    const int black = model.black();
 
     const Grid<CellColor> now = context.template new_grid<CellColor>(size);
-    auto* const state = context.template scratch<MaskState>();
+    const auto state = context.template new_grid<MaskState>({1, 1});
     context.for_each(size, Shrink<Shift>{job.picture.planes(), black, now});
     context.for_each(
         tiles(size, CountChanges::pitch * CountChanges::cells_per_call, CountChanges::pitch),
-        CountChanges{now, cells, job.ignored, Shift, scene, model.regions.data});
-    context.for_each({1, 1}, UpdateScene{model.regions.data, clock(frame.timing), scene, state});
-    frame.mask->state = state;
+        CountChanges{now, job.ignored, Shift, current, previous});
+    context.for_each({1, 1}, UpdateScene{current, previous, clock(frame.timing), state.data});
+    context.for_each(CopyScene::calls, model.copy_op());
+    frame.mask->state = state.data;
+    frame.mask->state_owner = state.owner;
 
     const Grid<Residuals> residuals = context.template new_grid<Residuals>(size);
     const Grid<Evidence> evidence = context.template new_grid<Evidence>(size);
@@ -156,8 +160,9 @@ class MotionModel final : public MaskModel<Context> {
     context.for_each(size, Compare{now, cells, scene, residuals, evidence, model.votes});
     context.for_each(size, PoolEvidence{evidence, pooled});
     context.for_each(size, AddContext{pooled, biases});
-    job.cut(MotionCosts<Shift>{job.picture.planes(), model.background.y, black, biases, scene,
-                               job.writer});
+    if (frame.mask->extra) find_faint(residuals, *frame.mask->extra, context);
+    job.cut(
+        MotionCosts<Shift>{job.picture.planes(), background.y, black, biases, scene, job.writer});
 
     const Grid<ImageUpdate> updates = context.template new_grid<ImageUpdate>(size);
     context.for_each(size, Learn{now, residuals, job.mask, Shift, cells, model.warmup, model.votes,
@@ -167,12 +172,14 @@ class MotionModel final : public MaskModel<Context> {
     dither_ = (dither_ + rate_one * 618 / 1000) % rate_one;
     context.for_each(
         tiles(job.picture.size(), run_length, 2),
-        UpdateBackground<Shift>{job.picture.planes(), model.background.planes(),
+        UpdateBackground<Shift>{job.picture.planes(), background.planes(),
                                 keep_empty_scene_ ? frame.empty_scene->planes() : Planes{}, black,
-                                updates, model.mean, scene, dither_});
+                                updates, cells.mean, scene, dither_});
   }
 
+  SharedImage<RgbImage> background_;
   int absorb_ms_ = 0;
+  bool same_scene_ = true;  ///< False for the first frame after the earlier stages have changed.
   bool keep_empty_scene_ = false;
   bool background_has_chroma_ = false;
   std::optional<motion::ModelState> state_;

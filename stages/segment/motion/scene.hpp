@@ -22,20 +22,29 @@ struct RegionChanges {
   int light, usual_light;  ///< Sums of luma over the cells that show their background.
 };
 
+/// A learned scene, and where its differences from the picture are counted.
+struct WatchedScene {
+  Cells cells;
+  Scene* scene;
+  RegionChanges* regions;
+};
+
 /// Compares a sparse lattice of cells with their background. A call takes a few in one row.
 struct CountChanges {
   static constexpr int pitch = 4;
   static constexpr int cells_per_call = 4;
 
   Grid<CellColor> now;
-  Cells cells;
   Plane ignored;
   int shift;
-  const Scene* scene;
-  RegionChanges* regions;
+  WatchedScene current, previous;
 
   CUTWATER_PORTABLE void operator()(int call, int row) const {
-    if (!scene->monitored()) return;
+    if (current.scene->monitored()) compare(current, call, row);
+    if (current.scene->may_return()) compare(previous, call, row);
+  }
+
+  CUTWATER_PORTABLE void compare(const WatchedScene& learned, int call, int row) const {
     const int y = row * pitch;
     const int first = call * cells_per_call * pitch;
     RegionChanges found{};
@@ -43,11 +52,13 @@ struct CountChanges {
     for (int i = 0; i < cells_per_call; ++i) {
       const int x = first + i * pitch + row % pitch;
       if (x >= now.width) continue;
-      if (ignored.data == nullptr || ignored.at(x << shift, y << shift) == 0) inspect(x, y, found);
+      if (ignored.data == nullptr || ignored.at(x << shift, y << shift) == 0) {
+        inspect(learned, x, y, found);
+      }
     }
     RegionChanges& region =
-        regions[y * RegionChanges::per_side / now.height * RegionChanges::per_side +
-                first * RegionChanges::per_side / now.width];
+        learned.regions[y * RegionChanges::per_side / now.height * RegionChanges::per_side +
+                        first * RegionChanges::per_side / now.width];
     add(region.covered, found.covered);
     add(region.sudden, found.sudden);
     add(region.edges, found.edges);
@@ -56,12 +67,14 @@ struct CountChanges {
     accumulate(region.usual_light, found.usual_light);
   }
 
-  CUTWATER_PORTABLE void inspect(int x, int y, RegionChanges& found) const {
+  CUTWATER_PORTABLE void inspect(const WatchedScene& learned, int x, int y,
+                                 RegionChanges& found) const {
+    const Cells& cells = learned.cells;
     const CellColor color = now.at(x, y);
     const Mean mean = cells.mean.at(x, y);
     const Spread spread = cells.spread.at(x, y);
     const Candidate candidate = cells.candidate.at(x, y);
-    const CellColor usual = mean.color(scene->slow_gain);
+    const CellColor usual = mean.color(learned.scene->slow_gain);
     const int luma_noise = whole_levels(3 * spread.luma) + luma_floor;
     const int chroma_noise = whole_levels(3 * spread.chroma) + chroma_floor;
     const int luma_change = magnitude(color.y - usual.y);
@@ -98,16 +111,15 @@ struct CountChanges {
   }
 };
 
-/// Updates trust, warm-up and gain from the regions' counts, and clears those. It is called once.
-struct UpdateScene {
-  RegionChanges* regions;
-  FrameClock clock;
-  Scene* state;
-  MaskState* mask_state;
+/// How the whole picture compares with a learned scene.
+struct SceneComparison {
+  bool mismatch;
+  ChangeCount all{};  ///< The cells, and those that differ.
+  int light = 0, usual_light = 0;
 
-  CUTWATER_PORTABLE void operator()(int /*x*/, int /*y*/) const {
+  /// Sums the regions' counts, and clears them for the next frame.
+  CUTWATER_PORTABLE explicit SceneComparison(RegionChanges* regions) {
     ChangeCount covered{}, sudden{}, edges{}, coloured{};
-    RegionChanges sum{};
     CUTWATER_UNROLL
     for (int i = 0; i < RegionChanges::count; ++i) {
       const RegionChanges region = regions[i];
@@ -115,31 +127,17 @@ struct UpdateScene {
       count_region(sudden, region.sudden, 1, 4);
       count_region(edges, region.edges, 8, 4);
       count_region(coloured, region.coloured, 8, 4);
-      sum.light += region.light;
-      sum.usual_light += region.usual_light;
+      all = {all.cells + region.covered.cells, all.changed + region.covered.changed};
+      light += region.light;
+      usual_light += region.usual_light;
     }
     for (int i = 0; i < RegionChanges::count; ++i) regions[i] = {};
-
-    Scene scene = *state;
-    const int elapsed_ms = clock.damaged || clock.after_reconnect ? 0 : clock.elapsed_ms;
-    const bool mismatch = (covered.changed > 0 && 8 * covered.changed >= 7 * covered.cells) ||
-                          most(sudden, 1) || most(edges, 6) || most(coloured, 6);
-    scene.mismatch_ms = mismatch && scene.mismatched ? scene.mismatch_ms + elapsed_ms : 0;
-    scene.mismatched = mismatch;
-    scene.recheck_ms =
-        clock.after_reconnect ? recheck_ms : larger(scene.recheck_ms - elapsed_ms, 0);
-    scene.settle_ms = larger(scene.settle_ms - elapsed_ms, 0);
-    const bool relearn = scene.mismatch_ms >= confirm_ms;
-    // A camera that is still being turned makes one scene change, however often warm-up restarts.
-    const bool changed = relearn && scene.warm();
-    if (relearn) scene = {.settle_ms = changed ? settle_ms : scene.settle_ms};
-
-    advance(scene, scene.mismatched || scene.samples == 0 ? 0 : elapsed_ms);
-    follow_light(scene, sum);
-    *state = scene;
-    *mask_state = {.trusted = scene.warm() && !scene.mismatched && scene.recheck_ms == 0,
-                   .scene_changed = changed};
+    mismatch = (covered.changed > 0 && 8 * covered.changed >= 7 * covered.cells) ||
+               most(sudden, 1) || most(edges, 6) || most(coloured, 6);
   }
+
+  /// Taking up a stored scene needs a closer match than keeping the one in use.
+  constexpr bool matches() const { return !mismatch && 5 * all.changed <= 2 * all.cells; }
 
   /// A region with enough cells of a kind has changed if at least `tenths` tenths of them have.
   CUTWATER_PORTABLE static void count_region(ChangeCount& total, ChangeCount region, int enough,
@@ -152,10 +150,72 @@ struct UpdateScene {
   static constexpr bool most(ChangeCount total, int enough) {
     return total.changed >= enough && 4 * total.changed >= 3 * total.cells;
   }
+};
+
+/// Updates trust, warm-up and gain from the regions' counts. It is called once.
+struct UpdateScene {
+  WatchedScene current, previous;
+  FrameClock clock;
+  MaskState* mask_state;
+
+  CUTWATER_PORTABLE void operator()(int /*x*/, int /*y*/) const {
+    Scene scene = *current.scene;
+    SceneComparison comparison(current.regions);
+    const bool returned = scene.may_return() && SceneComparison(previous.regions).matches();
+    if (scene.seeded && scene.monitored()) {
+      scene.seeded = comparison.mismatch = !comparison.matches();
+    }
+
+    const int elapsed_ms = clock.damaged || clock.after_reconnect ? 0 : clock.elapsed_ms;
+    scene.mismatch_ms =
+        comparison.mismatch && scene.mismatched ? scene.mismatch_ms + elapsed_ms : 0;
+    scene.mismatched = comparison.mismatch;
+    scene.recheck_ms =
+        clock.after_reconnect ? recheck_ms : larger(scene.recheck_ms - elapsed_ms, 0);
+    scene.settle_ms = larger(scene.settle_ms - elapsed_ms, 0);
+    scene.return_ms = larger(scene.return_ms - clock.elapsed_ms, 0);
+    scene.copy = Scene::Copy::none;
+
+    const bool relearn = scene.mismatch_ms >= confirm_ms;
+    // A camera that is still being turned makes one scene change, however often warm-up restarts.
+    // A seed that is out of date makes none.
+    const bool changed = relearn && scene.warm() && !scene.seeded;
+    if (returned && !clock.damaged && (relearn || !scene.warm())) {
+      scene = restored(scene.recheck_ms);
+      comparison.usual_light = 0;  // It is of the other scene.
+    } else if (changed) {
+      *previous.scene = scene;
+      scene = {.settle_ms = settle_ms, .return_ms = return_ms, .copy = Scene::Copy::save};
+    } else if (relearn) {
+      scene = {.settle_ms = scene.seeded ? settle_ms : scene.settle_ms,
+               .return_ms = scene.return_ms};
+    }
+    if (scene.id == 0) scene.id = clock.unused_id;
+
+    advance(scene, scene.mismatched || scene.samples == 0 ? 0 : elapsed_ms);
+    follow_light(scene, comparison);
+    *current.scene = scene;
+    *mask_state = {.trusted = scene.warm() && !scene.mismatched && scene.recheck_ms == 0,
+                   .scene_changed = changed,
+                   .scene_id = scene.id};
+  }
+
+  CUTWATER_PORTABLE Scene restored(int recheck_left_ms) const {
+    Scene scene = *previous.scene;
+    scene.mismatch_ms = scene.return_ms = 0;
+    scene.recheck_ms = recheck_left_ms;
+    scene.mismatched = false;
+    scene.copy = Scene::Copy::restore;
+    return scene;
+  }
 
   CUTWATER_PORTABLE void advance(Scene& scene, int elapsed_ms) const {
     scene.elapsed_ms = elapsed_ms;
-    scene.age_ms = smaller(scene.age_ms + elapsed_ms, mean_memory_ms);
+    // A seed leaves only the noise to be measured, which is done in the time of a reconnect's
+    // check.
+    constexpr int warmup_ms = (WarmupSamples::count - 1) * sample_gap_ms;
+    const int aging_ms = scene.seeded ? elapsed_ms * warmup_ms / recheck_ms : elapsed_ms;
+    scene.age_ms = smaller(scene.age_ms + aging_ms, mean_memory_ms);
     const int due = smaller(scene.age_ms / sample_gap_ms + 1, WarmupSamples::count);
     scene.new_samples = clock.damaged ? 0 : due - scene.samples;
     scene.samples += scene.new_samples;
@@ -165,7 +225,7 @@ struct UpdateScene {
     scene.spread_rate = rate_for(elapsed_ms, smaller(memory_ms, spread_memory_ms));
   }
 
-  CUTWATER_PORTABLE static void follow_light(Scene& scene, const RegionChanges& sum) {
+  CUTWATER_PORTABLE static void follow_light(Scene& scene, const SceneComparison& sum) {
     if (!scene.warm()) scene.gain = scene.slow_gain = gain_one;
     if (!scene.warm() || scene.mismatched || sum.usual_light == 0) return;
     const auto gain = static_cast<int>(std::int64_t{gain_one} * sum.light / sum.usual_light);

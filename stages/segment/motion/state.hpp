@@ -89,17 +89,25 @@ struct WarmupSamples {
 struct FrameClock {
   int elapsed_ms;
   bool damaged, after_reconnect;
+  std::int64_t unused_id;  ///< For a scene whose warm-up starts with this frame.
 };
 
 /// The state of the whole picture. It changes once a frame, before the cells are compared.
 struct Scene {
+  /// What this frame does with the copy of the previous scene.
+  enum class Copy : std::uint8_t { none, save, restore };
+
+  std::int64_t id;  ///< See `MaskState::scene_id`.
   int age_ms;       ///< Since learning began.
   int samples;      ///< Warm-up samples taken, with this frame's.
   int new_samples;  ///< How many of them this frame gives.
   int mismatch_ms;  ///< How long the picture has not matched the background.
   int recheck_ms;   ///< What is left of the check after a reconnect.
   int settle_ms;    ///< Time left in which further change restarts the warm-up.
+  int return_ms;    ///< Time left in which the previous scene may be restored.
   bool mismatched;
+  bool seeded;  ///< It started from a picture, which the camera's has yet to match.
+  Copy copy;
   int gain;        ///< The picture's brightness over the background's.
   int slow_gain;   ///< The same, following only gradual changes.
   int elapsed_ms;  ///< The time step for learning; 0 if this frame must not be learned.
@@ -107,7 +115,11 @@ struct Scene {
 
   constexpr bool warm() const { return samples == WarmupSamples::count && new_samples == 0; }
   /// Whether scene changes are looked for. A warm-up compares the picture with its first sample.
-  constexpr bool monitored() const { return warm() || (settle_ms > 0 && samples > 0); }
+  constexpr bool monitored() const {
+    return warm() || (settle_ms > 0 && samples > 0) || (seeded && samples == WarmupSamples::count);
+  }
+  /// Whether the picture is compared with the previous scene too.
+  constexpr bool may_return() const { return return_ms > 0 && (mismatched || !warm()); }
 };
 
 /// Votes on whether the foreground in a tile of cells is a ghost, cast along the mask's border.

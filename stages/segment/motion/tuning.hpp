@@ -10,6 +10,8 @@ inline constexpr int confirm_ms = 300;     ///< A shorter mismatch is a flash, n
 inline constexpr int sudden_ms = 700;
 inline constexpr int recheck_ms = 500;    ///< How long the mask is untrusted after a reconnect.
 inline constexpr int settle_ms = 10'000;  ///< The longest wait for a changed scene to come to rest.
+/// For so long after a scene change, the picture may return to the scene that it had before.
+inline constexpr int return_ms = 60'000;
 
 // How long each average remembers.
 inline constexpr int gain_memory_ms = 500;
@@ -61,5 +63,12 @@ inline constexpr int ghost_min_ms = 300;
 inline constexpr int ghost_max_ms = 3000;
 /// A background seen for this long takes a wider and clearer vote to overturn.
 inline constexpr int established_ms = 4000;
+
+// Faint changes have lower floors, in grey levels, and allow for shading, in 256ths of the luma.
+inline constexpr int faint_luma_floor = 2;
+inline constexpr int faint_texture_floor = 1;
+inline constexpr int faint_shading = 22;
+/// Luma scores up to 40 and texture up to 32, so neither is enough alone.
+inline constexpr int faint_threshold = 44;
 
 }  // namespace cutwater::motion

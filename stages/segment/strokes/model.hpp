@@ -31,8 +31,8 @@ class StrokesModel final : public MaskModel<Context> {
         [](std::span<const strokes::MatchCounts> found, Frame&) { check_strokes(found[0]); });
   }
 
-  bool follow(const Graphcut& settings) override {
-    return settings.strokes == SharedImage<StrokeImage>{image_};
+  bool follow(const Graphcut& settings, bool same_scene) override {
+    return same_scene && settings.strokes == SharedImage<StrokeImage>{image_};
   }
 
  private:

@@ -1,0 +1,211 @@
+#include "stages/privacy/scene/guard.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/base/error.hpp"
+#include "core/base/log.hpp"
+#include "stages/privacy/boxes.hpp"
+#include "stages/privacy/scene/store.hpp"
+
+namespace cutwater {
+namespace {
+
+using namespace std::chrono_literals;
+using Priority = LookQueue::Priority;
+
+/// A GPU may start a frame before the last is done, but not before the one before that.
+constexpr std::size_t lag_frames = 2;
+
+// In stream time.
+constexpr Duration thumbnail_interval = 200ms;
+constexpr Duration follow_up_interval = 1s;
+constexpr Duration changed_scene_interval = 5s;
+constexpr Duration routine_interval = 1min;
+constexpr Duration retry_interval = 5s;
+/// An unchanged scene is saved only this often, to spare flash memory.
+constexpr Duration save_interval = 5min;
+
+template <class T>
+bool is_ready(const std::future<T>& future) {
+  return future.wait_for(0s) == std::future_status::ready;
+}
+
+}  // namespace
+
+std::optional<SceneSeed> SceneGuard::restore(const Frame& frame, const Settings& settings,
+                                             const StepServices& services) {
+  const auto saved = services.saved_scene ? services.saved_scene->take() : std::nullopt;
+  if (!saved) return std::nullopt;
+  places_.restore(saved->places);
+  if (Viewport{saved->picture.size(), saved->box} != frame.viewport() ||
+      saved->picture.color.full_range != frame.picture.color.full_range) {
+    return std::nullopt;
+  }
+  SceneSeed seed{saved->picture, new_scene_id()};
+  // Under other polygons, some of the blank areas are about to be learned, and need a look.
+  if (saved->polygons != settings.polygons) return seed;
+  seed.mark_all_known();
+  saved->blank_places();
+  settings_ = settings;
+  if (saved->searched || !settings.find_people) checked_id_ = seed.id;
+  return seed;
+}
+
+ObservationPlan SceneGuard::advance(Duration time, const Settings& settings,
+                                    const StepServices& services) {
+  if (settings.find_people && !services.looks) throw UsageError("there is no person detector");
+  // A saved scene is of use only before the first frame is learned.
+  if (services.saved_scene) services.saved_scene->take();
+  if (settings != settings_) {
+    // Pictures that were taken earlier may show what is in a new polygon.
+    request_.reset();
+    pending_.clear();
+    if (settings.find_people && !settings_.find_people) checked_id_ = 0;
+    settings_ = settings;
+  }
+
+  while (pending_.size() >= lag_frames &&
+         (!services.live || is_ready(pending_.front().observation))) {
+    std::future<Observation> observation = std::move(pending_.front().observation);
+    pending_.pop_front();
+    try {
+      receive(observation.get(), services);
+    } catch (const std::future_error&) {
+      latest_ = {};  // That frame failed.
+    }
+  }
+  if (request_ && request_->observed) finish_look(time, services);
+
+  const bool pictures = wants_pictures(time, services);
+  const bool thumbnail = pictures || time >= last_thumbnail_ + thumbnail_interval;
+  if (thumbnail) last_thumbnail_ = time;
+  return {thumbnail, pictures};
+}
+
+void SceneGuard::expect(std::future<Observation> observation, ObservationPlan plan) {
+  pending_.push_back({std::move(observation), plan});
+}
+
+void SceneGuard::describe(ExtraCover& cover) const {
+  for (const HeldPlace& place : places_.list()) {
+    cover.held.push_back(place.box);
+    if (place.reason != HeldPlace::Reason::was_foreground) ++cover.people_held;
+  }
+  cover.checked_scene_id = checked_id_;
+}
+
+void SceneGuard::receive(Observation observation, const StepServices& services) {
+  latest_ = observation.state;
+  if (latest_.trusted == 0 || !observation.thumbnail) return;
+  if (latest_.scene_id == checked_id_) {
+    last_shown_ = observation.thumbnail;
+    seems_vacant_ = places_.any_seems_vacant(*last_shown_);
+    // The model can absorb someone, or mistake them for a ghost.
+    if (!last_checked_) last_checked_ = last_shown_;
+    scene_differs_ = last_shown_->scene_differs_from(*last_checked_);
+  }
+  if (observation.has_pictures() && request_ && !request_->observed) {
+    start_look(std::move(observation), services);
+  }
+}
+
+void SceneGuard::start_look(Observation observation, const StepServices& services) {
+  const Observation& observed = request_->observed.emplace(std::move(observation));
+  if (!request_->ticket) return;
+  const auto tiles = detector_tiles(observed.scene.size(), observed.scene.sample_aspect);
+  std::vector<LookQueue::Task> tasks;
+  tasks.reserve(2 * tiles.size());
+  for (const DetectorTile& tile : tiles) tasks.push_back({observed.scene, tile});
+  request_->scene_tasks = tasks.size();
+  // A new scene may hold people whom the detector recognises only in the frame itself. Where
+  // there is no foreground, the two pictures are the same.
+  for (const DetectorTile& tile : tiles) {
+    if (observed.state.scene_id != checked_id_ &&
+        observed.thumbnail->foreground_share(within(observed.thumbnail->box, tile.box)) > 0) {
+      tasks.push_back({observed.picture, tile});
+    }
+  }
+  request_->answer = services.looks->start(request_->ticket, std::move(tasks));
+}
+
+void SceneGuard::finish_look(Duration time, const StepServices& services) {
+  if (request_->ticket && services.live && !is_ready(request_->answer)) return;
+  Request request = *std::exchange(request_, std::nullopt);
+  LookQueue::Answer answer;
+  try {
+    if (request.ticket) answer = request.answer.get();
+  } catch (const std::exception& error) {
+    const auto message = fmt::format("the person detector failed: {}", error.what());
+    if (!services.live) throw Error(message);
+    static log::Throttle failures;  // All cameras share the detector, and so its faults.
+    failures.write(log::Level::error, message + "; what is covered stays covered");
+    retry_at_ = time + retry_interval;
+    return;
+  }
+
+  Sightings sightings{.searched = request.ticket != nullptr};
+  for (std::size_t task = 0; task < answer.size(); ++task) {
+    for (const Detection& person : answer[task]) {
+      (task < request.scene_tasks ? sightings.in_scene : sightings.in_frame)
+          .push_back({within(request.observed->thumbnail->box, person.box), person.score});
+    }
+  }
+  last_look_ = time;
+  apply(*request.observed, sightings, services);
+}
+
+void SceneGuard::apply(const Observation& observed, const Sightings& sightings,
+                       const StepServices& services) {
+  const std::vector<HeldPlace> before = places_.list();
+  const bool relearned = observed.state.scene_id != checked_id_;
+  if (relearned) {
+    if (last_shown_) places_.hold_foreground(*last_shown_, last_look_);
+    places_.after_relearn(*observed.thumbnail, sightings, last_look_);
+    checked_id_ = observed.state.scene_id;
+    last_shown_ = observed.thumbnail;
+  } else {
+    places_.after_look(*observed.thumbnail, sightings, last_look_);
+  }
+  last_checked_ = observed.thumbnail;
+  seems_vacant_ = scene_differs_ = false;
+
+  SavedScene scene{observed.scene, observed.thumbnail->box, settings_.polygons, sightings.searched,
+                   places_.list()};
+  const bool is_due =
+      relearned || scene.places != before || last_look_ >= last_saved_ + save_interval;
+  if (!services.saved_scene || !is_due) return;
+  scene.blank_places();
+  services.saved_scene->save(std::move(scene));
+  last_saved_ = last_look_;
+}
+
+std::optional<Priority> SceneGuard::needed_look(Duration time) const {
+  if (latest_.trusted == 0 || time < retry_at_) return std::nullopt;
+  if (latest_.scene_id != checked_id_) return Priority::blocking;
+  if (seems_vacant_ && time >= last_look_ + follow_up_interval) return Priority::follow_up;
+  if (scene_differs_ && time >= last_look_ + changed_scene_interval) return Priority::follow_up;
+  if (time >= last_look_ + routine_interval) return Priority::routine;
+  return std::nullopt;
+}
+
+bool SceneGuard::wants_pictures(Duration time, const StepServices& services) {
+  const std::optional<Priority> needed = needed_look(time);
+  if (!needed) return false;
+  if (request_) {
+    const auto& observed = request_->observed;
+    const bool outdated = observed && observed->state.scene_id != latest_.scene_id;
+    const bool outranked =
+        *needed < request_->priority && (!observed || *needed == Priority::blocking);
+    if (outdated || outranked) request_.reset();
+  }
+  if (!request_) {
+    request_ = {*needed, settings_.find_people ? services.looks->enqueue(*needed) : nullptr};
+  }
+  const bool on_their_way =
+      std::ranges::any_of(pending_, [](const Pending& frame) { return frame.plan.pictures; });
+  if (request_->observed || on_their_way) return false;
+  return !request_->ticket || !services.live || services.looks->is_due(request_->ticket);
+}
+
+}  // namespace cutwater

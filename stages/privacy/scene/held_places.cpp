@@ -1,0 +1,159 @@
+#include "stages/privacy/scene/held_places.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "stages/privacy/boxes.hpp"
+
+namespace cutwater {
+namespace {
+
+using Reason = HeldPlace::Reason;
+
+constexpr std::size_t max_places = 256;
+constexpr float certain_score = 0.9F;
+/// Unless a person was certain, a place is also released when no look finds anyone for this long.
+constexpr Duration unconfirmed_for = std::chrono::minutes(5);
+
+// The likeness under which a place has changed. The less the detector can be relied on to find
+// someone who has only shifted, the greater the change must be.
+constexpr double changed_for_passer_by = 0.97;
+constexpr double changed_for_person = 0.9;
+constexpr double changed_for_unseen = 0.5;
+/// New light alone changes a place a good deal.
+constexpr double changed_across_relearn = 0.35;
+
+/// The detector's boxes tend to cut off hair and hands.
+Box padded(const Box& box) { return within(box, {-0.08, -0.06, 1.08, 1.02}); }
+
+/// Whether the mask will follow this person without help.
+bool is_foreground(const Box& person, const Thumbnail& now) {
+  const Box head = within(person, {0.2, 0, 0.8, 0.2});
+  return now.foreground_share(person) > 0.4 && now.foreground_share(head) > 0.3;
+}
+
+std::vector<Detection> largest_first(std::vector<Detection> people) {
+  std::ranges::stable_sort(people, std::ranges::greater{},
+                           [](const Detection& person) { return area_of(person.box); });
+  return people;
+}
+
+}  // namespace
+
+double HeldPlaces::Entry::likeness_now(const Thumbnail& now) const {
+  // The size alone counts, since infrared can turn dark clothes bright.
+  return std::max(std::abs(likeness(*occupied, now.scene_in(place.box))),
+                  std::abs(likeness(*occupied, now.picture_in(place.box))));
+}
+
+bool HeldPlaces::Entry::shows_vacant_scene(const Thumbnail& now) const {
+  if (!vacant) return false;
+  const Thumbnail::Patch scene = now.scene_in(place.box);
+  const double without = likeness(*vacant, scene), with = likeness(*occupied, scene);
+  return (without > 0.9 && without > with - 0.005) || (without > 0.7 && without > with + 0.2);
+}
+
+bool HeldPlaces::Entry::has_changed(const Thumbnail& now) const {
+  // A restored place has been learned afresh, and the detector had no trouble with this person.
+  if (!occupied) return place.reason == Reason::certain_person;
+  return shows_vacant_scene(now) || likeness_now(now) < changed_below;
+}
+
+void HeldPlaces::Entry::start_watching(const Thumbnail& now, Duration time) {
+  occupied = now.scene_in(place.box);
+  changed_below = changed_for_unseen;
+  last_seen = time;
+}
+
+std::vector<HeldPlace> HeldPlaces::list() const {
+  std::vector<HeldPlace> places(entries_.size());
+  std::ranges::transform(entries_, places.begin(), &Entry::place);
+  return places;
+}
+
+void HeldPlaces::restore(std::span<const HeldPlace> places) {
+  for (const HeldPlace& place : places) add({.place = place});
+}
+
+void HeldPlaces::hold_foreground(const Thumbnail& before, Duration time) {
+  for (const Box& box : before.foreground_boxes()) {
+    add({.place = {box, Reason::was_foreground},
+         .occupied = before.picture_in(box),
+         .vacant = before.scene_in(box),
+         .last_seen = time});
+  }
+}
+
+void HeldPlaces::after_relearn(const Thumbnail& now, const Sightings& sightings, Duration time) {
+  std::erase_if(entries_, [&](const Entry& entry) {
+    if (share_inside(entry.place.box, now.box) == 0) return true;
+    if (!entry.occupied) return sightings.searched && entry.has_changed(now);
+    const bool can_be_found = sightings.searched && entry.place.reason != Reason::was_foreground;
+    return entry.shows_vacant_scene(now) ||
+           (can_be_found && entry.likeness_now(now) < changed_across_relearn);
+  });
+  for (Entry& entry : entries_) {
+    const bool looks_the_same = entry.occupied && entry.likeness_now(now) >= changed_for_person;
+    if (entry.place.reason == Reason::certain_person && !looks_the_same) {
+      entry.place.reason = Reason::likely_person;
+    }
+    entry.start_watching(now, time);
+  }
+  hold_people(now, sightings, time);
+}
+
+void HeldPlaces::after_look(const Thumbnail& now, const Sightings& sightings, Duration time) {
+  std::erase_if(entries_, [&](const Entry& entry) {
+    return (entry.occupied || sightings.searched) && entry.has_changed(now);
+  });
+  for (Entry& entry : entries_) {
+    if (!entry.occupied) entry.start_watching(now, time);
+  }
+  hold_people(now, sightings, time);
+  std::erase_if(entries_, [&](const Entry& entry) {
+    return sightings.searched && entry.place.reason != Reason::certain_person &&
+           time - entry.last_seen >= unconfirmed_for;
+  });
+}
+
+bool HeldPlaces::any_seems_vacant(const Thumbnail& now) const {
+  return std::ranges::any_of(
+      entries_, [&](const Entry& entry) { return !entry.occupied || entry.has_changed(now); });
+}
+
+void HeldPlaces::hold_people(const Thumbnail& now, const Sightings& sightings, Duration time) {
+  for (const Detection& person : largest_first(sightings.in_scene)) {
+    const Box box = padded(person.box);
+    const Reason reason =
+        person.score >= certain_score ? Reason::certain_person : Reason::likely_person;
+    hold_person(person.box, {{box, reason}, now.scene_in(box), {}, changed_for_person, time});
+  }
+  // Someone who moved slowly during the warm-up is in the scene only as a smear.
+  for (const Detection& person : largest_first(sightings.in_frame)) {
+    if (is_foreground(person.box, now)) continue;
+    const Box box = padded(person.box);
+    hold_person(
+        person.box,
+        {{box, Reason::likely_person}, now.picture_in(box), {}, changed_for_passer_by, time});
+  }
+}
+
+void HeldPlaces::hold_person(const Box& person, const Entry& entry) {
+  const auto known = std::ranges::find_if(entries_, [&](const Entry& other) {
+    return other.place.reason != Reason::was_foreground &&
+           share_inside(person, other.place.box) > 0.99;
+  });
+  if (known == entries_.end()) return add(entry);
+  known->place.reason = std::max(known->place.reason, entry.place.reason);
+  known->changed_below = std::max(known->changed_below, changed_for_person);
+  known->last_seen = entry.last_seen;
+}
+
+void HeldPlaces::add(const Entry& entry) {
+  if (entries_.size() < max_places) return entries_.push_back(entry);
+  // Beyond the limit, the last place grows instead. Its content is then unknown.
+  entries_.back() = {
+      .place = {bounding_box(entries_.back().place.box, entry.place.box), Reason::likely_person}};
+}
+
+}  // namespace cutwater

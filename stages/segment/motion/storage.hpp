@@ -1,0 +1,80 @@
+#pragma once
+
+#include "stages/segment/motion/changes.hpp"
+#include "stages/segment/motion/scene.hpp"
+#include "stages/step.hpp"
+
+/// The owners of the motion model's state in a back end's memory.
+namespace cutwater::motion {
+
+/// Cells have 2^shift pixels a side: the least that leaves fewer than twice 320x240 of them.
+constexpr int cell_shift(Size size) {
+  int shift = 0;
+  while (shift < 4 && size.area() >> (2 * shift) >= 2 * 320 * 240) ++shift;
+  return shift;
+}
+
+/// One learned scene. All zeros means that nothing is learned yet.
+struct LearnedScene {
+  LearnedScene(Size pixels, Size size, StepContext& context)
+      : mean(context.new_state<Mean>(size)),
+        spread(context.new_state<Spread>(size)),
+        candidate(context.new_state<Candidate>(size)),
+        regions(context.new_state<RegionChanges>({RegionChanges::count, 1})),
+        scene(context.new_state<Scene>({1, 1})),
+        background{context.new_state<std::uint8_t>(pixels),
+                   context.new_state<std::uint8_t>(chroma_size(pixels)),
+                   context.new_state<std::uint8_t>(chroma_size(pixels))} {}
+
+  Cells cells() const { return {mean, spread, candidate}; }
+  WatchedScene watched() const { return {cells(), scene.data, regions.data}; }
+
+  OwnedGrid<Mean> mean;
+  OwnedGrid<Spread> spread;
+  OwnedGrid<Candidate> candidate;
+  OwnedGrid<RegionChanges> regions;
+  OwnedGrid<Scene> scene;
+  Picture background;  ///< At full resolution.
+};
+
+/// All that the model keeps of one view.
+struct ModelState {
+  ModelState(const Viewport& view, bool full, StepContext& context)
+      : viewport(view),
+        full_range(full),
+        shift(cell_shift(view.size)),
+        size(tiles(view.size, 1 << shift, 1 << shift)),
+        current(view.size, size, context),
+        previous(view.size, size, context),
+        warmup(context.new_state<WarmupSamples>(size)),
+        votes(context.new_state<Votes>(tiles(size, Votes::tile_side, Votes::tile_side))),
+        last_votes(context.new_state<Votes>(votes.size())) {}
+
+  int black() const { return full_range ? 0 : 16; }
+
+  CopyScene copy_op() const {
+    const auto pair = []<class T>(const Grid<T>& now, const Grid<T>& before) {
+      using Block = CopyScene::Block;
+      return CopyScene::Pair{reinterpret_cast<Block*>(now.data),
+                             reinterpret_cast<Block*>(before.data),
+                             static_cast<int>(grid_bytes<T>(now.size()) / sizeof(Block))};
+    };
+    return {current.scene.data,
+            {pair(current.mean, previous.mean), pair(current.spread, previous.spread),
+             pair(current.candidate, previous.candidate),
+             pair(current.background.y, previous.background.y),
+             pair(current.background.cb, previous.background.cb),
+             pair(current.background.cr, previous.background.cr)}};
+  }
+
+  Viewport viewport;
+  bool full_range;
+  int shift;
+  Size size;  ///< In cells.
+  LearnedScene current;
+  LearnedScene previous;  ///< From before the last scene change, in case the picture returns to it.
+  OwnedGrid<WarmupSamples> warmup;
+  OwnedGrid<Votes> votes, last_votes;
+};
+
+}  // namespace cutwater::motion

@@ -10,6 +10,7 @@ else()
 endif()
 
 cutwater_library(ingest
-  SOURCES *.cpp decode/*.cpp demux/*.cpp live/*.cpp rtsp/*.cpp rtsp/rtp/*.cpp ${nvdec_sources}
+  SOURCES *.cpp decode/*.cpp demux/*.cpp live/*.cpp rtsp/*.cpp rtsp/rtp/*.cpp time/*.cpp
+    ${nvdec_sources}
   PUBLIC cutwater_media
   PRIVATE PkgConfig::INGEST_FFMPEG PkgConfig::INGEST_GIO ${nvdec_libraries})

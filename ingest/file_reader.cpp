@@ -9,6 +9,7 @@
 #include "core/base/log.hpp"
 #include "ingest/decode/decoder.hpp"
 #include "ingest/demux/demuxer.hpp"
+#include "ingest/time/audio_timeline.hpp"
 
 namespace cutwater::ingest {
 namespace {
@@ -49,7 +50,8 @@ class FileReader::Impl {
         choice_(options.decoder == DecoderChoice::automatic ? DecoderChoice::software
                                                             : options.decoder),
         stop_(options.stop),
-        demuxer_({.address = input}, options.stop, {.still_wanted = options.still_wanted}) {
+        demuxer_({.address = input, .audio = options.audio}, options.stop,
+                 {.still_wanted = options.still_wanted}) {
     info = demuxer_.file_info();
     // Only a decoded frame proves that this is video, and says what it is like.
     fill(demuxer_.holds_images() ? 2 : 1);
@@ -69,9 +71,19 @@ class FileReader::Impl {
     DecodedFrame decoded = std::move(ready_.front());
     ready_.pop_front();
     Timing timing = clock_.place(decoded.time);
+    if (decoded.time.timestamp) audio_shift_ = timing.time - *decoded.time.timestamp;
     timing.damaged = decoded.damage != Damage::none;
     stream = decoder_->describe(decoded, timing.frame_rate);
     return Frame{.picture = std::move(decoded.picture), .timing = timing};
+  }
+
+  std::shared_ptr<const StreamFormat> audio_format() const { return demuxer_.audio_format(); }
+
+  std::vector<Packet> take_audio() {
+    if (!audio_shift_) return {};
+    for (Packet& packet : audio_) packet.pts = packet.dts += *audio_shift_;
+    std::erase_if(audio_, [](const Packet& packet) { return packet.pts < Duration{}; });
+    return std::exchange(audio_, {});
   }
 
   const Address address;
@@ -93,12 +105,29 @@ class FileReader::Impl {
   /// A failure to read ends the input, but the frames that the decoder holds are still good.
   std::optional<Packet> read() {
     try {
-      return demuxer_.read();
+      return demuxer_.audio_format() ? read_beside_audio() : demuxer_.read();
     } catch (const Error& error) {
       if (stop_.stop_requested()) throw;
       read_failure_ = error.what();
       return std::nullopt;
     }
+  }
+
+  /// The next video packet. It and the sound before it are moved to one clock.
+  std::optional<Packet> read_beside_audio() {
+    std::vector<Packet> sound;
+    std::optional<Packet> packet;
+    while ((packet = demuxer_.read()) && packet->track == Track::audio) {
+      sound.push_back(std::move(*packet));
+    }
+    if (packet) {
+      video_timeline_.place(*packet);
+      audio_timeline_.note_video(video_timeline_, packet->arrived);
+    }
+    for (Packet& block : sound) {
+      if (audio_timeline_.place(block)) audio_.push_back(std::move(block));
+    }
+    return packet;
   }
 
   void mention_other_tracks() {
@@ -132,6 +161,10 @@ class FileReader::Impl {
   Demuxer demuxer_;
   std::optional<Decoder> decoder_;
   StreamClock clock_{StreamClock::Pace::recorded, demuxer_.has_discontinuous_time()};
+  VideoTimeline video_timeline_{clock_};
+  AudioTimeline audio_timeline_{StreamClock::Pace::recorded};
+  std::vector<Packet> audio_;
+  std::optional<Duration> audio_shift_;  ///< From the packets' time to the frames'.
   std::deque<DecodedFrame> ready_;
   bool ended_ = false;
   bool mentioned_other_tracks_ = false;
@@ -152,6 +185,12 @@ FileReader::~FileReader() = default;
 const FileInfo& FileReader::info() const { return impl_->info; }
 
 const StreamInfo& FileReader::stream() const { return impl_->stream; }
+
+std::shared_ptr<const StreamFormat> FileReader::audio_format() const {
+  return impl_->audio_format();
+}
+
+std::vector<Packet> FileReader::take_audio() { return impl_->take_audio(); }
 
 std::optional<Frame> FileReader::next() {
   return with_input_name(impl_->address, [this] { return impl_->next(); });

@@ -6,14 +6,29 @@
 #include "core/picture/frame.hpp"
 #include "ingest/decoding.hpp"
 #include "ingest/source_settings.hpp"
+#include "media/packet.hpp"
 
 namespace cutwater::ingest {
 
-/// Hears from a LiveSource, always on that source's one thread. No call should wait or throw.
-/// Messages hold no secret, and name neither the camera nor its URL.
+/// Hears from a LiveSource, on its decoding thread unless a call says otherwise. No call should
+/// wait or throw. Messages hold no secret, and name neither the camera nor its URL.
 class SourceObserver {
  public:
   virtual ~SourceObserver() = default;
+
+  // These are asked for every packet, on either thread.
+  /// While this is false, nothing is decoded. `on_up` and `on_down` still come.
+  virtual bool wants_pictures() const { return true; }
+  virtual bool wants_packets() const { return false; }
+  /// If this turns true in mid-stream, the source connects again, without `on_down`.
+  virtual bool wants_audio() const { return false; }
+
+  /// The source's own video from a keyframe on, and its sound, on the connection's thread. Both
+  /// are in stream time, as frames are. None is dropped for the decoder's sake.
+  virtual void on_packet(const Packet& /*packet*/) {}
+  /// Comes on that thread before a connection's first packet or frame, and when the format
+  /// changes. Null means no sound.
+  virtual void on_audio_format(const std::shared_ptr<const StreamFormat>& /*format*/) {}
 
   /// A frame came from the source. Exactly one `on_frame` or `on_dropped` follows.
   virtual void on_received() {}

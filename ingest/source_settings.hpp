@@ -31,6 +31,7 @@ struct SourceSettings {
   std::optional<double> max_fps;          ///< Frames beyond it are dropped as `rate`.
   bool loop = false;                      ///< Plays a file again at its end.
   std::filesystem::path ca_file;          ///< Trusted for TLS in place of the system's authorities.
+  bool audio = false;  ///< Sound is read too. The observer decides this, not the config.
 };
 
 }  // namespace cutwater::ingest

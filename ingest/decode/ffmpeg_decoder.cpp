@@ -79,6 +79,12 @@ int FfmpegDecoder::receive(AVFrame& frame) {
   return checked(avcodec_receive_frame(context_.get(), &frame));
 }
 
+ffmpeg::Parameters FfmpegDecoder::parameters() const {
+  ffmpeg::Parameters parameters(ffmpeg::allocated(avcodec_parameters_alloc()));
+  ffmpeg::check(avcodec_parameters_from_context(parameters.get(), context_.get()), "copy a format");
+  return parameters;
+}
+
 std::optional<Ratio> FfmpegDecoder::frame_rate() const {
   const auto rate = ffmpeg::if_positive(context_->framerate);
   // Some cameras declare nonsense, such as the rate of their clock.

@@ -24,6 +24,8 @@ class FfmpegDecoder {
   int send(const AVPacket* packet);
   int receive(AVFrame& frame);
 
+  /// What the decoder has found out so far.
+  ffmpeg::Parameters parameters() const;
   /// The rate that the stream itself declares.
   std::optional<Ratio> frame_rate() const;
   /// Why NVDEC did not take the stream, if it was offered it and did not.

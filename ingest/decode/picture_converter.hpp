@@ -6,7 +6,7 @@
 #include "ingest/decode/display_filter.hpp"
 #include "ingest/decode/host_pictures.hpp"
 #include "ingest/decode/nvdec.hpp"
-#include "ingest/decode/stream_clock.hpp"
+#include "ingest/time/stream_clock.hpp"
 
 namespace cutwater::ingest {
 

@@ -41,8 +41,13 @@ void play(const SourceSettings& settings, PacketQueue& queue, const std::stop_to
     Demuxer demuxer(settings, stop);
     const bool paced = demuxer.is_recording();
     queue.note_life(Clock::now());
+    queue.announce_audio(demuxer.audio_format());
     bool empty = true;
     while (auto packet = demuxer.read()) {
+      if (packet->track == Track::audio) {
+        queue.push(std::move(*packet));
+        continue;
+      }
       if (std::exchange(empty, false) && !(format && *format == *packet->format)) {
         format = packet->format;
       }

@@ -69,7 +69,6 @@ Container::Container(SourceSettings settings, std::stop_token stop, Options opti
   if (options.transport_stream) {
     callback_input_.emplace(std::move(options.transport_stream));
     format = "mpegts";
-    demuxer_options["probesize"] = "8192";  // It is read twice, and a pipe keeps little.
   } else if (address.kind == Kind::standard_input) {
     callback_input_.emplace(standard_input_reader(stop_));
   } else if (address.kind == Kind::file) {

@@ -28,10 +28,11 @@ class SourceConnection {
   virtual ~SourceConnection() = default;
 };
 
-/// What one attempt on an RTSP camera tells the next, for `transport: auto`.
+/// What one attempt on an RTSP camera tells the next.
 struct TransportHistory {
   bool tcp_has_worked = false;
   bool udp_first = false;
+  int audio_failures = 0;  ///< Attempts in a row that failed between asking for sound and playing.
 };
 
 /// Our own client, which hands a frame over at its last packet. libavformat's would wait for the

@@ -4,12 +4,24 @@
 
 namespace cutwater::ingest {
 
+void PacketQueue::set_listener(PacketListener* listener) {
+  const std::lock_guard lock(listener_mutex_);
+  listener_ = listener;
+}
+
+void PacketQueue::announce_audio(std::shared_ptr<const StreamFormat> format) {
+  const std::lock_guard lock(listener_mutex_);
+  if (listener_) listener_->set_audio_format(std::move(format));
+}
+
 void PacketQueue::push(Packet packet) {
+  const auto timestamp = packet.pts != no_time ? std::optional(packet.pts) : std::nullopt;
+  if (const std::lock_guard lock(listener_mutex_); listener_) listener_->pass(packet);
+  if (packet.track != Track::video) return;
   {
     const std::lock_guard lock(mutex_);
     if (closed_) return;
-    stalls_.note_frame(Clock::now(),
-                       packet.pts != no_time ? std::optional(packet.pts) : std::nullopt);
+    stalls_.note_frame(Clock::now(), timestamp);
     if (needs_key_ && !packet.keyframe) {
       // Joining a stream between keyframes is no loss.
       if (started_) ++skipped_;

@@ -11,8 +11,19 @@
 
 namespace cutwater::ingest {
 
-/// Carries one connection's packets to its decoder. The connection never waits: if the decoder
-/// falls behind, the queue skips to a keyframe. It also starts at one. Any thread may call it.
+/// Sees all that a connection brings, on the connection's thread.
+class PacketListener {
+ public:
+  virtual ~PacketListener() = default;
+
+  virtual void set_audio_format(std::shared_ptr<const StreamFormat> format) = 0;
+  /// It may change the packet.
+  virtual void pass(Packet& packet) = 0;
+};
+
+/// Carries one connection's video packets to its decoder. The connection never waits: if the
+/// decoder falls behind, the queue skips to a keyframe. It also starts at one. Any thread may call
+/// it.
 class PacketQueue {
  public:
   struct Limits {
@@ -30,6 +41,12 @@ class PacketQueue {
   explicit PacketQueue(Limits limits, StallDetector stalls = StallDetector())
       : limits_(limits), stalls_(stalls) {}
 
+  /// Once it has returned, the previous listener is not called again.
+  void set_listener(PacketListener* listener);
+
+  /// A connection that carries sound says so before its first packet.
+  void announce_audio(std::shared_ptr<const StreamFormat> format);
+  /// Sound goes only to the listener. See `AudioTimeline::place` for its timestamps.
   void push(Packet packet);
   /// The source has answered at that time, or its next packet is due then.
   void note_life(Clock::time_point time);
@@ -49,6 +66,8 @@ class PacketQueue {
   Packet take_front();
 
   const Limits limits_;
+  std::mutex listener_mutex_;
+  PacketListener* listener_ = nullptr;
   mutable std::mutex mutex_;
   std::condition_variable_any changed_;
   std::deque<Packet> packets_;

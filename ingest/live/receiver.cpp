@@ -1,6 +1,7 @@
 #include "ingest/live/receiver.hpp"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include <fmt/core.h>
@@ -13,6 +14,8 @@ using namespace std::chrono_literals;
 /// More packets than a decoder holds back to put frames in order.
 constexpr int most_reordered_packets = 20;
 constexpr Duration longest_keyframe_timeout = 16min;
+/// Decoding goes on this long after pictures were last wanted, since snapshots tend to repeat.
+constexpr Duration decoding_linger = 10s;
 
 }  // namespace
 
@@ -22,52 +25,98 @@ SourceReceiver::SourceReceiver(SourceSettings settings, DecodeTarget target,
       target_(std::move(target)),
       observer_(observer),
       stall_detector_(settings_),
+      tap_(observer),
       rate_limit_(settings_.max_fps),
       keyframe_timeout_(settings_.stall_timeout ? *settings_.stall_timeout + 30s : 1min) {}
 
 void SourceReceiver::run(const std::stop_token& stop) {
+  while (!run_connection(stop)) {
+  }
+}
+
+bool SourceReceiver::run_connection(const std::stop_token& stop) {
+  settings_.audio = observer_.wants_audio();
   clock_.interrupt();
+  tap_.interrupt();
   announced_.reset();
   health_ = {};
   stall_detector_.begin(Clock::now());
   const auto queue = std::make_shared<PacketQueue>(PacketQueue::Limits{}, stall_detector_);
-  std::optional<Decoder> decoder;
-  try {
-    const auto connection = connect(settings_, queue, transport_history_);
-    receive(*queue, stop, decoder);
-  } catch (const std::exception&) {
-    stall_detector_ = queue->stall_detector();
-    throw;
+  queue->set_listener(&tap_);
+  Consumer consumer;
+  {
+    // The connection's thread may outlive the connection, so it is cut off from the tap.
+    const auto leave = [this](PacketQueue* left) {
+      left->set_listener(nullptr);
+      stall_detector_ = left->stall_detector();
+    };
+    const std::unique_ptr<PacketQueue, decltype(leave)> leaving(queue.get(), leave);
+    const auto connection = connect(settings_, queue, history_);
+    for (PacketQueue::Popped popped; !popped.ended;) {
+      if (stop.stop_requested()) return true;
+      if (!settings_.audio && observer_.wants_audio()) return false;
+      popped = queue->pop(stop);
+      drop(popped.skipped, DropReason::overload);
+      if (popped.packet) take(*popped.packet, consumer);
+      check_health(queue->stall_detector().stall_timeout());
+    }
   }
-  if (stop.stop_requested()) return;
-  if (decoder) report(decoder->finish(), *decoder);
+  if (consumer.decoder) report(consumer.decoder->finish(), *consumer.decoder);
   if (!announced_) throw Error("no frame of it can be decoded");
+  return true;
 }
 
-void SourceReceiver::receive(PacketQueue& queue, const std::stop_token& stop,
-                             std::optional<Decoder>& decoder) {
-  while (!stop.stop_requested()) {
-    const PacketQueue::Popped popped = queue.pop(stop);
-    if (popped.ended) return;
-    drop(popped.skipped, DropReason::overload);
-    if (popped.packet) decode(*popped.packet, decoder);
-    check_health(queue.stall_detector().stall_timeout());
+void SourceReceiver::take(const Packet& packet, Consumer& consumer) {
+  const Clock::time_point now = Clock::now();
+  if (health_.failed_packets++ == 0) health_.failing_since = now;  // Until it proves usable.
+  if (observer_.wants_pictures()) decode_until_ = now + decoding_linger;
+  const bool wanted = now < decode_until_;
+  if (!wanted && packet.keyframe && !consumer.standby) {
+    consumer.decoder.reset();
+    consumer.standby.emplace();
   }
+  if (!consumer.standby) return decode(packet, decoder_for(packet, consumer.decoder));
+
+  std::optional<StreamInfo> info = consumer.standby->add(packet);
+  if (wanted && !consumer.standby->packets().empty()) return resume_decoding(consumer);
+  health_.saw_damage = health_.saw_damage || !info;
+  if (info) note_usable(std::move(*info), true);
 }
 
-void SourceReceiver::decode(const Packet& packet, std::optional<Decoder>& decoder) {
-  if (!decoder || decoder->format() != packet.format) {
-    if (decoder) report(decoder->finish(), *decoder);
-    decoder.emplace(packet.format, target_, settings_.decoder, StreamClock::Pace::live);
-  }
+/// Decodes from the last keyframe, and reports only the newest frame.
+void SourceReceiver::resume_decoding(Consumer& consumer) {
+  const std::span<const Packet> packets = consumer.standby->packets();
+  Decoder& decoder = decoder_for(packets.front(), consumer.decoder);
+  for (const Packet& packet : packets.first(packets.size() - 1)) decoder.decode(packet);
+  clock_.interrupt();
+  decode(packets.back(), decoder);
+  consumer.standby.reset();
+}
+
+Decoder& SourceReceiver::decoder_for(const Packet& packet, std::optional<Decoder>& decoder) {
+  if (decoder && decoder->format() == packet.format) return *decoder;
+  if (decoder) report(decoder->finish(), *decoder);
+  return decoder.emplace(packet.format, target_, settings_.decoder, StreamClock::Pace::live);
+}
+
+void SourceReceiver::decode(const Packet& packet, Decoder& decoder) {
   if (packet.follows_loss) drop(1, DropReason::damaged);
   const Clock::time_point start = Clock::now();
-  if (health_.failed_packets++ == 0) health_.failing_since = start;  // Until a frame comes of it.
-  DecodeResult result = decoder->decode(packet);
+  DecodeResult result = decoder.decode(packet);
   const Duration took = Clock::now() - start;
   const bool decoded = !result.frames.empty();
-  report(std::move(result), *decoder);
+  report(std::move(result), decoder);
   if (decoded) observer_.on_decode_time(took);
+}
+
+void SourceReceiver::note_usable(StreamInfo info, bool clean) {
+  last_frame_ = Clock::now();
+  health_.failed_packets = 0;
+  // Fresh damage restarts the wait: on a lossy link, keyframes do come, but are damaged too.
+  if (std::exchange(health_.saw_damage, false) || clean) health_.waiting_since = last_frame_;
+  if (info == announced_) return;
+  announced_ = std::move(info);
+  observer_.on_up(*announced_);
 }
 
 /// Gives up a connection that brings video, but none that can be used. A new one starts with a
@@ -94,20 +143,10 @@ void SourceReceiver::report(DecodeResult result, const Decoder& decoder) {
 }
 
 void SourceReceiver::report(DecodedFrame decoded, const Decoder& decoder) {
-  Timing timing = clock_.place(decoded.time);
+  Timing timing = clock_.follow(decoded.time);
   after_reconnect_ = after_reconnect_ || timing.after_reconnect;
   if (decoded.damage == Damage::own) return drop(1, DropReason::damaged);
-
-  last_frame_ = Clock::now();
-  health_.failed_packets = 0;
-  // Fresh damage restarts the wait: on a lossy link, keyframes do come, but are damaged too.
-  if (std::exchange(health_.saw_damage, false) || decoded.damage == Damage::none) {
-    health_.waiting_since = last_frame_;
-  }
-  if (StreamInfo info = decoder.describe(decoded, timing.frame_rate); info != announced_) {
-    announced_ = std::move(info);
-    observer_.on_up(*announced_);
-  }
+  note_usable(decoder.describe(decoded, timing.frame_rate), decoded.damage == Damage::none);
   if (!rate_limit_.admit(timing)) return drop(1, DropReason::rate);
   timing.after_reconnect = std::exchange(after_reconnect_, false);
   timing.damaged = decoded.damage == Damage::inherited;

@@ -2,10 +2,13 @@
 
 #include <stop_token>
 
+#include "core/picture/rate_limit.hpp"
 #include "ingest/decode/decoder.hpp"
-#include "ingest/decode/stream_clock.hpp"
 #include "ingest/live/connection.hpp"
+#include "ingest/live/packet_tap.hpp"
+#include "ingest/live/standby.hpp"
 #include "ingest/live_source.hpp"
+#include "ingest/time/stream_clock.hpp"
 
 namespace cutwater::ingest {
 
@@ -30,18 +33,31 @@ class SourceReceiver {
     bool saw_damage = false;
   };
 
-  void receive(PacketQueue& queue, const std::stop_token& stop, std::optional<Decoder>& decoder);
-  void decode(const Packet& packet, std::optional<Decoder>& decoder);
+  /// What the video goes to: one of the two, once the first packet has come.
+  struct Consumer {
+    std::optional<Decoder> decoder;
+    std::optional<Standby> standby;
+  };
+
+  /// Returns false if it must connect again to get the sound.
+  bool run_connection(const std::stop_token& stop);
+  void take(const Packet& packet, Consumer& consumer);
+  void resume_decoding(Consumer& consumer);
+  Decoder& decoder_for(const Packet& packet, std::optional<Decoder>& decoder);
+  void decode(const Packet& packet, Decoder& decoder);
+  void note_usable(StreamInfo info, bool clean);
   void check_health(Duration stall_timeout);
   void report(DecodeResult result, const Decoder& decoder);
   void report(DecodedFrame decoded, const Decoder& decoder);
   void drop(int frames, DropReason reason);
 
-  const SourceSettings settings_;
+  SourceSettings settings_;
   const DecodeTarget target_;
   SourceObserver& observer_;
   StallDetector stall_detector_;
-  TransportHistory transport_history_;
+  TransportHistory history_;
+  PacketTap tap_;
+  Clock::time_point decode_until_;
   StreamClock clock_{StreamClock::Pace::live};
   RateLimit rate_limit_;
   Health health_;

@@ -73,9 +73,11 @@ void RtspClient::send(std::string_view method, std::string_view uri, std::string
 
 std::optional<RtspMessage> RtspClient::receive(Clock::time_point deadline,
                                                std::span<const int> other) {
-  if (auto reply = next_reply()) return reply;
-  parser_.feed(socket_->receive(deadline, other));
-  return next_reply();
+  // What came after the last reply is handled first, since it may change the caller's deadline.
+  if (!has_unparsed_) parser_.feed(socket_->receive(deadline, other));
+  std::optional<RtspMessage> reply = next_reply();
+  has_unparsed_ = reply.has_value();
+  return reply;
 }
 
 std::optional<RtspMessage> RtspClient::next_reply() {

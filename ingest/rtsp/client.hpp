@@ -54,6 +54,7 @@ class RtspClient {
   Authenticator authenticator_;
   std::optional<CameraSocket> socket_;
   RtspParser parser_;
+  bool has_unparsed_ = false;
   int request_number_ = 0;
   std::string session_;
 };

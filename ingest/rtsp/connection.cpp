@@ -14,6 +14,7 @@ namespace cutwater::ingest {
 namespace {
 
 constexpr int most_redirects = 5;
+constexpr int tolerated_audio_failures = 2;
 
 Url parse_url(std::string_view text) { return Url::parse(text, {"rtsp", "rtsps"}); }
 
@@ -53,7 +54,9 @@ class RtspPlayback {
       // stay silent until we do.
       const bool unexplained =
           stop_.stop_requested() || dynamic_cast<const ConnectionClosed*>(&error) != nullptr;
-      if (unexplained && !received_ && !history_.tcp_has_worked) history_.udp_first ^= true;
+      if (unexplained && !received_ && !history_.tcp_has_worked && history_.audio_failures == 0) {
+        history_.udp_first = !history_.udp_first;
+      }
       throw;
     }
   }
@@ -69,20 +72,55 @@ class RtspPlayback {
   void start(const SdpTrack& track) {
     const auto on_rtp = [this](std::string_view bytes) {
       if (!video_ || !video_->push(bytes)) return false;
-      if (!std::exchange(received_, true)) history_ = {.tcp_has_worked = over_tcp_};
+      if (!std::exchange(received_, true)) history_ = {.tcp_has_worked = way_ == Delivery::tcp};
       return true;
     };
-    over_tcp_ = session_.set_up(track, ways_to_try(), on_rtp) == Delivery::tcp;
-    video_.emplace(track, over_tcp_, [this, muxed = track.encoding == "mp2t"](Packet packet) {
+    way_ = session_.set_up(track, ways_to_try(), on_rtp);
+    const bool muxed = track.encoding == "mp2t";
+    video_.emplace(track, way_ == Delivery::tcp, [this, muxed](Packet packet) {
       if (!muxed) return queue_.push(std::move(packet));
       if (transport_stream_.size() < largest_frame) transport_stream_ += packet.payload.bytes();
     });
+    // A camera that fails whenever it is asked for its sound is played without.
+    const int failures = std::exchange(history_.audio_failures, 0);
+    const SdpTrack* audio = settings_.audio && !muxed ? find_audio(track) : nullptr;
+    if (audio && failures < tolerated_audio_failures) {
+      history_.audio_failures = failures + 1;
+      set_up_audio(*audio);
+    }
     session_.play();
+    history_.audio_failures = 0;
+  }
+
+  /// A track that is only for sending, unlike the video, is the way to the camera's loudspeaker.
+  const SdpTrack* find_audio(const SdpTrack& video) const {
+    const auto found = std::ranges::find_if(session_.tracks(), [&](const SdpTrack& track) {
+      return audio_format_of(track) && (!track.send_only || video.send_only);
+    });
+    return found != session_.tracks().end() ? &*found : nullptr;
+  }
+
+  void set_up_audio(const SdpTrack& track) {
+    try {
+      audio_.emplace(track, way_ == Delivery::tcp, [this](Packet packet) {
+        const auto own = audio_->sender_clock_offset();
+        const auto video = video_->sender_clock_offset();
+        if (own && video) packet.pts = packet.dts + *own - *video;
+        queue_.push(std::move(packet));
+      });
+      session_.set_up(track, {way_},
+                      [this](std::string_view bytes) { return audio_->push(bytes); });
+      queue_.announce_audio(audio_format_of(track));
+    } catch (const Error&) {
+      audio_.reset();  // If the connection itself has failed, PLAY fails too.
+    }
   }
 
   void receive() {
-    session_.receive(video_->deadline());
+    session_.receive(
+        std::min(video_->deadline(), audio_ ? audio_->deadline() : Clock::time_point::max()));
     video_->expire(Clock::now());
+    if (audio_) audio_->expire(Clock::now());
   }
 
   [[noreturn]] void demux_transport_stream() {
@@ -92,6 +130,7 @@ class RtspPlayback {
                       transport_stream_.erase(0, size);
                       return size;
                     }});
+    queue_.announce_audio(demuxer.audio_format());
     while (std::optional<Packet> packet = demuxer.read()) queue_.push(std::move(*packet));
     throw ConnectionClosed();
   }
@@ -103,8 +142,9 @@ class RtspPlayback {
   const std::stop_token stop_;
   RtspSession session_;
   std::optional<RtpReceiver> video_;
+  std::optional<RtpReceiver> audio_;
   std::string transport_stream_;  ///< What the demuxer has yet to read, if the track is MPEG-TS.
-  bool over_tcp_ = true;
+  Delivery way_ = Delivery::tcp;
   bool received_ = false;
 };
 

@@ -17,6 +17,9 @@ constexpr std::size_t most_tracks = 128;
 
 /// The payload types of RFC 3551 that need no `a=rtpmap`.
 void apply_static_type(SdpTrack& track) {
+  if (track.media == "audio") track.clock_rate = 8000;
+  if (track.payload_type == 0) track.encoding = "pcmu";
+  if (track.payload_type == 8) track.encoding = "pcma";
   if (track.payload_type == 26) track.encoding = "jpeg";
   if (track.payload_type == 33) track.encoding = "mp2t";
 }
@@ -39,6 +42,7 @@ void read_rtpmap(std::string_view value, SdpTrack& track) {
   track.encoding = lower_case(take_until(value, "/ "));
   const int rate = leading_number(take_until(value, "/")).value_or(0);
   if (rate > 0) track.clock_rate = rate;
+  track.channels = std::clamp(leading_number(value).value_or(1), 1, 8);
 }
 
 Size read_size(std::string_view value) {
@@ -49,6 +53,7 @@ Size read_size(std::string_view value) {
 void read_attribute(const std::string& name, std::string_view value, std::span<SdpTrack> formats) {
   for (SdpTrack& track : formats) {
     if (name == "control") track.control = value;
+    if (name == "sendonly") track.send_only = true;
     if (name == "crypto" && track.crypto.empty()) track.crypto = value;
     if (name == "x-dimensions") track.size = read_size(value);
   }

@@ -15,6 +15,8 @@ struct SdpTrack {
   int payload_type = 0;
   std::string encoding;  ///< In lower case, such as `h264`. Empty if unknown.
   int clock_rate = 90'000;
+  int channels = 1;
+  bool send_only = false;
   std::string parameters;  ///< What `a=fmtp` says.
   std::string control;     ///< Its URL, which may be relative.
   std::string crypto;      ///< What `a=crypto` says, if the track is encrypted.

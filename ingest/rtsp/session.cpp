@@ -127,7 +127,9 @@ Delivery RtspSession::set_up(const SdpTrack& track, const std::vector<Delivery>&
       if (status == unsupported_transport) status = reply.status;
     } else if (const auto given =
                    read_transport(reply.header("transport"), track, way, subscription)) {
-      if (subscription.udp) udp_descriptors_.push_back(subscription.udp->descriptor());
+      if (subscription.udp) {
+        std::ranges::copy(subscription.udp->descriptors(), std::back_inserter(udp_descriptors_));
+      }
       subscriptions_.push_back(std::move(subscription));
       return *given;
     }

@@ -208,7 +208,7 @@ UdpPorts UdpPorts::multicast(const CameraSocket& camera, const std::string& grou
   ip_mreq membership{};
   std::memcpy(&membership.imr_multiaddr, g_inet_address_to_bytes(address.get()), sizeof(in_addr));
   std::memcpy(&membership.imr_interface, g_inet_address_to_bytes(local.get()), sizeof(in_addr));
-  if (setsockopt(ports.descriptor(), IPPROTO_IP, IP_ADD_MEMBERSHIP, &membership,
+  if (setsockopt(g_socket_get_fd(ports.rtp_.get()), IPPROTO_IP, IP_ADD_MEMBERSHIP, &membership,
                  sizeof membership)) {
     throw_errno("join the camera's multicast group");
   }
@@ -232,13 +232,20 @@ void UdpPorts::send_report() {
   if (report_to_) send_datagram(rtcp_.get(), report_to_.get(), report);
 }
 
+std::vector<int> UdpPorts::descriptors() const {
+  if (!rtcp_) return {g_socket_get_fd(rtp_.get())};
+  return {g_socket_get_fd(rtp_.get()), g_socket_get_fd(rtcp_.get())};
+}
+
 void UdpPorts::receive(const std::function<void(std::string_view)>& handler) {
   std::array<char, largest_read> buffer;
-  // The limit lets the caller see a request to stop, however fast datagrams come.
-  for (int count = 0; count < 256; ++count) {
-    const ssize_t size = recv(descriptor(), buffer.data(), buffer.size(), MSG_DONTWAIT);
-    if (size < 0) return;
-    handler({buffer.data(), static_cast<std::size_t>(size)});
+  for (const int descriptor : descriptors()) {
+    // The limit lets the caller see a request to stop, however fast datagrams come.
+    for (int count = 0; count < 256; ++count) {
+      const ssize_t size = recv(descriptor, buffer.data(), buffer.size(), MSG_DONTWAIT);
+      if (size < 0) break;
+      handler({buffer.data(), static_cast<std::size_t>(size)});
+    }
   }
 }
 

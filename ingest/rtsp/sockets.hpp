@@ -65,13 +65,13 @@ class UdpPorts {
   static UdpPorts multicast(const CameraSocket& camera, const std::string& group, int port);
 
   int rtp_port() const { return rtp_port_; }
-  int descriptor() const { return g_socket_get_fd(rtp_.get()); }
+  std::vector<int> descriptors() const;
 
   /// Sends from both ports to the camera's, which opens the way back through a NAT.
   void aim_at(const CameraSocket& camera, int rtp_port, int rtcp_port);
   /// Sends an RTCP receiver report. Some cameras end a session that sends none.
   void send_report();
-  /// Passes on each datagram that waits on the RTP port.
+  /// Passes on each datagram that waits on a port.
   void receive(const std::function<void(std::string_view)>& handler);
 
  private:

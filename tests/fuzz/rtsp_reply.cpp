@@ -15,7 +15,8 @@ void cutwater::fuzz::try_input(std::string_view input) {
     }
     for (const ingest::SdpTrack& track : ingest::SessionDescription::parse(message.body).tracks) {
       require(track.clock_rate > 0);
-      if (ingest::RtpReceiver::holds_video(track)) ingest::RtpReceiver(track, true, {}).deadline();
+      if (ingest::RtpReceiver::holds_video(track) || ingest::audio_format_of(track))
+        ingest::RtpReceiver(track, true, {}).deadline();
     }
   };
   try {

@@ -9,7 +9,8 @@
 
 namespace cutwater::test {
 
-Watcher::Watcher(ingest::SourceSettings settings, ingest::DecodeTarget destination) {
+Watcher::Watcher(ingest::SourceSettings settings, ingest::DecodeTarget destination, Wants wants)
+    : wants_(wants) {
   std::signal(SIGPIPE, SIG_IGN);  // As the daemon does.
   source_.emplace(std::move(settings), std::move(destination), static_cast<SourceObserver&>(*this));
 }
@@ -49,6 +50,31 @@ std::string Watcher::wait_for_down(std::size_t index) const {
 void Watcher::before_each_frame(std::function<void()> action) {
   const std::lock_guard lock(mutex_);
   before_frame_ = std::move(action);
+}
+
+void Watcher::set_wants(Wants wants) {
+  const std::lock_guard lock(mutex_);
+  wants_ = wants;
+}
+
+Wants Watcher::wants() const {
+  const std::lock_guard lock(mutex_);
+  return wants_;
+}
+
+void Watcher::on_packet(const Packet& packet) {
+  const std::lock_guard lock(mutex_);
+  std::vector<Packet>& track = packet.track == Track::video ? seen_.video : seen_.audio;
+  EXPECT_TRUE(track.empty() ? packet.keyframe : packet.dts > track.back().dts);
+  EXPECT_GE(packet.pts, packet.dts);
+  EXPECT_TRUE(!seen_.audio_formats.empty() &&
+              (packet.track == Track::video || packet.format == seen_.audio_formats.back()));
+  track.push_back(packet);
+}
+
+void Watcher::on_audio_format(const std::shared_ptr<const StreamFormat>& format) {
+  const std::lock_guard lock(mutex_);
+  seen_.audio_formats.push_back(format);
 }
 
 void Watcher::on_received() {

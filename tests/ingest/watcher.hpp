@@ -14,6 +14,9 @@ namespace cutwater::test {
 /// Everything that a live source has reported.
 struct Seen {
   std::vector<Frame> frames;
+  std::vector<Packet> video;
+  std::vector<Packet> audio;
+  std::vector<std::shared_ptr<const StreamFormat>> audio_formats;
   std::vector<ingest::StreamInfo> ups;
   std::vector<std::string> downs;
   std::map<DropReason, int> dropped;
@@ -22,11 +25,19 @@ struct Seen {
   bool ended = false;
 };
 
+/// What a watcher wants of its source.
+struct Wants {
+  bool pictures = true;
+  bool packets = false;
+  bool audio = false;
+};
+
 /// Owns a live source and keeps what it reports. When destroyed, it checks what must always hold:
 /// time rises, and each received frame is delivered or dropped.
 class Watcher final : private ingest::SourceObserver {
  public:
-  explicit Watcher(ingest::SourceSettings settings, ingest::DecodeTarget destination = {});
+  explicit Watcher(ingest::SourceSettings settings, ingest::DecodeTarget destination = {},
+                   Wants wants = {});
   ~Watcher() override;
 
   Seen seen() const;
@@ -38,8 +49,15 @@ class Watcher final : private ingest::SourceObserver {
 
   /// Runs on the source's thread before each frame is kept.
   void before_each_frame(std::function<void()> action);
+  void set_wants(Wants wants);
 
  private:
+  Wants wants() const;
+  bool wants_pictures() const override { return wants().pictures; }
+  bool wants_packets() const override { return wants().packets; }
+  bool wants_audio() const override { return wants().audio; }
+  void on_packet(const Packet& packet) override;
+  void on_audio_format(const std::shared_ptr<const StreamFormat>& format) override;
   void on_received() override;
   void on_frame(Frame frame) override;
   void on_dropped(DropReason reason) override;
@@ -50,6 +68,7 @@ class Watcher final : private ingest::SourceObserver {
   void on_device_lost(std::string_view error) override;
 
   mutable std::mutex mutex_;
+  Wants wants_;
   Seen seen_;
   std::function<void()> before_frame_;
   std::optional<ingest::LiveSource> source_;

@@ -54,6 +54,7 @@ void AccessUnitAssembler::add(std::string_view bytes, const RtpPacket& from) {
   std::optional<Nal> nal = units.next();
   if (!nal) return;
 
+  unit_.arrived = from.arrived;
   if (unit_.slices > 0) {
     if (gap_ && !(unit_.marked && end_detector_.trusts_markers())) unit_.corrupt = true;
     if (nal->starts_access_unit() || (gap_ && from.time != unit_.time)) finish();

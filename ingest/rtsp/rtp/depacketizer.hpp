@@ -34,4 +34,9 @@ std::unique_ptr<Depacketizer> make_nal_depacketizer(CodecId codec, const SdpTrac
 /// RFC 2435.
 std::unique_ptr<Depacketizer> make_jpeg_depacketizer(const SdpTrack& track, PacketHandler handler);
 
+/// Null unless the track is AAC, G.711 or Opus.
+std::shared_ptr<const StreamFormat> audio_format_of(const SdpTrack& track);
+/// For a track that has such a format. Its packets have only a dts.
+std::unique_ptr<Depacketizer> make_audio_depacketizer(const SdpTrack& track, PacketHandler handler);
+
 }  // namespace cutwater::ingest

@@ -138,6 +138,7 @@ class JpegDepacketizer final : public Depacketizer {
   void push(const RtpPacket& packet) override {
     const std::optional<JpegHeader> header = parse_header(packet.payload);
     if (!header) return;
+    arrived_ = packet.arrived;
     if (header->offset == 0) {
       // An image that is still open here had no marker bit, or has lost its end.
       if (!image_.empty() && !packet.after_gap) finish();
@@ -152,7 +153,6 @@ class JpegDepacketizer final : public Depacketizer {
     }
     image_ += header->data;
     scan_size_ += header->data.size();
-    arrived_ = packet.arrived;
     if (packet.marker || image_.ends_with(end_of_image)) finish();
   }
 

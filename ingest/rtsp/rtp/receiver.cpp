@@ -2,12 +2,17 @@
 
 #include <algorithm>
 
+extern "C" {
+#include <libavutil/intreadwrite.h>
+}
+
 #include "media/ffmpeg/convert.hpp"
 
 namespace cutwater::ingest {
 namespace {
 
 constexpr Duration udp_gap_wait = std::chrono::milliseconds(100);
+constexpr Duration longest_time = std::chrono::years(10);
 
 class PayloadForwarder final : public Depacketizer {
  public:
@@ -22,6 +27,7 @@ class PayloadForwarder final : public Depacketizer {
 };
 
 std::unique_ptr<Depacketizer> make_depacketizer(const SdpTrack& track, PacketHandler handler) {
+  if (audio_format_of(track)) return make_audio_depacketizer(track, std::move(handler));
   if (track.encoding == "jpeg") return make_jpeg_depacketizer(track, std::move(handler));
   if (track.encoding == "mp2t") return std::make_unique<PayloadForwarder>(std::move(handler));
   const CodecId codec = track.encoding == "h264" ? CodecId::h264 : CodecId::hevc;
@@ -45,6 +51,7 @@ RtpReceiver::RtpReceiver(const SdpTrack& track, bool over_tcp, PacketHandler han
 
 bool RtpReceiver::push(std::string_view bytes, Clock::time_point now) {
   const auto packet = RtpPacket::parse(decrypter_ ? decrypter_->decrypt(bytes) : bytes, now);
+  if (!packet && !decrypter_) read_sender_report(bytes);
   if (!packet) return false;
   if (packet->payload_type != payload_type_) {
     sequencer_.skip(packet->number);
@@ -65,11 +72,33 @@ void RtpReceiver::expire(Clock::time_point now) {
   if (now >= deadline()) depacketizer_->flush();
 }
 
+/// It is always the first part of an RTCP packet (RFC 3550, 6.4.1).
+void RtpReceiver::read_sender_report(std::string_view bytes) {
+  if (bytes.size() < 20 || AV_RB8(&bytes[1]) != 200) return;
+  const std::uint32_t ssrc = AV_RB32(&bytes[4]);
+  const Duration time =
+      std::chrono::seconds(AV_RB32(&bytes[8])) + from_seconds(AV_RB32(&bytes[12]) / 0x1p32);
+  if (ssrc == ssrc_.value_or(ssrc)) report_ = {ssrc, time, AV_RB32(&bytes[16])};
+}
+
+std::optional<Duration> RtpReceiver::sender_clock_offset() const {
+  if (!report_ || report_->ssrc != ssrc_) return std::nullopt;
+  const auto own = ffmpeg::to_duration(unwrapped(report_->timestamp), {1, clock_rate_});
+  // The bound keeps sums of such times from overflowing.
+  return own && std::chrono::abs(*own) < longest_time ? std::optional(report_->time - *own)
+                                                      : std::nullopt;
+}
+
+/// The signed difference carries the time past the wrap of 32 bits, and back for B-frames.
+std::int64_t RtpReceiver::unwrapped(std::uint32_t timestamp) const {
+  return ticks_ + static_cast<std::int32_t>(timestamp - static_cast<std::uint32_t>(ticks_));
+}
+
 void RtpReceiver::on_next(RtpPacket packet) {
-  // The signed difference carries the time past the wrap of 32 bits, and back for B-frames.
-  ticks_ += static_cast<std::int32_t>(packet.timestamp - static_cast<std::uint32_t>(ticks_));
+  ssrc_ = packet.ssrc;
+  ticks_ = unwrapped(packet.timestamp);
   const auto time = ffmpeg::to_duration(ticks_, {1, clock_rate_});
-  if (!time || std::chrono::abs(*time) > Duration::max() / 8) ticks_ = 0;
+  if (!time || std::chrono::abs(*time) > longest_time) ticks_ = 0;
   packet.time = ticks_ == 0 ? Duration{} : *time;
   depacketizer_->push(packet);
 }

@@ -19,12 +19,23 @@ class RtpReceiver {
   /// Returns false for RTCP, and for packets of other payload types.
   bool push(std::string_view bytes, Clock::time_point now = Clock::now());
 
+  /// What takes the track's times to the camera's common clock, once a sender report has said so.
+  std::optional<Duration> sender_clock_offset() const;
+
   /// When `expire` is next needed.
   Clock::time_point deadline() const;
   /// Stops waiting for packets that are overdue.
   void expire(Clock::time_point now);
 
  private:
+  struct SenderReport {
+    std::uint32_t ssrc;
+    Duration time;
+    std::uint32_t timestamp;  ///< The same moment on the track's clock.
+  };
+
+  void read_sender_report(std::string_view bytes);
+  std::int64_t unwrapped(std::uint32_t timestamp) const;
   void on_next(RtpPacket packet);
 
   const int payload_type_;
@@ -33,6 +44,8 @@ class RtpReceiver {
   RtpSequencer sequencer_;
   std::unique_ptr<Depacketizer> depacketizer_;
   std::int64_t ticks_ = 0;
+  std::optional<std::uint32_t> ssrc_;
+  std::optional<SenderReport> report_;
 };
 
 }  // namespace cutwater::ingest

@@ -33,12 +33,16 @@ inline void set_status(std::string& reply, int status, const std::string& header
 struct WatchedCamera {
   WatchedCamera(const KnownClip& content, const CameraScript& script,
                 ingest::SourceSettings settings = {.stall_timeout = patience / 2},
-                const std::string& query = "")
-      : known(content), camera(known.clip, script), watcher([&] {
-          settings.address.kind = ingest::Address::Kind::rtsp;
-          settings.address.location = camera.url() + query;
-          return settings;
-        }()) {}
+                const std::string& query = "", Wants wants = {})
+      : known(content),
+        camera(known.clip, script),
+        watcher(
+            [&] {
+              settings.address.kind = ingest::Address::Kind::rtsp;
+              settings.address.location = camera.url() + query;
+              return settings;
+            }(),
+            {}, wants) {}
 
   /// Waits for so many frames, and expects them to be exact, with no damage and no outage.
   void expect_flawless(std::size_t frames = 25) const {

@@ -1,10 +1,11 @@
-#include "ingest/decode/stream_clock.hpp"
+#include "ingest/time/stream_clock.hpp"
 
 #include <random>
 
 #include <gtest/gtest.h>
 
 #include "core/base/backoff.hpp"
+#include "core/picture/rate_limit.hpp"
 #include "ingest/rtsp/rtp/receiver.hpp"
 #include "tests/support/scripted_camera.hpp"
 

@@ -7,7 +7,13 @@
 
 namespace cutwater::ingest {
 
-/// What is known of a decoded frame's time.
+/// An output could not tell apart the times of frames that are closer than this.
+inline constexpr Duration shortest_step = std::chrono::microseconds(100);
+
+/// The calendar's time at a recent moment.
+WallClock::time_point wall_time_of(Clock::time_point moment);
+
+/// What is known of a frame's time.
 struct SourceTime {
   std::optional<Duration> timestamp;  ///< On the source's clock, which may do anything.
   std::optional<Ratio> declared_rate;
@@ -42,31 +48,24 @@ class StreamClock {
       : pace_(pace), discontinuous_(discontinuous) {}
 
   Timing place(const SourceTime& stamp);
+  /// For a timestamp that is in stream time already. It is changed only if it does not rise.
+  Timing follow(const SourceTime& stamp);
+  /// A frame has come that is not placed, because it lies before the last one that was.
+  void pass_over(Clock::time_point arrived);
   /// The next frame comes from a new connection, whose clock has nothing to do with the last.
   void interrupt() { interrupted_ = true; }
 
  private:
   Duration step_to(const SourceTime& stamp);
+  Timing finish(const SourceTime& stamp);
 
   Pace pace_;
   bool discontinuous_;
   RateMeter meter_;
   std::optional<SourceTime> last_;
   Duration time_{};
+  int frames_in_step_ = 1;
   bool interrupted_ = false;
-};
-
-/// Thins frames out to a rate, as evenly as they allow.
-class RateLimit {
- public:
-  explicit RateLimit(std::optional<double> max_fps) : max_fps_(max_fps) {}
-
-  /// Whether to keep the frame. It lowers the nominal rate of those that it keeps.
-  bool admit(Timing& timing);
-
- private:
-  std::optional<double> max_fps_;
-  Duration due_{};
 };
 
 }  // namespace cutwater::ingest

@@ -46,7 +46,7 @@ Archive::Entry Archive::create(WallClock::time_point start) {
     if (!file) continue;
     own_files_.push_back({.file = {.name = std::move(name)}});
     check_newest(now);
-    save_log();
+    if (log_->has_unsaved_changes() || !log_->has_file()) save_log();
     return {std::move(path), std::move(*file)};
   }
 }
@@ -118,12 +118,12 @@ void Archive::adopt(const ArchiveFolder::Scan& scan, RetentionLog::Time now) {
   const auto is_in_scan = [&](const OwnFile& own) { return own.checked < scan.started; };
   while (own_files_.size() > 1 && is_in_scan(own_files_.front())) own_files_.pop_front();
 
-  // A file from the future would outlast all that are written until then.
+  // A file dated in the future would be deleted after newer ones.
   for (const auto& [name, size, modified] : files) {
-    if (log_->written_at(name, modified) <= now) continue;
-    const bool is_own =
-        std::ranges::any_of(own_files_, [&](const OwnFile& own) { return own.file.name == name; });
-    if (!is_own) log_->note_written(name, modified, now);
+    if (!log_->is_settled() || log_->written_at(name, modified) <= now) continue;
+    const bool changed_since = std::ranges::any_of(
+        own_files_, [&](const OwnFile& own) { return own.file.name == name && !is_in_scan(own); });
+    if (!changed_since) log_->note_written(name, modified, now);
   }
   log_->forget_if([&](const std::string& name) {
     return !std::ranges::binary_search(files, name, {}, &StoredFile::name) &&

@@ -1,6 +1,7 @@
 #include "output/record/archive_folder.hpp"
 
 #include <algorithm>
+#include <thread>
 
 #include "core/base/log.hpp"
 
@@ -11,6 +12,7 @@ using namespace std::chrono_literals;
 
 /// Scans only find what others have changed, so they may take 1/200 of the time.
 constexpr int pause_per_scan = 200;
+constexpr Duration quick_scan = 50ms;
 /// Files have no owner for a moment while outputs start, or restart with other limits.
 constexpr Duration owners_settled = 5s;
 
@@ -41,24 +43,46 @@ void ArchiveFolder::remove_owner(const NamePattern& pattern) {
 
 std::shared_ptr<const ArchiveFolder::Scan> ArchiveFolder::scan(const ClockReading& clocks,
                                                                bool limited) {
-  const std::unique_lock scanning(scanning_, std::try_to_lock);
   std::unique_lock lock(mutex_);
   has_limits_ |= limited;
-  const Clock::time_point started = Clock::now();
-  if (!scanning || started < next_scan_) return latest_;
+  if (scanning_ || Clock::now() < next_scan_) return latest_;
+  if (latest_ && latest_->took < quick_scan) {
+    scanning_ = true;
+    lock.unlock();
+    run_scan(clocks);
+    lock.lock();
+  } else {
+    // A large folder on a cold disk could keep the caller for longer than its queue lasts.
+    std::thread([self = shared_from_this(), clocks] { self->run_scan(clocks); }).detach();
+    scanning_ = true;
+    scanned_.wait_for(lock, 1s, [this] { return !scanning_; });
+  }
+  return latest_;
+}
 
-  lock.unlock();
-  const auto scan = std::make_shared<const Scan>(Scan{started, list_files(path_)});
-  const Duration took = Clock::now() - started;
-  prune_unowned(*scan, clocks);
-  lock.lock();
-  next_scan_ = started + std::clamp<Duration>(pause_per_scan * took, 1s, 10min);
-  return latest_ = scan;
+void ArchiveFolder::run_scan(const ClockReading& clocks) {
+  const Clock::time_point started = Clock::now();
+  std::shared_ptr<Scan> scan;
+  try {
+    scan = std::make_shared<Scan>(Scan{.started = started, .files = list_files(path_)});
+    scan->took = Clock::now() - started;
+    prune_unowned(*scan, clocks);
+  } catch (const std::exception& error) {
+    static log::Throttle throttle(10min);
+    throttle.write(log::Level::warning,
+                   fmt::format("cannot prune {}: {}", path_.string(), error.what()));
+  }
+  const std::lock_guard lock(mutex_);
+  if (scan) latest_ = scan;
+  next_scan_ = started + std::clamp<Duration>(scan ? pause_per_scan * scan->took : 1min, 1s, 10min);
+  scanning_ = false;
+  scanned_.notify_all();
 }
 
 void ArchiveFolder::prune_unowned(const Scan& scan, ClockReading clocks) {
   // The log of an earlier boot is read against the wall clock, so leave out its forward steps.
   const auto boot_time = clocks.wall - clocks.uptime;
+  if (!clocks.wall_is_settled()) earliest_boot_time_.reset();
   earliest_boot_time_ = std::min(earliest_boot_time_.value_or(boot_time), boot_time);
   clocks.wall = *earliest_boot_time_ + clocks.uptime;
 

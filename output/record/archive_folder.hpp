@@ -1,5 +1,6 @@
 #pragma once
 
+#include <condition_variable>
 #include <memory>
 #include <mutex>
 #include <set>
@@ -10,10 +11,11 @@ namespace cutwater::output {
 
 /// A folder that archives write to. It is scanned once for all of them, and the files of outputs
 /// that no longer exist are pruned under the limits that they last had. Any thread may call it.
-class ArchiveFolder {
+class ArchiveFolder : public std::enable_shared_from_this<ArchiveFolder> {
  public:
   struct Scan {
     Clock::time_point started;
+    Duration took{};
     std::map<NamePattern, std::vector<StoredFile>> files;
   };
 
@@ -26,12 +28,13 @@ class ArchiveFolder {
   void add_owner(const NamePattern& pattern);
   void remove_owner(const NamePattern& pattern);
 
-  /// The latest scan, after making a new one on this thread if that is due. Null only while another
-  /// thread is making the first. `limited` says that the caller has limits, so that its user would
-  /// expect other files here to be deleted too.
+  /// The latest scan, after waiting up to a second for a new one if that is due. Null until the
+  /// first is done. `limited` says that the caller has limits, so that its user would expect other
+  /// files here to be deleted too.
   std::shared_ptr<const Scan> scan(const ClockReading& clocks, bool limited);
 
  private:
+  void run_scan(const ClockReading& clocks);
   void prune_unowned(const Scan& scan, ClockReading clocks);
   void prune_unowned(const NamePattern& pattern, const std::vector<StoredFile>& files,
                      const ClockReading& clocks);
@@ -44,8 +47,10 @@ class ArchiveFolder {
   bool has_limits_ = false;
   std::shared_ptr<const Scan> latest_;
   Clock::time_point next_scan_;
+  bool scanning_ = false;
+  std::condition_variable scanned_;
 
-  std::mutex scanning_;  ///< Guards the rest.
+  // Only the thread that scans uses these.
   std::optional<WallClock::time_point> earliest_boot_time_;
   std::set<NamePattern> warned_of_;
 };

@@ -1,9 +1,13 @@
 #include "output/record/retention_log.hpp"
 
 #include <algorithm>
+#include <cerrno>
+#include <ctime>
 #include <fstream>
 
 #include <nlohmann/json.hpp>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "core/base/atomic_file.hpp"
 
@@ -16,24 +20,25 @@ using Json = nlohmann::json;
 constexpr int format_version = 1;
 /// More than lies between a write and the look at its file.
 constexpr Duration tolerance = 2s;
-/// A machine may boot with any time, but by this uptime NTP has set its clock.
-constexpr Duration wall_clock_settled = 10min;
+/// Puts a file in the future, where it stays until its true age can be told.
+constexpr Duration provisional = 24h * 365;
 
 Duration duration_in(const Json& nanoseconds) { return Duration(nanoseconds.get<std::int64_t>()); }
 
 }  // namespace
 
 ClockReading ClockReading::now() {
-  static const std::string this_boot = [] {
-    std::string id;
-    std::ifstream("/proc/sys/kernel/random/boot_id") >> id;
-    return id;
-  }();
-  // Unlike the steady clock, this counts the time for which the machine was suspended.
-  double seconds = 0;
-  std::ifstream("/proc/uptime") >> seconds;
-  return {this_boot, from_seconds(seconds), WallClock::now()};
+  static thread_local std::string boot_id;
+  if (boot_id.empty()) std::ifstream("/proc/sys/kernel/random/boot_id") >> boot_id;
+  // Unlike the steady clock, this counts the time for which the machine was suspended. It comes
+  // straight from the kernel, past any library that shifts the process's time.
+  timespec uptime{};
+  syscall(SYS_clock_gettime, CLOCK_BOOTTIME, &uptime);
+  return {boot_id, std::chrono::seconds(uptime.tv_sec) + Duration(uptime.tv_nsec),
+          WallClock::now()};
 }
+
+bool ClockReading::wall_is_settled() const { return uptime >= 10min; }
 
 RetentionLog::RetentionLog(std::filesystem::path file) : file_(std::move(file)) {
   try {
@@ -54,15 +59,16 @@ RetentionLog::Time RetentionLog::now(const ClockReading& clocks) {
   if (!anchor_) anchor_ = {clocks, clocks.wall};
   const auto& [then, time_then] = *anchor_;
   Time time = time_then;
-  if (clocks.boot_id == then.boot_id) {
-    if (clocks.uptime < then.uptime) return time;
+  if (clocks.boot_id == then.boot_id && clocks.uptime >= then.uptime) {
     time += clocks.uptime - then.uptime;
   } else {
-    // Only the wall clock knows how long the machine was off. If it was ahead of this clock before
-    // the reboot, it may still be.
-    time += clocks.uptime;
-    if (clocks.uptime < wall_clock_settled) return time;
+    // Only the wall clock knows how long the machine was off.
+    is_settled_ = clocks.wall_is_settled();
+    if (!is_settled_)
+      return time + std::clamp(clocks.wall - then.wall, Duration::zero(), clocks.uptime);
+    // If it was ahead of this clock before the reboot, it may still be.
     time = std::max(time, clocks.wall - std::max(then.wall - time_then, Duration::zero()));
+    changed_ = true;
   }
   changed_ |= std::chrono::abs((clocks.wall - time) - (then.wall - time_then)) > tolerance;
   anchor_ = {clocks, time};
@@ -77,6 +83,7 @@ RetentionLog::Time RetentionLog::written_at(const std::string& name,
 
 void RetentionLog::note_written(const std::string& name, WallClock::time_point modified,
                                 Time time) {
+  if (!is_settled_) time += provisional;
   if (std::chrono::abs(time - written_at(name, modified)) <= tolerance) return;
   corrections_[name] = time - modified;
   changed_ = true;
@@ -87,7 +94,9 @@ void RetentionLog::forget_if(const std::function<bool(const std::string&)>& is_g
 }
 
 void RetentionLog::load() {
-  const Json saved = Json::parse(std::ifstream(file_));
+  std::ifstream input(file_);
+  if (!input && (errno == EMFILE || errno == ENFILE)) throw_errno("read " + file_.string());
+  const Json saved = Json::parse(input);
   if (saved.at("version") != format_version) return;
   limits_ = Retention{};
   if (saved.contains("keep_ns")) limits_->keep = duration_in(saved.at("keep_ns"));
@@ -98,6 +107,11 @@ void RetentionLog::load() {
   for (const auto& [name, correction] : saved.at("corrections_ns").items()) {
     corrections_[name] = duration_in(correction);
   }
+}
+
+bool RetentionLog::has_file() const {
+  std::error_code unknown;
+  return exists(file_, unknown);
 }
 
 void RetentionLog::save() {

@@ -29,6 +29,8 @@ struct ClockReading {
   WallClock::time_point wall;
 
   static ClockReading now();
+  /// A machine may boot with any time, but after some minutes NTP has set its clock.
+  bool wall_is_settled() const;
 };
 
 using ReadClocks = std::function<ClockReading()>;
@@ -42,7 +44,7 @@ class RetentionLog {
  public:
   using Time = WallClock::time_point;
 
-  /// Starts empty if the file is missing or damaged.
+  /// Starts empty if the file is missing or damaged. Throws if no descriptor is free to read it.
   explicit RetentionLog(std::filesystem::path file);
 
   /// None if nothing was loaded or set.
@@ -51,13 +53,17 @@ class RetentionLog {
 
   /// The time on this log's clock.
   Time now(const ClockReading& clocks);
+  /// False soon after a reboot, while `now` leaves out the time for which the machine was off.
+  bool is_settled() const { return is_settled_; }
   /// When the file of that name and modification time was last written, on this log's clock.
   Time written_at(const std::string& name, WallClock::time_point modified) const;
-  /// Notes that the file was last written at `time`, whatever its modification time says.
+  /// Notes that the file was last written at `time`, whatever its modification time says. Until the
+  /// clock is settled, it is dated in the future, and must be noted again then.
   void note_written(const std::string& name, WallClock::time_point modified, Time time);
   void forget_if(const std::function<bool(const std::string& name)>& is_gone);
 
   bool has_unsaved_changes() const { return changed_; }
+  bool has_file() const;
   /// Throws an Error if it cannot.
   void save();
   void remove_file() const;
@@ -75,6 +81,7 @@ class RetentionLog {
   std::optional<Retention> limits_;
   std::optional<Anchor> anchor_;
   std::map<std::string, Duration> corrections_;
+  bool is_settled_ = true;
   bool changed_ = false;
 };
 

@@ -21,7 +21,7 @@ using testing::Not;
 constexpr Duration day = 24h;
 
 /// Archives on a machine whose clocks the test sets.
-class Retention : public testing::Test {
+class RetentionTest : public testing::Test {
  protected:
   /// As a new process would, it knows only what is on disk.
   Archive& start(const output::Retention& limits, const std::string& prefix = "a_") {
@@ -63,7 +63,7 @@ class Retention : public testing::Test {
   std::optional<Archive> archive;
 };
 
-TEST_F(Retention, AStepForwardDeletesNothingAndTheTrueAgeStillCounts) {
+TEST_F(RetentionTest, AStepForwardDeletesNothingAndTheTrueAgeStillCounts) {
   start({.keep = 7 * day});
   const fs::path before = record();
   pass(day);
@@ -81,7 +81,7 @@ TEST_F(Retention, AStepForwardDeletesNothingAndTheTrueAgeStillCounts) {
   EXPECT_THAT(files(), IsEmpty());
 }
 
-TEST_F(Retention, ARestartDuringAStepDeletesNothing) {
+TEST_F(RetentionTest, ARestartDuringAStepDeletesNothing) {
   start({.keep = 7 * day});
   const fs::path file = record();
   archive.reset();
@@ -92,7 +92,7 @@ TEST_F(Retention, ARestartDuringAStepDeletesNothing) {
   EXPECT_THAT(files(), IsEmpty());
 }
 
-TEST_F(Retention, WhatWasRecordedWhileTheClockWasBehindIsNotTakenForOld) {
+TEST_F(RetentionTest, WhatWasRecordedWhileTheClockWasBehindIsNotTakenForOld) {
   start({.keep = 7 * day});
   step(0s);
   step(-30 * day);
@@ -103,7 +103,7 @@ TEST_F(Retention, WhatWasRecordedWhileTheClockWasBehindIsNotTakenForOld) {
   EXPECT_THAT(files(), ElementsAre(file));
 }
 
-TEST_F(Retention, AfterAStepBackMaxSizeStillDeletesTheOldestFirst) {
+TEST_F(RetentionTest, AfterAStepBackMaxSizeStillDeletesTheOldestFirst) {
   start({.max_size = 350});
   std::vector<fs::path> written;
   for (int i = 0; i < 7; ++i) {
@@ -115,7 +115,7 @@ TEST_F(Retention, AfterAStepBackMaxSizeStillDeletesTheOldestFirst) {
   }
 }
 
-TEST_F(Retention, TheTimeForWhichTheMachineWasOffCountsOnceItsClockHasSettled) {
+TEST_F(RetentionTest, TheTimeForWhichTheMachineWasOffCountsOnceItsClockHasSettled) {
   start({.keep = 7 * day});
   const fs::path file = record();
   reboot(1h);
@@ -131,7 +131,35 @@ TEST_F(Retention, TheTimeForWhichTheMachineWasOffCountsOnceItsClockHasSettled) {
   EXPECT_THAT(files(), IsEmpty());
 }
 
-TEST_F(Retention, FilesOfARenamedOutputKeepTheirLimitAndUnknownOnesStay) {
+TEST_F(RetentionTest, WhatIsRecordedJustAfterALongPowerCutIsNew) {
+  for (const Duration clock_error : {Duration::zero(), -1000 * day}) {
+    start({.keep = 7 * day});
+    pass(1h);
+    const fs::path before = record();
+    reboot(8 * day);
+    step(clock_error);
+    start({.keep = 7 * day});
+    const fs::path after = record();
+    step(-clock_error);
+    pass(11min);
+    EXPECT_THAT(files(), ElementsAre(after));
+    pass(7 * day + 1min);
+    EXPECT_TRUE(wait_until([&] { return pass(1h), !exists(after); }));
+  }
+}
+
+TEST_F(RetentionTest, AFolderThatMovesToAnotherMachineKeepsItsAge) {
+  start({.keep = 7 * day});
+  const fs::path file = record();
+  archive.reset();
+  clocks = {"another machine", 300 * day, clocks.wall + day};
+  start({.keep = 7 * day}).prune();
+  EXPECT_THAT(files(), ElementsAre(file));
+  pass(6 * day + 1min);
+  EXPECT_THAT(files(), IsEmpty());
+}
+
+TEST_F(RetentionTest, FilesOfARenamedOutputKeepTheirLimitAndUnknownOnesStay) {
   start({.keep = day}, "old_");
   const fs::path expired = record();
   pass(12h);
@@ -156,7 +184,7 @@ TEST_F(Retention, FilesOfARenamedOutputKeepTheirLimitAndUnknownOnesStay) {
   EXPECT_THAT(log, Not(HasSubstr("old_")));
 }
 
-TEST_F(Retention, ALimitThatIsTakenAwayIsForgotten) {
+TEST_F(RetentionTest, ALimitThatIsTakenAwayIsForgotten) {
   start({.keep = day});
   record();
   start({}).prune();
@@ -164,7 +192,7 @@ TEST_F(Retention, ALimitThatIsTakenAwayIsForgotten) {
   EXPECT_EQ(log.limits(), output::Retention{});
 }
 
-TEST_F(Retention, ADamagedLogIsWrittenAnew) {
+TEST_F(RetentionTest, ADamagedLogIsWrittenAnew) {
   const fs::path log = output::NamePattern{"a_", ".mp4"}.log_in(folder / "");
   folder.write(log, R"({"version": 1, "keep_ns": "x)");
   start({.keep = day});
@@ -172,7 +200,7 @@ TEST_F(Retention, ADamagedLogIsWrittenAnew) {
   EXPECT_EQ(output::RetentionLog(log).limits(), output::Retention{.keep = day});
 }
 
-TEST_F(Retention, ItWarnsWhenMaxSizeCutsKeepShortAndReportsWhatIsOnDisk) {
+TEST_F(RetentionTest, ItWarnsWhenMaxSizeCutsKeepShortAndReportsWhatIsOnDisk) {
   start({.keep = 7 * day, .max_size = 250});
   EXPECT_FALSE(archive->usage());
   record();
@@ -188,7 +216,7 @@ TEST_F(Retention, ItWarnsWhenMaxSizeCutsKeepShortAndReportsWhatIsOnDisk) {
   EXPECT_EQ(archive->usage()->oldest, second);
 }
 
-TEST_F(Retention, FilesThatSomeoneElseRemovesNoLongerCount) {
+TEST_F(RetentionTest, FilesThatSomeoneElseRemovesNoLongerCount) {
   start({.max_size = 1000});
   const fs::path first = record();
   pass(1min);
@@ -197,7 +225,7 @@ TEST_F(Retention, FilesThatSomeoneElseRemovesNoLongerCount) {
   EXPECT_TRUE(exists(first));
 }
 
-TEST_F(Retention, OutputsInOneFolderShareItsScans) {
+TEST_F(RetentionTest, OutputsInOneFolderShareItsScans) {
   const auto mine = output::ArchiveFolder::shared(folder / "");
   const auto theirs = output::ArchiveFolder::shared(folder / "x" / "..");
   EXPECT_EQ(mine, theirs);

@@ -29,6 +29,8 @@ function(cutwater_tests folder)
     DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
 endfunction()
 
+add_test(NAME Layers.IncludeOnlyWhatTheyMay COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers_test)
+
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(folder IN LISTS folders)
   cmake_path(GET folder PARENT_PATH folder)

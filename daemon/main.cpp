@@ -1,6 +1,9 @@
 #include <cstdio>
 #include <exception>
 
+#include <poll.h>
+#include <unistd.h>
+
 #include "core/base/error.hpp"
 #include "daemon/commands/command_line.hpp"
 #include "daemon/system/resources.hpp"
@@ -10,6 +13,9 @@
 namespace {
 
 int report(const std::exception& error, int status) {
+  // A standard error that nobody reads must not keep the process alive.
+  pollfd writable{.fd = STDERR_FILENO, .events = POLLOUT};
+  if (poll(&writable, 1, 5000) == 0) return status;
   std::fprintf(stderr, "cutwater: %s\n", cutwater::daemon::describe(error).c_str());
   return status;
 }

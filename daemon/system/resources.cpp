@@ -23,7 +23,7 @@ constexpr const char* out_of_threads =
     "(ulimit -v, or LimitAS=)";
 constexpr const char* raise_descriptors = "raise the limit (ulimit -Hn, or LimitNOFILE=)";
 
-/// Its message needs no memory, and reaches whoever reports the failure.
+/// A `bad_alloc` with a readable message that needs no memory.
 struct OutOfMemory : std::bad_alloc {
   const char* what() const noexcept override { return out_of_memory; }
 };
@@ -90,6 +90,7 @@ void explain_shortages() {
       if (const auto uncaught = std::current_exception()) std::rethrow_exception(uncaught);
     } catch (const std::exception& error) {
       if (const char* shortage = shortage_behind(error)) stop_now(shortage);
+    } catch (...) {  // NOLINT(bugprone-empty-catch): the standard handler names its type.
     }
     log::flush();
     report_and_abort();

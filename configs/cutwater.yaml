@@ -23,8 +23,8 @@ rtsp: {listen: 127.0.0.1:8554}
 
 # For every camera that does not set the same key itself.
 defaults:
-  transport: tcp
-  stall_timeout: 3s
+  transport: auto
+  # stall_timeout: 3s # learned from each camera, unless it is written
 
 cameras:
   lobby:

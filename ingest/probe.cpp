@@ -87,14 +87,19 @@ StreamInfo probe(const SourceSettings& settings, const DecodeTarget& target) {
   once.max_fps.reset();
   ProbeObserver observer;
   SourceReceiver receiver(once, target, observer);
-  try {
-    receiver.run(observer.token());
-  } catch (const SourceSilent&) {
-    // A second attempt waits longer for an answer, or asks for the video over UDP.
-    if (settings.stall_timeout) throw;
-    receiver.run(observer.token());
+  for (int attempt = 1;; ++attempt) {
+    try {
+      receiver.run(observer.token());
+      return observer.stream();
+    } catch (const SourceSilent&) {
+      // A second attempt waits longer for an answer, or asks for the video over UDP.
+      if (attempt >= 2 || settings.stall_timeout) throw;
+    } catch (const AccessDenied&) {
+      throw;
+    } catch (const Error&) {
+      if (attempt >= 5 || !receiver.has_fallback()) throw;
+    }
   }
-  return observer.stream();
 }
 
 std::vector<DecoderSupport> try_decoders(std::optional<int> cuda_device) {

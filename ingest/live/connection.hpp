@@ -30,8 +30,13 @@ class SourceConnection {
 
 /// What one attempt on an RTSP camera tells the next.
 struct TransportHistory {
-  bool tcp_has_worked = false;
-  bool udp_first = false;
+  /// Not every camera says what it cannot do, so attempts that bring no video go through four
+  /// plans: TCP first, UDP first, and the same two with every track asked for.
+  int plan = 0;
+  bool hung_up = false;          ///< The last attempt ended so, and its plan gets another try.
+  bool fallback_worked = false;  ///< A plan other than the first has worked before.
+  bool settled = false;          ///< The plan is known to be right, and stays.
+  bool over_tcp = true;          ///< How the video last came.
   int audio_failures = 0;  ///< Attempts in a row that failed between asking for sound and playing.
 };
 

@@ -21,6 +21,8 @@ class SourceReceiver {
   /// Connects, and returns at the end of a file or on `stop`. Throws what else ends the connection.
   void run(const std::stop_token& stop);
 
+  /// Whether the next attempt would ask the camera in another way than the first did.
+  bool has_fallback() const { return history_.plan != 0 || history_.hung_up; }
   /// When the last usable frame was decoded; at first, when this was made.
   Clock::time_point last_frame() const { return last_frame_; }
 

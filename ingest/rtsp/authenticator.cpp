@@ -123,6 +123,11 @@ bool Authenticator::take_challenge(const RtspMessage& reply) {
   std::optional<Challenge> challenge = best_challenge(reply);
   if (user_.empty() || (answered_before && !challenge)) return false;
   if (!challenge) throw Error("the camera wants a kind of login other than Basic or Digest");
+  if (challenge->scheme == "basic" && !basic_allowed_) {
+    throw Error(
+        "the camera redirects to another host, which wants the password in the clear; if you trust "
+        "that host, use its URL");
+  }
   // A nonce can expire. Not every camera says so, but a password that has worked is still right.
   const bool stale = lower_case(challenge->get("stale")) == "true" && !renewed_;
   const bool expired = accepted_ && challenge->parameters != challenge_.parameters;
@@ -137,7 +142,7 @@ bool Authenticator::take_challenge(const RtspMessage& reply) {
 void Authenticator::note_accepted(const RtspMessage& reply) {
   accepted_ = !challenge_.scheme.empty();
   renewed_ = false;
-  const std::string info = fmt::format("info {}", reply.header("authentication-info"));
+  const std::string info = fmt::format("info, {}", reply.header("authentication-info"));
   if (std::string nonce = parse_challenges(info).front().get("nextnonce"); !nonce.empty()) {
     challenge_.parameters["nonce"] = std::move(nonce);
     nonce_uses_ = 0;

@@ -11,8 +11,8 @@ namespace cutwater::ingest {
 /// Answers a camera's Basic or Digest challenge (RFC 7617 and RFC 7616).
 class Authenticator {
  public:
-  Authenticator(std::string user, std::string password)
-      : user_(std::move(user)), password_(std::move(password)) {}
+  Authenticator(std::string user, std::string password, bool basic_allowed = true)
+      : user_(std::move(user)), password_(std::move(password)), basic_allowed_(basic_allowed) {}
 
   /// Takes the challenge of a 401 reply, and says whether to repeat the request. That is false if
   /// the password seems wrong, because cameras lock an account after a few wrong ones. Throws if
@@ -20,6 +20,9 @@ class Authenticator {
   bool take_challenge(const RtspMessage& reply);
   /// Takes any other reply.
   void note_accepted(const RtspMessage& reply);
+
+  /// Whether a password is being sent that the camera has not yet accepted.
+  bool is_on_trial() const { return !challenge_.scheme.empty() && !accepted_; }
 
   /// The Authorization line for a request. It is empty until there has been a challenge.
   std::string header_for(std::string_view method, std::string_view uri);
@@ -36,6 +39,7 @@ class Authenticator {
 
   std::string user_;
   std::string password_;
+  bool basic_allowed_;
   Challenge challenge_;
   unsigned nonce_uses_ = 0;
   bool accepted_ = false;  ///< The camera has taken the password since its last challenge.

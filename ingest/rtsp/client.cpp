@@ -20,13 +20,16 @@ std::string escape_blanks(std::string_view uri) {
 
 }  // namespace
 
+Url parse_rtsp_url(std::string_view text) { return Url::parse(text, {"rtsp", "rtsps"}); }
+
 RtspClient::RtspClient(Url url, const SourceSettings& settings, const std::stop_token& stop,
                        Handlers handlers)
     : url_(std::move(url)),
       settings_(settings),
       stop_(stop),
       handlers_(std::move(handlers)),
-      authenticator_(url_.user, url_.password),
+      authenticator_(url_.user, url_.password,
+                     url_.host == parse_rtsp_url(settings.address.location).host),
       socket_(std::in_place, url_, settings.ca_file, stop) {}
 
 RtspMessage RtspClient::request(std::string_view method, const std::string& uri,
@@ -37,17 +40,19 @@ RtspMessage RtspClient::request(std::string_view method, const std::string& uri,
     std::optional<RtspMessage> reply;
     while (!reply) reply = receive(Clock::time_point::max());
     handlers_.on_reply();
+    // To SETUP, a 403 may only mean that the transport is forbidden.
+    const bool forbidden =
+        reply->status == 403 && (method != "SETUP" || authenticator_.is_on_trial());
     const bool repeat = needs_repeat(*reply);
-    if (!repeat && (reply->status == 401 || reply->status == 403)) {
-      throw AccessDenied(settings_.address);
-    }
+    if (forbidden || (reply->status == 401 && !repeat)) throw AccessDenied(settings_.address);
     if (reply->status / 100 == 3 && !reply->header("location").empty()) {
       throw Redirect(std::string(reply->header("location")));
     }
-    if (method == "SETUP" && reply->succeeded() && session_.empty()) {
-      session_ = reply->header("session");
+    if (reply->succeeded() && !set_up_) {
+      if (!reply->header("session").empty()) session_ = reply->header("session");
+      set_up_ = method == "SETUP";
     }
-    if (session_.empty() && lower_case(reply->header("connection")) == "close") {
+    if (!set_up_ && lower_case(reply->header("connection")) == "close") {
       socket_.emplace(url_, settings_.ca_file, stop_);
       parser_ = {};
     }
@@ -59,6 +64,12 @@ bool RtspClient::needs_repeat(const RtspMessage& reply) {
   if (reply.status == 401) return authenticator_.take_challenge(reply);
   authenticator_.note_accepted(reply);
   return false;
+}
+
+void RtspClient::send_interleaved(int channel, std::string_view bytes) {
+  const std::string header{'$', static_cast<char>(channel), static_cast<char>(bytes.size() >> 8),
+                           static_cast<char>(bytes.size())};
+  socket_->send(header + std::string(bytes));
 }
 
 void RtspClient::send(std::string_view method, std::string_view uri, std::string_view headers) {

@@ -9,6 +9,8 @@
 
 namespace cutwater::ingest {
 
+Url parse_rtsp_url(std::string_view text);
+
 /// The camera has told us to start again at another URL.
 class Redirect : public Error {
  public:
@@ -34,6 +36,7 @@ class RtspClient {
                       const std::string& headers = {});
   /// Does not wait. `receive` gives the reply.
   void send(std::string_view method, std::string_view uri, std::string_view headers = {});
+  void send_interleaved(int channel, std::string_view bytes);
   /// Waits as `CameraSocket::receive` does, and passes packets on. Returns a reply if one came.
   std::optional<RtspMessage> receive(Clock::time_point deadline, std::span<const int> other = {});
   /// Whether the reply brings a new challenge, so that its request is worth sending again.
@@ -57,6 +60,7 @@ class RtspClient {
   bool has_unparsed_ = false;
   int request_number_ = 0;
   std::string session_;
+  bool set_up_ = false;  ///< A SETUP has succeeded, which fixes the session.
 };
 
 }  // namespace cutwater::ingest

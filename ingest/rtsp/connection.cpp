@@ -6,6 +6,7 @@
 
 #include <pthread.h>
 
+#include "core/base/log.hpp"
 #include "ingest/demux/demuxer.hpp"
 #include "ingest/rtsp/rtp/receiver.hpp"
 #include "ingest/rtsp/session.hpp"
@@ -16,11 +17,9 @@ namespace {
 constexpr int most_redirects = 5;
 constexpr int tolerated_audio_failures = 2;
 
-Url parse_url(std::string_view text) { return Url::parse(text, {"rtsp", "rtsps"}); }
-
-/// The login goes along, unless the new URL has its own.
+/// The login goes along, unless the new URL has its own. RtspClient keeps Basic from other hosts.
 Url redirected(const Url& from, const std::string& location) {
-  Url url = parse_url(complete_url(location, from));
+  Url url = parse_rtsp_url(complete_url(location, from));
   if (from.scheme == "rtsps" && url.scheme != "rtsps") {
     throw Error("the camera redirects from rtsps to plain rtsp");
   }
@@ -50,13 +49,7 @@ class RtspPlayback {
       if (track->encoding == "mp2t") demux_transport_stream();
       while (true) receive();
     } catch (const std::exception& error) {
-      // A camera that cannot send by a transport does not always say so. It may just hang up, or
-      // stay silent until we do.
-      const bool unexplained =
-          stop_.stop_requested() || dynamic_cast<const ConnectionClosed*>(&error) != nullptr;
-      if (unexplained && !received_ && !history_.tcp_has_worked && history_.audio_failures == 0) {
-        history_.udp_first = !history_.udp_first;
-      }
+      note_failure(error);
       throw;
     }
   }
@@ -65,14 +58,14 @@ class RtspPlayback {
   std::vector<Delivery> ways_to_try() const {
     if (encrypted_ || settings_.transport == Transport::tcp) return {Delivery::tcp};
     if (settings_.transport == Transport::udp) return {Delivery::udp};
-    if (history_.udp_first) return {Delivery::udp, Delivery::tcp, Delivery::multicast};
+    if (history_.plan % 2 == 1) return {Delivery::udp, Delivery::tcp, Delivery::multicast};
     return {Delivery::tcp, Delivery::udp, Delivery::multicast};
   }
 
   void start(const SdpTrack& track) {
     const auto on_rtp = [this](std::string_view bytes) {
       if (!video_ || !video_->push(bytes)) return false;
-      if (!std::exchange(received_, true)) history_ = {.tcp_has_worked = way_ == Delivery::tcp};
+      if (!std::exchange(received_, true)) note_success();
       return true;
     };
     way_ = session_.set_up(track, ways_to_try(), on_rtp);
@@ -88,6 +81,7 @@ class RtspPlayback {
       history_.audio_failures = failures + 1;
       set_up_audio(*audio);
     }
+    if (history_.plan >= 2) set_up_the_rest(track, audio_ ? audio : nullptr);
     session_.play();
     history_.audio_failures = 0;
   }
@@ -114,6 +108,45 @@ class RtspPlayback {
     } catch (const Error&) {
       audio_.reset();  // If the connection itself has failed, PLAY fails too.
     }
+  }
+
+  /// Their packets are thrown away.
+  void set_up_the_rest(const SdpTrack& video, const SdpTrack* audio) {
+    int done = -1;
+    for (const SdpTrack& track : session_.tracks()) {
+      if (std::exchange(done, track.section) == track.section || track.section == video.section ||
+          (audio && track.section == audio->section))
+        continue;
+      try {
+        session_.set_up(track, {way_}, [](std::string_view) { return true; });
+      } catch (const Error& error) {
+        log::debug("{}: a track is left out: {}", settings_.address.shown(), error.what());
+      }
+    }
+  }
+
+  /// A fallback is kept only once it has been needed twice, since a camera that is starting up
+  /// fails in the same ways.
+  void note_success() {
+    const bool over_tcp = way_ == Delivery::tcp;
+    if (std::exchange(history_.over_tcp, over_tcp) && !over_tcp &&
+        settings_.transport == Transport::automatic) {
+      log::info("{}: the video comes over UDP, since TCP did not work", settings_.address.shown());
+    }
+    history_.hung_up = false;
+    history_.settled = history_.plan == 0 || std::exchange(history_.fallback_worked, true);
+    if (!history_.settled) history_.plan = 0;
+  }
+
+  void note_failure(const std::exception& error) {
+    const auto* refusal = dynamic_cast<const RtspRefusal*>(&error);
+    const int status = refusal ? refusal->status : 0;
+    const bool explained = status == 404 || status == 453 || status == 503 ||
+                           dynamic_cast<const AccessDenied*>(&error) ||
+                           dynamic_cast<const Redirect*>(&error);
+    if (received_ || explained || history_.settled || history_.audio_failures > 0) return;
+    history_.hung_up = dynamic_cast<const ConnectionClosed*>(&error) && !history_.hung_up;
+    if (!history_.hung_up) history_.plan = (history_.plan + 1) % 4;
   }
 
   void receive() {
@@ -150,7 +183,7 @@ class RtspPlayback {
 
 void play(const SourceSettings& settings, PacketQueue& queue, TransportHistory& history,
           const std::stop_token& stop) {
-  Url url = parse_url(settings.address.location);
+  Url url = parse_rtsp_url(settings.address.location);
   url.user = settings.address.user;
   url.password = settings.address.password;
   for (int redirects = 0;; ++redirects) {

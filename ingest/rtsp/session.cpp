@@ -8,6 +8,7 @@
 
 #include "core/base/log.hpp"
 #include "core/settings/text.hpp"
+#include "ingest/live/connection.hpp"
 
 namespace cutwater::ingest {
 namespace {
@@ -19,7 +20,7 @@ constexpr int default_session_seconds = 60;
 constexpr Duration report_interval = 5s;
 
 /// The camera's own words are left out, since they may repeat a secret from the URL.
-Error refusal(int status) {
+RtspRefusal refusal(int status) {
   static const std::map<int, std::string_view> meanings{
       {400, " Bad Request"},
       {404, " Not Found; check the URL's path"},
@@ -29,8 +30,8 @@ Error refusal(int status) {
       {500, " Internal Server Error"},
       {503, " Service Unavailable; it may have too many clients"}};
   const auto found = meanings.find(status);
-  return Error(fmt::format("the camera answered {}{}", status,
-                           found != meanings.end() ? found->second : ""));
+  return RtspRefusal(status, fmt::format("the camera answered {}{}", status,
+                                         found != meanings.end() ? found->second : ""));
 }
 
 Error transport_refusal(const std::vector<Delivery>& ways) {
@@ -78,13 +79,19 @@ Duration keep_alive_interval(std::string_view session) {
 
 std::string complete_url(std::string_view location, const Url& base) {
   if (has_scheme(location)) return std::string(location);
-  return fmt::format("{}://{}{}", base.scheme, location.starts_with('/') ? base.server() : "",
-                     location);
+  // Some cameras leave out only the scheme.
+  if (location.starts_with(base.host + ':') || location.starts_with(base.server() + '/'))
+    return fmt::format("{}://{}", base.scheme, location);
+  const std::string path = base.path.substr(0, base.path.find('?'));
+  const std::string folder = path.empty() ? "/" : path.substr(0, path.rfind('/') + 1);
+  return fmt::format("{}://{}{}{}", base.scheme, base.server(),
+                     location.starts_with('/') ? "" : folder, location);
 }
 
 RtspSession::RtspSession(const Url& url, const SourceSettings& settings,
                          const std::stop_token& stop, std::function<void()> on_reply)
     : url_(url),
+      address_(settings.address),
       client_(url, settings, stop,
               {std::move(on_reply), [this](const InterleavedPacket& packet) { route(packet); }}) {
   // A camera that refuses OPTIONS may still play.
@@ -109,7 +116,8 @@ void RtspSession::describe() {
       client_.request("DESCRIBE", url_.location(), "Accept: application/sdp\r\n");
   if (!reply.succeeded()) throw refusal(reply.status);
   description_ = SessionDescription::parse(reply.body);
-  const std::string_view base = reply.header("content-base");
+  std::string_view base = reply.header("content-base");
+  if (base.empty()) base = reply.header("content-location");
   base_uri_ = has_scheme(description_.control) ? description_.control
               : base.empty()                   ? url_.location()
                                                : complete_url(base, url_);
@@ -134,7 +142,9 @@ Delivery RtspSession::set_up(const SdpTrack& track, const std::vector<Delivery>&
       return *given;
     }
   }
-  throw status == unsupported_transport ? transport_refusal(ways) : refusal(status);
+  if (status == 403) throw AccessDenied(address_);
+  if (status == unsupported_transport) throw transport_refusal(ways);
+  throw refusal(status);
 }
 
 RtspMessage RtspSession::request_track(const SdpTrack& track, Delivery way,
@@ -199,6 +209,9 @@ void RtspSession::receive(Clock::time_point deadline) {
     next_report_ = now + report_interval;
     for (Subscription& subscription : subscriptions_) {
       if (subscription.udp) subscription.udp->send_report();
+      // Over TCP, a camera that knows no RTCP may take a report for a broken request.
+      if (subscription.has_interleaved_rtcp)
+        client_.send_interleaved(subscription.channel + 1, receiver_report);
     }
   }
   const auto reply =
@@ -212,6 +225,9 @@ void RtspSession::receive(Clock::time_point deadline) {
 void RtspSession::route(const InterleavedPacket& packet) {
   for (Subscription& subscription : subscriptions_) {
     const int offset = packet.channel - subscription.channel;
+    if (offset == 1 && packet.bytes.substr(0, 2).ends_with('\xc8')) {  // A sender report.
+      subscription.has_interleaved_rtcp = true;
+    }
     if ((offset == 0 || offset == 1) && subscription.handler(packet.bytes)) {
       subscription.channel_confirmed = true;
       return;

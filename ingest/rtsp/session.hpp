@@ -10,6 +10,14 @@ namespace cutwater::ingest {
 /// How a track's packets travel.
 enum class Delivery { tcp, udp, multicast };
 
+/// The camera has answered a request with an error status.
+class RtspRefusal : public Error {
+ public:
+  RtspRefusal(int given, const std::string& message) : Error(message), status(given) {}
+
+  int status;
+};
+
 /// One RTSP session, from DESCRIBE to TEARDOWN. It belongs to one thread.
 class RtspSession {
  public:
@@ -36,6 +44,7 @@ class RtspSession {
     std::string uri;
     int channel = 0;
     bool channel_confirmed = false;  ///< One of its packets has come on that channel.
+    bool has_interleaved_rtcp = false;
     std::optional<UdpPorts> udp;
   };
 
@@ -48,6 +57,7 @@ class RtspSession {
   void on_keep_alive_reply(const RtspMessage& reply);
 
   const Url url_;
+  const Address address_;
   RtspClient client_;
   SessionDescription description_;
   std::string base_uri_;  ///< Tracks' URLs are relative to it.

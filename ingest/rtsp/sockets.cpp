@@ -8,6 +8,7 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <poll.h>
+#include <sys/eventfd.h>
 
 #include "core/base/file.hpp"
 
@@ -92,6 +93,9 @@ void send_datagram(GSocket* from, GSocketAddress* to, std::string_view bytes) {
 CameraSocket::CameraSocket(const Url& url, const std::filesystem::path& ca_file,
                            const std::stop_token& stop)
     : on_stop_(stop, [this] { g_cancellable_cancel(cancel_.get()); }), buffer_(largest_read) {
+  // GLib ends the process if it cannot make this descriptor, so one is tried first.
+  if (Descriptor(eventfd(0, EFD_CLOEXEC)).get() < 0) throw_errno("connect");
+  cancel_descriptor_ = g_cancellable_get_fd(cancel_.get());
   const bool tls = url.scheme == "rtsps";
   const GioPtr<GSocketConnectable> server(
       g_network_address_new(url.host.c_str(), url.port.value_or(tls ? 322 : 554)));
@@ -102,13 +106,12 @@ CameraSocket::CameraSocket(const Url& url, const std::filesystem::path& ca_file,
   if (!tcp_) error.raise();
   g_socket_set_option(socket(), IPPROTO_TCP, TCP_NODELAY, 1, nullptr);
   if (tls) start_tls(server.get(), ca_file);
-  cancel_descriptor_ = g_cancellable_get_fd(cancel_.get());
 }
 
 CameraSocket::~CameraSocket() {
   // Without this, closing TLS could wait for a camera that is dead.
   g_socket_shutdown(socket(), TRUE, TRUE, nullptr);
-  if (cancel_descriptor_ >= 0) g_cancellable_release_fd(cancel_.get());
+  g_cancellable_release_fd(cancel_.get());
 }
 
 void CameraSocket::start_tls(GSocketConnectable* server, const std::filesystem::path& ca_file) {
@@ -177,6 +180,32 @@ GioPtr<GInetAddress> CameraSocket::remote_address() const {
   return host_of(g_socket_get_remote_address(socket(), nullptr));
 }
 
+void SenderFilter::expect(GInetAddress* host, int port) {
+  expected_host_.assign(reinterpret_cast<const char*>(g_inet_address_to_bytes(host)),
+                        g_inet_address_get_native_size(host));
+  expected_port_ = port;
+}
+
+bool SenderFilter::accepts(const sockaddr_storage& sender) {
+  const auto& v4 = reinterpret_cast<const sockaddr_in&>(sender);
+  const auto& v6 = reinterpret_cast<const sockaddr_in6&>(sender);
+  const auto bytes_of = [](const auto& address) {
+    return std::string(reinterpret_cast<const char*>(&address), sizeof address);
+  };
+  std::pair<std::string, int> from = sender.ss_family == AF_INET
+                                         ? std::pair(bytes_of(v4.sin_addr), ntohs(v4.sin_port))
+                                         : std::pair(bytes_of(v6.sin6_addr), ntohs(v6.sin6_port));
+  const int likeness = from.first != expected_host_ ? 0 : from.second != expected_port_ ? 1 : 2;
+  const Clock::time_point now = Clock::now();
+  const bool takes_over = likeness > likeness_ ||
+                          (likeness == likeness_ && now - last_heard_ > std::chrono::seconds(1));
+  if (from != sender_ && !takes_over) return false;
+  sender_ = std::move(from);
+  likeness_ = likeness;
+  last_heard_ = now;
+  return true;
+}
+
 UdpPorts UdpPorts::unicast(const CameraSocket& camera) {
   const GioPtr<GInetAddress> any(
       g_inet_address_new_any(g_inet_address_get_family(camera.local_address().get())));
@@ -189,6 +218,7 @@ UdpPorts UdpPorts::unicast(const CameraSocket& camera) {
     if (ports.rtp_port_ % 2 == 0) ports.rtcp_ = bind_udp(any.get(), ports.rtp_port_ + 1);
     if (!ports.rtcp_) continue;
     enlarge_buffer(ports.rtp_.get());
+    for (SenderFilter& filter : ports.filters_) filter.expect(camera.remote_address().get(), 0);
     return ports;
   }
   throw Error("no pair of UDP ports is free");
@@ -213,6 +243,7 @@ UdpPorts UdpPorts::multicast(const CameraSocket& camera, const std::string& grou
     throw_errno("join the camera's multicast group");
   }
   enlarge_buffer(ports.rtp_.get());
+  ports.filters_[0].expect(camera.remote_address().get(), 0);
   return ports;
 }
 
@@ -220,16 +251,14 @@ void UdpPorts::aim_at(const CameraSocket& camera, int rtp_port, int rtcp_port) {
   const GioPtr<GInetAddress> host = camera.remote_address();
   constexpr auto empty_rtp_packet = "\x80\0\0\0\0\0\0\0\0\0\0\0"sv;
   send_datagram(rtp_.get(), at_port(host.get(), rtp_port).get(), empty_rtp_packet);
+  filters_[0].expect(host.get(), rtp_port);
+  filters_[1].expect(host.get(), rtcp_port);
   report_to_ = at_port(host.get(), rtcp_port);
   send_report();
 }
 
 void UdpPorts::send_report() {
-  // A report with no statistics, and the source description that must follow it (RFC 3550, 6.1).
-  constexpr auto report =
-      "\x80\xc9\0\1cutw"
-      "\x81\xca\0\4cutw\1\10cutwater\0\0"sv;
-  if (report_to_) send_datagram(rtcp_.get(), report_to_.get(), report);
+  if (report_to_) send_datagram(rtcp_.get(), report_to_.get(), receiver_report);
 }
 
 std::vector<int> UdpPorts::descriptors() const {
@@ -239,13 +268,18 @@ std::vector<int> UdpPorts::descriptors() const {
 
 void UdpPorts::receive(const std::function<void(std::string_view)>& handler) {
   std::array<char, largest_read> buffer;
+  SenderFilter* filter = filters_.data();
   for (const int descriptor : descriptors()) {
     // The limit lets the caller see a request to stop, however fast datagrams come.
     for (int count = 0; count < 256; ++count) {
-      const ssize_t size = recv(descriptor, buffer.data(), buffer.size(), MSG_DONTWAIT);
+      sockaddr_storage sender{};
+      socklen_t sender_size = sizeof sender;
+      const ssize_t size = recvfrom(descriptor, buffer.data(), buffer.size(), MSG_DONTWAIT,
+                                    reinterpret_cast<sockaddr*>(&sender), &sender_size);
       if (size < 0) break;
-      handler({buffer.data(), static_cast<std::size_t>(size)});
+      if (filter->accepts(sender)) handler({buffer.data(), static_cast<std::size_t>(size)});
     }
+    ++filter;
   }
 }
 

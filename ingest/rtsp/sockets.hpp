@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <functional>
 #include <span>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include <gio/gio.h>
+#include <sys/socket.h>
 
 #include "core/base/error.hpp"
 #include "core/base/owned.hpp"
@@ -56,6 +58,27 @@ class CameraSocket {
   std::vector<char> buffer_;
 };
 
+/// An RTCP receiver report with no statistics, and the source description that must follow it (RFC
+/// 3550, 6.1). Some cameras end a session that sends none.
+inline constexpr std::string_view receiver_report(
+    "\x80\xc9\0\1cutw\x81\xca\0\4cutw\1\10cutwater\0\0", 28);
+
+/// Keeps a UDP port to one sender, so that another camera's video cannot mix with this one's. That
+/// is the camera's own address and port, or failing those the first sender: behind a NAT, and on a
+/// host with several addresses, they can differ from what the camera says.
+class SenderFilter {
+ public:
+  void expect(GInetAddress* host, int port);
+  bool accepts(const sockaddr_storage& sender);
+
+ private:
+  std::string expected_host_;  ///< The address's bytes.
+  int expected_port_ = 0;
+  std::pair<std::string, int> sender_;
+  int likeness_ = -1;  ///< Of `sender_`: 1 for the expected host, 2 for the port as well.
+  Clock::time_point last_heard_;
+};
+
 /// The UDP ports on which one track's RTP and RTCP arrive. It belongs to one thread.
 class UdpPorts {
  public:
@@ -69,7 +92,6 @@ class UdpPorts {
 
   /// Sends from both ports to the camera's, which opens the way back through a NAT.
   void aim_at(const CameraSocket& camera, int rtp_port, int rtcp_port);
-  /// Sends an RTCP receiver report. Some cameras end a session that sends none.
   void send_report();
   /// Passes on each datagram that waits on a port.
   void receive(const std::function<void(std::string_view)>& handler);
@@ -78,6 +100,7 @@ class UdpPorts {
   GioPtr<GSocket> rtp_;
   GioPtr<GSocket> rtcp_;
   GioPtr<GSocketAddress> report_to_;
+  std::array<SenderFilter, 2> filters_;  ///< For RTP and RTCP.
   int rtp_port_ = 0;
 };
 

@@ -4,11 +4,14 @@
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
+#include <unistd.h>
 
 #include "tests/e2e/camera_servers.hpp"
 #include "tests/e2e/camera_site.hpp"
 #include "tests/e2e/private_network.hpp"
+#include "tests/support/certificate.hpp"
 #include "tests/support/rtmp_gate.hpp"
+#include "tests/support/tcp_server.hpp"
 
 namespace cutwater::test {
 namespace {
@@ -79,6 +82,53 @@ TEST(CameraPassword, ReachesAnRtmpServerUnchanged) {
     EXPECT_TRUE(site.is_down("wrong", "access denied: the user or the password is wrong"));
     EXPECT_TRUE(site.is_down("anonymous", "wants a user and a password"));
     expect_no_secret_shown(site);
+  });
+}
+
+/// Passes connection number $1 on to the port $2, and all others to $3. It counts in the file $4.
+constexpr const char* diverter = R"sh(
+echo >>"$4"
+if [ "$(wc -l <"$4")" -eq "$1" ]; then port=$2; else port=$3; fi
+exec socat - "TCP:127.0.0.1:$port")sh";
+
+TEST(CameraPassword, EveryConnectionOfAnRtmpsLoginIsVerified) {
+  in_private_network([] {
+    const TempFolder folder;
+    const auto trusted = make_certificate(folder / "trusted.pem");
+    output_of({"mount", "--bind", trusted, "/etc/ssl/certs/ca-certificates.crt"});
+    const RtmpGate gate("admin", "hunter2");
+    std::atomic<int> calls_ended = 0, calls_with_data = 0;
+    const TcpServer impostor([&](int socket, const std::stop_token&) {
+      char byte = 0;
+      if (read(socket, &byte, 1) > 0) ++calls_with_data;
+      ++calls_ended;
+    });
+    const TlsFront genuine(gate.port(), trusted);
+    const TlsFront forged(impostor.port(), make_certificate(folder / "forged.pem"));
+    const TestCamera camera(Clip::make(plain_footage()));
+    ASSERT_TRUE(
+        wait_until([&] { return is_listening(genuine.port) && is_listening(forged.port); }));
+
+    std::deque<Subprocess> servers;
+    const auto url_diverting = [&](int connection) {
+      const int port = free_port();
+      const std::string name = std::to_string(port);
+      servers.emplace_back(Command{
+          "socat", fmt::format("TCP-LISTEN:{},bind=127.0.0.1,fork", port),
+          fmt::format("EXEC:sh {} {} {} {} {}", folder.write(name + ".sh", diverter).string(),
+                      connection, forged.port, genuine.port, (folder / name).string())});
+      return with_login(local_url("rtmps", port, "/live/a"), "hunter2");
+    };
+    Site::Cameras cameras;
+    for (const int connection : {2, 3}) {
+      cameras[fmt::format("source{}", connection)] = from(url_diverting(connection));
+      cameras[fmt::format("push{}", connection)] =
+          from(camera, fmt::format("outputs: [push: {{url: '{}'}}]", url_diverting(connection)));
+    }
+    const Site site(cameras);
+    EXPECT_TRUE(wait_until([&] { return calls_ended == 4; })) << calls_ended;
+    EXPECT_EQ(calls_with_data, 0);
+    EXPECT_TRUE(site.logs("source3", "certificate"));
   });
 }
 

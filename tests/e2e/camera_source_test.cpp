@@ -5,8 +5,10 @@
 
 #include "tests/e2e/camera_servers.hpp"
 #include "tests/e2e/camera_site.hpp"
+#include "tests/e2e/private_network.hpp"
 #include "tests/support/certificate.hpp"
 #include "tests/support/player.hpp"
+#include "tests/support/scripted_camera.hpp"
 
 namespace cutwater::test {
 namespace {
@@ -87,6 +89,18 @@ TEST(CameraSource, TlsIsTrustedOnlyWithTheRightCertificate) {
   EXPECT_TRUE(site.logs("rtsps_untrusted", "set ca_file"));
   EXPECT_TRUE(site.is_down("impostor", "for another host name"));
   EXPECT_TRUE(site.is_down("https_impostor", "certificate"));
+}
+
+TEST(CameraSource, PlaysACameraThatOffersOnlyMulticast) {
+  in_private_network([] {
+    const CameraScript script{.edit_reply = [](const std::string& request, std::string& reply) {
+      if (request.find("unicast") != std::string::npos) reply = "RTSP/1.0 461 No\r\n\r\n";
+      if (request.find("multicast") == std::string::npos) return;
+      reply = replaced(reply, "multicast", "multicast;destination=239.255.0.1;port=5000-5001");
+    }};
+    const ScriptedCamera camera(Clip::make(plain_footage()), script);
+    EXPECT_THAT(cutwater({"probe", camera.url()}).output, testing::HasSubstr("160x120"));
+  });
 }
 
 TEST(CameraSource, AMissingOrEndedSourceIsNamed) {

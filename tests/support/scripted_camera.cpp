@@ -60,18 +60,25 @@ class ScriptedCamera::Client {
     return script_.schedule ? script_.schedule(frame_) : frame_ * clip_.frame_interval;
   }
 
+  /// Of the request or the short RTCP packet that comes next, or 0 if it is not all there.
+  std::size_t next_length() const {
+    if (!unread_.starts_with('$'))
+      return unread_.find("\r\n\r\n") == npos ? 0 : unread_.find("\r\n\r\n") + 4;
+    return unread_.size() >= 4 && unread_.size() >= 4U + unread_[3] ? 4 + unread_[3] : 0;
+  }
+
   void read_requests() {
     std::array<char, 4096> buffer{};
     const ssize_t size = recv(socket_, buffer.data(), buffer.size(), 0);
     open_ = size > 0;
     if (open_) unread_.append(buffer.data(), size);
-    for (std::size_t end = 0; (end = unread_.find("\r\n\r\n")) != npos; unread_.erase(0, end + 4)) {
-      const std::string request = unread_.substr(0, end + 2);
+    for (std::size_t length = 0; (length = next_length()) > 0; unread_.erase(0, length)) {
+      const std::string request = unread_.substr(0, length - 2);
       {
         const std::lock_guard lock(camera_.mutex_);
         camera_.requests_.push_back(request);
       }
-      if (!request.starts_with("RTSP/")) serve(request);
+      if (!request.starts_with("RTSP/") && !request.starts_with('$')) serve(request);
     }
   }
 

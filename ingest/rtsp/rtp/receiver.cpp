@@ -13,6 +13,7 @@ namespace {
 
 constexpr Duration udp_gap_wait = std::chrono::milliseconds(100);
 constexpr Duration longest_time = std::chrono::years(10);
+constexpr int most_opening_gaps = 4;
 
 class PayloadForwarder final : public Depacketizer {
  public:
@@ -47,7 +48,13 @@ RtpReceiver::RtpReceiver(const SdpTrack& track, bool over_tcp, PacketHandler han
       decrypter_(SrtpDecrypter::from_sdp(track.crypto)),
       sequencer_(over_tcp ? Duration{} : udp_gap_wait,
                  [this](const RtpPacket& packet) { on_next(packet); }),
-      depacketizer_(make_depacketizer(track, std::move(handler))) {}
+      depacketizer_(make_depacketizer(track, [this, handler = std::move(handler)](Packet packet) {
+        if (packet.keyframe && !packet.corrupt && opening_gaps_ < most_opening_gaps)
+          opening_gaps_.reset();
+        handler(std::move(packet));
+      })) {
+  if (over_tcp) opening_gaps_ = 0;
+}
 
 bool RtpReceiver::push(std::string_view bytes, Clock::time_point now) {
   const auto packet = RtpPacket::parse(decrypter_ ? decrypter_->decrypt(bytes) : bytes, now);
@@ -95,6 +102,10 @@ std::int64_t RtpReceiver::unwrapped(std::uint32_t timestamp) const {
 }
 
 void RtpReceiver::on_next(RtpPacket packet) {
+  // A camera that numbers all its tracks together leaves gaps inside every large frame. Over TCP
+  // its numbers are then ignored, and the decoder is left to find any damage.
+  if (opening_gaps_ == most_opening_gaps) packet.after_gap = false;
+  if (opening_gaps_ && packet.after_gap) ++*opening_gaps_;
   ssrc_ = packet.ssrc;
   ticks_ = unwrapped(packet.timestamp);
   const auto time = ffmpeg::to_duration(ticks_, {1, clock_rate_});

@@ -44,6 +44,8 @@ class RtpReceiver {
   RtpSequencer sequencer_;
   std::unique_ptr<Depacketizer> depacketizer_;
   std::int64_t ticks_ = 0;
+  /// Over TCP, the gaps so far, until a keyframe has come whole.
+  std::optional<int> opening_gaps_;
   std::optional<std::uint32_t> ssrc_;
   std::optional<SenderReport> report_;
 };

@@ -46,7 +46,9 @@ void RtpSequencer::push(const RtpPacket& packet) {
   if (packet.ssrc != ssrc_) {
     expire(Clock::time_point::max());
     ssrc_ = packet.ssrc;
-    expected_.reset();
+    // A new sender has its own numbers. Only in the middle of a frame is that a loss.
+    if (between_frames_) expected_.reset();
+    if (expected_) return deliver(packet);
   }
   if (!expected_ || gap_wait_ == Duration{}) return deliver(packet);
 
@@ -113,6 +115,7 @@ void RtpSequencer::deliver(RtpPacket packet) {
     packet.after_gap = !is_next(packet.number) && !own_step;
   }
   expected_ = packet.number + 1;
+  between_frames_ = packet.marker;
   std::erase_if(skipped_, [this](std::uint16_t number) { return distance_to(number) < 0; });
   handler_(packet);
 }

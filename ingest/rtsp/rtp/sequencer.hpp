@@ -62,6 +62,7 @@ class RtpSequencer {
   Handler handler_;
   std::optional<std::uint32_t> ssrc_;
   std::optional<std::uint16_t> expected_;
+  bool between_frames_ = true;
   std::deque<Held> held_;  ///< In order.
   std::deque<std::uint16_t> skipped_;
   std::optional<int> first_distance_;

@@ -154,6 +154,16 @@ TEST(RtpHeaders, NumbersThatAlwaysSkipAreSoonNoLoss) {
   }
 }
 
+TEST(RtpHeaders, NumbersThatSkipInsideEveryFrameAreIgnoredOverTcp) {
+  const KnownClip known(small_footage());
+  const WatchedCamera watched(known, {.edit_packets = [](int frame, Packets& packets) {
+                                for (OutgoingRtp& packet : packets)
+                                  packet.number += frame + (&packet == &packets.back());
+                              }});
+  for (const Frame& frame : watched.watcher.wait_for_more_frames(15).frames)
+    EXPECT_TRUE(known.has(frame));
+}
+
 TEST(RtpJpeg, PlaysWithoutAnRtpmapOrAMarker) {
   Quirks quirks{{"static type", replacing("a=rtpmap:26 JPEG/90000\r\n", "")},
                 {"no marker", marker_quirks()["no marker"]},

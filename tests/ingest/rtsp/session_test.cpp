@@ -4,6 +4,7 @@
 #include <glib.h>
 
 #include "core/base/owned.hpp"
+#include "ingest/probe.hpp"
 #include "tests/ingest/rtsp/quirks.hpp"
 
 namespace cutwater::test {
@@ -89,6 +90,7 @@ TEST(RtspSession, PlaysDespiteOddReplies) {
       KnownClip(small_footage()),
       {{"bare line feeds", replacing("\r", "")},
        {"wrong CSeq", replacing("CSeq: ", "cseq:9")},
+       {"odd Authentication-Info", replacing("CSeq", "Authentication-Info: =x\r\nCSeq")},
        {"no reason", replacing("200 OK", "200")},
        {"spaces in Session", replacing("1234;timeout", "1234 ; timeout")},
        {"no Transport", replacing("Transport:", "X:")},
@@ -214,11 +216,17 @@ TEST(RtspTransport, FallsBackToUdpUnlessItIsWritten) {
   const KnownClip known(small_footage());
   expect_all_flawless(known,
                       {{"461", refusing("/TCP", 461)},
+                       {"403", refusing("/TCP", 403)},
                        {"500", refusing("/TCP", 500)},
                        {"agrees to UDP", replacing("/TCP;unicast;interleaved=0-1", ";unicast")}});
 
   const CameraScript silent{.edit_bytes = [](int, std::string& bytes) { bytes.clear(); }};
-  for (const CameraScript& script : {refusing("/TCP", 0), silent}) {
+  const CameraScript refuses_play{
+      .edit_reply = [tcp = false](Text request, std::string& reply) mutable {
+        tcp = tcp || has(request, "/TCP");
+        if (tcp && request.starts_with("PLAY")) set_status(reply, 455);
+      }};
+  for (const CameraScript& script : {refusing("/TCP", 0), silent, refuses_play}) {
     const WatchedCamera watched(known, script, {.stall_timeout = 1s});
     watched.watcher.wait_for_more_frames(3);
     EXPECT_THAT(watched.camera.requests(), testing::Contains(HasSubstr("client_port")));
@@ -227,6 +235,52 @@ TEST(RtspTransport, FallsBackToUdpUnlessItIsWritten) {
   const WatchedCamera written(known, refusing("/TCP", 461), {.transport = ingest::Transport::tcp});
   EXPECT_THAT(written.watcher.wait_for_down(), HasSubstr("461 Unsupported Transport to TCP;"));
   EXPECT_THAT(written.camera.requests(), testing::Each(testing::Not(HasSubstr("client_port"))));
+}
+
+TEST(RtspSession, AsksForEveryTrackIfTheCameraInsists) {
+  const ScriptedCamera camera(
+      Clip::make(small_footage()),
+      {.edit_reply = [all = false](Text request, std::string& reply) mutable {
+        if (request.starts_with("DESCRIBE")) reply += "m=audio 0 RTP/AVP 8\r\na=control:audio\r\n";
+        all = all || has(request, "/audio ");
+        if (!all && request.starts_with("PLAY")) set_status(reply, 455);
+      }});
+  EXPECT_EQ(ingest::probe(patient_settings(camera.url()), {}).size, small_footage().size);
+}
+
+TEST(RtspSession, SendsReportsToACameraThatSendsThem) {
+  const ScriptedCamera camera(
+      Clip::make(small_footage()), {.edit_packets = [](int, std::vector<OutgoingRtp>& packets) {
+        packets.push_back(
+            {.channel = 1, .payload_type = 72, .marker = true, .payload = std::string(16, 'x')});
+      }});
+  const Watcher watcher(patient_settings(camera.url()));
+  watcher.wait_for_more_frames(1);
+  EXPECT_TRUE(wait_until([&] { return camera.requests().back().starts_with("$\1"); }));
+}
+
+TEST(RtspLogin, DoesNotFollowARedirectToAnotherHostInTheClear) {
+  const KnownClip known(small_footage());
+  const ScriptedCamera other(known.clip,
+                             refusing("OPTIONS", 401, "WWW-Authenticate: Basic realm=a\r\n"));
+  const std::string location = replace_all(other.url(), "127.0.0.1", "localhost");
+  const WatchedCamera watched(known, refusing("OPTIONS", 302, "Location: " + location + "\r\n"),
+                              with_password("sesame"));
+  EXPECT_THAT(watched.watcher.wait_for_down(), HasSubstr("password in the clear"));
+  EXPECT_THAT(other.requests(), testing::Each(testing::Not(HasSubstr("Authorization"))));
+}
+
+TEST(RtspTransport, UdpKeepsToOneSender) {
+  const KnownClip known(small_footage());
+  const WatchedCamera watched(known, {},
+                              {.transport = ingest::Transport::udp, .stall_timeout = patience});
+  watched.expect_flawless(1);
+  // Another camera is made to send to the same port.
+  const std::string port = text_after(watched.camera.requests().at(2), "client_port=", "-");
+  const KnownClip other(Footage{.size = {64, 48}, .frames = 10});
+  const WatchedCamera stray(other, replacing("interleaved=0-1", "interleaved=0-1;port=" + port));
+  ASSERT_TRUE(wait_until([&] { return stray.camera.requests().size() >= 4; }));
+  watched.expect_flawless(watched.watcher.seen().frames.size() + 25);
 }
 
 TEST(RtspSession, NamesWhyACameraCannotPlay) {

@@ -28,6 +28,7 @@ std::span<const Section> sections() {
       {"cut", "the motion model and the cut of footage, beside libmaxflow", IF_CUDA(run_cut)},
       {"hard-cuts", "the cut of hard frames, beside libmaxflow", IF_CUDA(run_hard_cuts)},
       {"isolation", "cameras beside one with hard frames", IF_CUDA(run_isolation)},
+      {"encode", "the built-in H.264 encoder, beside x264", IF_CUDA(run_encode)},
       {"cpu-cut", "the cut of footage on one core, beside libmaxflow", run_cpu_cut, false},
   };
   return all;

@@ -41,6 +41,7 @@ void run_process(const Options& options, Report& report);
 void run_cut(const Options& options, Report& report);
 void run_hard_cuts(const Options& options, Report& report);
 void run_isolation(const Options& options, Report& report);
+void run_encode(const Options& options, Report& report);
 void run_cpu_cut(const Options& options, Report& report);
 
 }  // namespace cutwater::bench

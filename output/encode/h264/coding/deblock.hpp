@@ -19,6 +19,7 @@ inline constexpr int deblock_rows = 10;
 struct DeblockScratch {
   static constexpr int stride = 36;
 
+  Macroblock macroblocks[2 * (deblock_rows + 2)];  ///< Of all rows, the left and the right in turn.
   alignas(4) std::uint8_t samples[(20 + 12 + 12) * stride];
 
   /// (0, 0) is the first sample of the right macroblock.
@@ -99,25 +100,28 @@ CUTWATER_PORTABLE void deblock_strip(const Job& job, int x, int part, DeblockScr
     });
   };
 
-  // Each row is loaded while the one above it is filtered.
-  Macroblock next_left{}, next_own{};
+  const int columns[2] = {greater(x - 1, 0), has_own ? x : x - 1};
+  warp::each([&](int lane) {
+    const int y = warm_up + lane / 2;
+    if (y >= end) return;
+    scratch.macroblocks[lane] =
+        job.macroblocks[job.index(lane % 2 == 0 ? columns[0] : columns[1], y)];
+  });
+  // Each row's samples are loaded while the row above is filtered.
   warp::PerLane<Blocks<2>> next_samples;
   const auto load = [&](int y) {
-    const int left = job.index(greater(x - 1, 0), y);
-    const int own = job.index(has_own ? x : x - 1, y);
-    next_left = job.macroblocks[left];
-    next_own = job.macroblocks[own];
     warp::each([&](int lane) {
       const int block = lesser(lane, sample_blocks - 1);
-      next_samples[lane] = {
-          {job.unfiltered[left].blocks[block], job.unfiltered[own].blocks[block]}};
+      next_samples[lane] = {{job.unfiltered[job.index(columns[0], y)].blocks[block],
+                             job.unfiltered[job.index(columns[1], y)].blocks[block]}};
     });
   };
 
   DeblockNeighbours around{};
   load(warm_up);
   for (int y = warm_up; y < end; ++y) {
-    around = {around.left, around.own, next_left, next_own};
+    const Macroblock* row = scratch.macroblocks + 2 * (y - warm_up);
+    around = {around.left, around.own, row[0], row[1]};
     warp::each([&](int lane) {
       if (lane >= sample_blocks) return;
       const BlockPlace place(lane);

@@ -133,8 +133,10 @@ CUTWATER_PORTABLE void search_motion(const Job& job, int x, int y) {
 
     search.forget_cost();
     search.try_four<quarter_samples>(one_of({}, prediction.predicted, search.best(), last));
-    search.descend<quarter_samples>(2, 1);
-    search.descend<quarter_samples>(1, 2);
+    if (search.cost() >= tuning::good_error * job.motion_lambda) {
+      search.descend<quarter_samples>(2, 1);
+      search.descend<quarter_samples>(1, 2);
+    }
   }
   warp::once([&] { job.searched[job.index(x, y)] = search.best(); });
 }

@@ -5,14 +5,16 @@
 namespace cutwater::h264::tuning {
 
 /// With less error than this at the zero vector, there is no search.
-inline constexpr int still_error = 100;
+inline constexpr int still_error = 130;
 /// With more error than this, the search also looks far away.
-inline constexpr int wide_search_error = 140;
+inline constexpr int wide_search_error = 200;
+/// With less error than this, a vector is not refined to fractions of a sample.
+inline constexpr int good_error = 200;
 /// What a vector costs beyond its own bits, by keeping its macroblock from being skipped.
 inline constexpr int unskipped_bits = 3;
 
 /// With less error than this, a macroblock is skipped without a look at its residual.
-inline constexpr int sure_skip_error = 24;
+inline constexpr int sure_skip_error = 48;
 /// What an 8x8 quadrant costs beyond its levels.
 inline constexpr int quadrant_bits = 3;
 
@@ -23,6 +25,6 @@ inline constexpr int least_cost_for_4x4 = 64;
 /// What Intra4x4's modes are guessed to cost.
 inline constexpr int intra_mode_bits = 16;
 /// The longest chain of intra macroblocks in a P picture.
-inline constexpr int band_diagonals = 10;
+inline constexpr int band_diagonals = 8;
 
 }  // namespace cutwater::h264::tuning

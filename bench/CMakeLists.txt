@@ -12,7 +12,8 @@ if(CUTWATER_WITH_CUDA)
   file(GLOB gpu_sources CONFIGURE_DEPENDS gpu/*.cpp gpu/*.cu)
   target_sources(cutwater-bench PRIVATE ${gpu_sources} peers/x264.cpp)
   pkg_check_modules(BENCH_FFMPEG REQUIRED IMPORTED_TARGET libavcodec libavutil)
-  target_link_libraries(cutwater-bench PRIVATE cutwater_h264 cutwater_media PkgConfig::BENCH_FFMPEG)
+  target_link_libraries(cutwater-bench PRIVATE cutwater_h264 cutwater_media opencv
+    PkgConfig::BENCH_FFMPEG)
   set_property(SOURCE sections.cpp APPEND PROPERTY COMPILE_DEFINITIONS CUTWATER_WITH_CUDA)
 endif()
 

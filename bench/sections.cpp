@@ -27,6 +27,7 @@ std::span<const Section> sections() {
       {"process", "cutwater process on one file, beside ffmpeg", run_process},
       {"cut", "the motion model and the cut of footage, beside libmaxflow", IF_CUDA(run_cut)},
       {"hard-cuts", "the cut of hard frames, beside libmaxflow", IF_CUDA(run_hard_cuts)},
+      {"objects", "connected components beside NPP's labelling", IF_CUDA(run_objects)},
       {"isolation", "cameras beside one with hard frames", IF_CUDA(run_isolation)},
       {"encode", "the built-in H.264 encoder, beside x264", IF_CUDA(run_encode)},
       {"cpu-cut", "the cut of footage on one core, beside libmaxflow", run_cpu_cut, false},

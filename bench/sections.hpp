@@ -40,6 +40,7 @@ void run_lanes(const Options& options, Report& report);
 void run_process(const Options& options, Report& report);
 void run_cut(const Options& options, Report& report);
 void run_hard_cuts(const Options& options, Report& report);
+void run_objects(const Options& options, Report& report);
 void run_isolation(const Options& options, Report& report);
 void run_encode(const Options& options, Report& report);
 void run_cpu_cut(const Options& options, Report& report);

@@ -146,7 +146,7 @@ class SolverRig {
                              frames[i].picture.cr.owner};
       gpu::Context context(programs[i], pool_, pinned_, stream_.get());
       const auto make = [](const auto& settings) { return gpu::make_step(settings); };
-      for (const auto& [name, step] : chains[i % cameras].follow(shared, make)) {
+      for (const auto& [name, step, reach] : chains[i % cameras].follow(shared, make)) {
         programs[i].stage = name;
         step->run(frames[i], context);
       }

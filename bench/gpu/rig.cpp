@@ -48,7 +48,7 @@ FrameTimes Rig::time(const Stages& stages) {
   for (int i = 0; i < frames; ++i) {
     outputs[i].picture = frame_of(on_device_, i);
     gpu::Context context(programs[i], pool_, host_pool_, stream_.get());
-    for (const auto& [name, step] : steps) {
+    for (const auto& [name, step, reach] : steps) {
       programs[i].stage = name;
       step->run(outputs[i], context);
     }

@@ -7,4 +7,10 @@ NppTimes time_npp(Rig& /*rig*/, const Stages& /*stages*/) {
   return {absent, absent};
 }
 
+NppTimes time_npp_labelling(std::span<const Plane> /*masks*/, BufferPool& /*pool*/,
+                            const gpu::Stream& /*stream*/) {
+  const Peer absent{"NPP (not built)"};
+  return {absent, absent};
+}
+
 }  // namespace cutwater::bench

@@ -198,4 +198,41 @@ NppTimes time_npp(Rig& rig, const Stages& stages) {
   return total;
 }
 
+NppTimes time_npp_labelling(std::span<const Plane> masks, BufferPool& pool,
+                            const gpu::Stream& stream) {
+  const NppStreamContext context = context_for(stream.get());
+  const NppiSize size{full_hd.width, full_hd.height};
+  const int count = static_cast<int>(masks.size());
+  constexpr int label_step = step * sizeof(Npp32u);
+  const Buffer labels = pool.acquire(count * full_hd.area() * sizeof(Npp32u));
+  std::vector<NppiImageDescriptor> images(2 * count);
+  for (int i = 0; i < count; ++i) {
+    images[i] = {masks[i].data, step, size};
+    images[count + i] = {static_cast<Npp32u*>(labels.get()) + i * full_hd.area(), label_step, size};
+  }
+  const Buffer list = pool.acquire(std::span(images).size_bytes());
+  auto* on_device = static_cast<NppiImageDescriptor*>(list.get());
+  gpu::check(
+      cudaMemcpy(on_device, images.data(), std::span(images).size_bytes(), cudaMemcpyDefault),
+      "upload NPP's list of images");
+  int scratch_bytes = 0;
+  check(nppiLabelMarkersUFGetBufferSize_32u_C1R(size, &scratch_bytes));
+  const Buffer scratch = pool.acquire(scratch_bytes);
+
+  const double batched = gpu_microseconds(stream, [&] {
+    check(nppiLabelMarkersUFBatch_8u32u_C1R_Ctx(on_device, on_device + count, count, size,
+                                                nppiNormInf, context));
+  });
+  const double alone = gpu_microseconds(stream, [&] {
+    for (int i = 0; i < count; ++i) {
+      check(nppiLabelMarkersUF_8u32u_C1R_Ctx(
+          masks[i].data, step, static_cast<Npp32u*>(images[count + i].pData), label_step, size,
+          nppiNormInf, static_cast<Npp8u*>(scratch.get()), context));
+    }
+  });
+  const Peer one_by_one{"NPP LabelMarkersUF", alone / count};
+  return {batched < alone ? Peer{"NPP LabelMarkersUFBatch", batched / count} : one_by_one,
+          one_by_one};
+}
+
 }  // namespace cutwater::bench

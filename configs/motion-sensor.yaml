@@ -3,7 +3,8 @@
 
 events:
   file: /var/lib/cutwater/events.jsonl
-  mqtt: {url: "mqtt://127.0.0.1:1883"}
+  snapshots: {dir: /var/lib/cutwater/snapshots, keep: 30d}
+  mqtt: {url: "mqtt://127.0.0.1:1883"} # add `discovery: homeassistant` for Home Assistant
 
 cameras:
   yard:

@@ -49,6 +49,25 @@ groups:
           summary: "Output {{ $labels.output }} of camera {{ $labels.camera }} keeps failing"
           description: The live page and the log give the cause, such as a full disk.
 
+      - alert: CutwaterEventSinkDown
+        expr: cutwater_event_sink_up == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "Events on {{ $labels.instance }} do not reach their {{ $labels.sink }} sink"
+          description: The live page and the log give the cause, such as a dead broker or a full disk.
+
+      # A mean, so that a mask that is trusted only for moments counts too.
+      - alert: CutwaterMaskUntrusted
+        expr: avg_over_time(cutwater_mask_trusted[5m]) < 0.5 and cutwater_camera_up == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Camera {{ $labels.camera }} keeps learning its scene"
+          description: >-
+            Meanwhile it raises no motion, and redaction covers everything. Look for a shaking camera,
+            flickering light or a picture size that changes.
+
       # One alert for a box, since a missing driver moves all its cameras at once.
       - alert: CutwaterCpuFallback
         expr: sum without (camera) (cutwater_cpu_fallback) > 0

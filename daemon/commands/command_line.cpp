@@ -83,7 +83,17 @@ CLI::App* add_process(CLI::App& app, ProcessArguments& arguments) {
                    "A .mp4, .mkv, .y4m, .png or .jpg file, - or null. {name} stands for the "
                    "input's stem, {frame} for an image's number")
       ->type_name("OUTPUT");
-  add_stages(*process, arguments.stages);
+  auto* stages = add_stages(*process, arguments.stages);
+  auto* config = process->add_option("--config", arguments.config, "A config, for --camera")
+                     ->type_name("FILE")
+                     ->excludes(stages);
+  config->needs(add_setting(*process, "--camera", arguments.camera, "NAME",
+                            "Take this camera's stages and zones from the config")
+                    ->needs(config));
+  process->add_option("--events", arguments.events, "Write motion events as JSON lines, or to -")
+      ->type_name("FILE");
+  process->add_option("--objects", arguments.objects, "Write each frame's objects likewise")
+      ->type_name("FILE");
   add_setting(*process, "--view", arguments.view, "VIEW", "picture (the default) or mask");
   add_encoder_flags(*process, arguments.encoder);
   add_device(*process, arguments.device);

@@ -21,6 +21,9 @@ struct RunArguments {
 struct ProcessArguments {
   std::vector<std::string> inputs;
   std::string output;
+  std::optional<std::string> events, objects;
+  std::optional<std::string> config;
+  std::optional<Setting> camera;
   std::vector<Setting> stages;
   std::optional<Setting> view;
   output::EncoderSettings encoder;

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "core/base/error.hpp"
 #include "daemon/commands/command_line.hpp"
 #include "daemon/commands/commands.hpp"
@@ -36,21 +38,56 @@ output::Encoding read_encoding(const ProcessArguments& arguments, const Stages& 
   return encoding;
 }
 
+/// The stages and zones to use, from a config's camera or from `--stage`.
+CameraSettings read_camera(const ProcessArguments& arguments,
+                           std::optional<std::filesystem::path>& person_model) {
+  if (!arguments.config) {
+    const Stages stages = read_stages(arguments.stages);
+    return {.stages = stages, .zones = makes_mask(stages) ? default_zones() : std::vector<Zone>{}};
+  }
+  const Config config = read_config(Setting::load(*arguments.config));
+  person_model = config.person_model;
+  std::vector<std::string_view> names(config.cameras.size());
+  std::ranges::transform(config.cameras, names.begin(), &CameraSettings::name);
+  return config.cameras[arguments.camera->one_of(names)];
+}
+
+/// The camera's stages, and for `--events` the one that measures its zones.
+Stages stages_for(const CameraSettings& camera, const FileJob& targets) {
+  Stages stages = camera.stages;
+  if (targets.objects &&
+      std::ranges::none_of(stages, &StageProperties::lists_objects, properties_of)) {
+    throw UsageError("--objects needs an `objects` stage, after `graphcut`");
+  }
+  if (!targets.events) return stages;
+  if (camera.zones.empty()) throw UsageError("--events needs a `graphcut` stage");
+  stages.emplace_back(Zones{camera.zones});
+  return stages;
+}
+
 }  // namespace
 
 int process_command(const ProcessArguments& arguments) {
-  if (arguments.inputs.empty() || arguments.output.empty()) {
+  if (arguments.inputs.empty() ||
+      (arguments.output.empty() && !arguments.events && !arguments.objects)) {
     throw UsageError("process needs an INPUT and -o OUTPUT; see --help");
   }
-  Recipe recipe{.stages = read_stages(arguments.stages),
+  const FileJob targets{.output = arguments.output.empty() ? "null" : arguments.output,
+                        .events = arguments.events,
+                        .objects = arguments.objects};
+  std::optional<std::filesystem::path> person_model;
+  const CameraSettings camera = read_camera(arguments, person_model);
+  Recipe recipe{.stages = stages_for(camera, targets),
                 .overwrite = arguments.overwrite,
                 .inputs = InputFiles(arguments.inputs),
                 .continuous = arguments.continuous};
+  recipe.analysis = {camera.name, camera.zones, arguments.overwrite, arguments.continuous,
+                     arguments.inputs.size() > 1 && shares_a_file(targets)};
   recipe.encoding = read_encoding(arguments, recipe.stages);
   const int at_once = arguments.jobs ? arguments.jobs->integer(1, 256) : default_jobs();
   const auto device = arguments.device ? DeviceChoice::read(*arguments.device) : DeviceChoice{};
   const Shard shard = arguments.shard ? Shard::read(*arguments.shard) : Shard{};
-  const auto jobs = plan_jobs(arguments.inputs, arguments.output, if_exists(arguments), shard);
+  const auto jobs = plan_jobs(arguments.inputs, targets, if_exists(arguments), shard);
   if (jobs.empty()) return exit_done;
 
   const StopSignals signals;
@@ -59,7 +96,7 @@ int process_command(const ProcessArguments& arguments) {
   const std::stop_callback on_signal(signals.token(), [&] {
     deadline.emplace(Clock::now() + std::chrono::seconds(10), exit_failed);
   });
-  recipe.services = services_for_files(recipe.stages);
+  recipe.services = services_for_files(recipe.stages, person_model);
   const auto processor = make_processor(LoadBalancer(shard.rank_on_host).place(device));
   return process_batch(jobs, at_once, recipe, *processor, signals.token());
 }

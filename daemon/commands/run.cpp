@@ -40,7 +40,12 @@ Config load_config(const RunArguments& arguments, const Shard& shard) {
   if (!arguments.config) throw UsageError("run needs a SOURCE or --config FILE; see --help");
 
   Config config = read_config(Setting::load(*arguments.config), arguments.overrides);
-  std::erase_if(config.cameras, [&](const auto& camera) { return !shard.owns(camera.name); });
+  std::erase_if(config.cameras, [&](const auto& camera) {
+    return !shard.owns(camera.name) && config.cameras_elsewhere.insert(camera.name).second;
+  });
+  if (arguments.shard && config.events.snapshots) {
+    config.events.snapshots->name_suffix = fmt::format("-{}", shard.index);
+  }
   if (arguments.shard && config.events.mqtt) {
     config.events.mqtt->instance += fmt::format("-{}", shard.index);
   }

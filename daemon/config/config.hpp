@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -49,6 +50,8 @@ struct Config {
   /// The person detector's network. None: the one that comes with the program.
   std::optional<std::filesystem::path> person_model;
   std::vector<CameraSettings> cameras;
+  /// The names of the config's cameras that other shards run.
+  std::set<std::string> cameras_elsewhere;
 };
 
 /// The flags that win over a config.

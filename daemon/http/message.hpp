@@ -36,7 +36,7 @@ struct HttpRequest {
   std::multimap<std::string, std::string> query;
   std::map<std::string, std::string> headers;
   std::string client_address;
-  /// Has the response's `deferred` or `stream` called again. Any thread may call it at any time,
+  /// Asks the server to call `deferred` or `stream` again. Any thread may call it at any time,
   /// even after the client has left, and it never blocks.
   std::function<void()> wake;
 };
@@ -76,11 +76,11 @@ struct HttpResponse {
   /// These replace the server's default headers of the same name.
   std::map<std::string, std::string> headers;
   Stream stream;      ///< If set, its parts follow `body`.
-  Deferred deferred;  ///< If set, all but `pool` is ignored.
+  Deferred deferred;  ///< If set, only the members below count.
   /// Where `deferred` and `stream` are called. It must outlive the server. If it is null they run
   /// on the server's own thread, and must not block.
   ThreadPool* pool = nullptr;
-  /// Until its next response, the connection counts against the limit on video viewers instead of
+  /// From now on, the connection counts against the limit on video viewers instead of
   /// the far lower limit on other clients.
   bool for_viewer = false;
 };
@@ -95,7 +95,8 @@ inline HttpResponse run_on(ThreadPool& pool, HttpResponse::Deferred make) {
   return {.deferred = std::move(make), .pool = &pool};
 }
 
-/// It runs on the server's one thread, and must not block. What it throws is answered with 500.
+/// It runs on the server's one thread, and must not block. A UsageError that it throws is answered
+/// with 400, and any other exception with 500.
 using HttpHandler = std::function<HttpResponse(const HttpRequest&)>;
 
 }  // namespace cutwater::daemon

@@ -1,6 +1,8 @@
 #include "daemon/http/routes.hpp"
 
+#include "core/base/error.hpp"
 #include "daemon/http/routes/access.hpp"
+#include "daemon/http/routes/archive_routes.hpp"
 #include "daemon/http/routes/camera_list.hpp"
 #include "daemon/http/routes/event_streams.hpp"
 #include "daemon/http/routes/page.hpp"
@@ -15,7 +17,8 @@ HttpResponse no_such_route() {
   return {404,
           "no such route; these are served:\n"
           "/\n/metrics\n/healthz\n/readyz\n/api/cameras\n/api/cameras/NAME/snapshot.jpg\n"
-          "/api/cameras/NAME/stream.mjpeg\n/api/events\n/api/reload\n"};
+          "/api/cameras/NAME/stream.mjpeg\n/api/cameras/NAME/clip.mp4\n/api/cameras/NAME/objects\n"
+          "/api/events\n/api/history\n/api/snapshots/FILE\n/api/event_sinks\n/api/reload\n"};
 }
 
 HttpResponse allow_only(const std::string& methods) {
@@ -32,12 +35,12 @@ bool is_read(const HttpRequest& request) {
 
 class Router {
  public:
-  Router(Daemon& daemon, const EventLog& events) : daemon_(daemon), events_(events) {}
+  Router(Daemon& daemon, const EventLog& events)
+      : daemon_(daemon), events_(events), archive_(events, daemon.events()) {}
 
   HttpResponse answer(const HttpRequest& request) {
     if (is_read(request) && request.path == "/healthz") {
-      return run_on(status_threads_,
-                    [this] { return health(daemon_.makes_progress(), "a worker is stuck\n"); });
+      return health(daemon_.makes_progress(), "a worker is stuck\n");
     }
     if (is_read(request) && request.path == "/readyz") {
       return health(daemon_.is_ready(), "starting or stopping\n");
@@ -52,37 +55,44 @@ class Router {
       return request.method == "POST" ? reload() : allow_only("POST");
     }
     if (!is_read(request)) return allow_only("GET, HEAD");
-    HttpResponse response = read(request);
-    if (response.stream) response.stream = while_allowed(request, std::move(response.stream));
-    return response;
+    return while_allowed(request, read(request));
   }
 
   HttpResponse read(const HttpRequest& request) {
     constexpr std::string_view cameras = "/api/cameras/";
+    constexpr std::string_view snapshots = "/api/snapshots/";
     const std::string& path = request.path;
     if (path == "/metrics") {
-      return run_on(status_threads_, [this] {
+      return run_on(metrics_thread_, [this] {
         return HttpResponse{200, daemon_.metrics(), "text/plain; version=0.0.4; charset=utf-8"};
       });
     }
     if (path == "/api/cameras") {
-      return run_on(status_threads_, [this, host = request.host()] {
-        return HttpResponse{200, camera_list(daemon_, host), "application/json"};
-      });
+      return run_on(
+          list_thread_, [this, host = request.host(), only = request.parameter("camera")] {
+            return HttpResponse{200, camera_list(daemon_, host, only), "application/json"};
+          });
     }
-    if (path == "/api/events") return events_.answer(request);
-    if (path.starts_with(cameras)) return preview(path.substr(cameras.size()), request);
+    if (path == "/api/event_sinks") return {200, event_sink_list(daemon_), "application/json"};
+    if (path == "/api/events") return events_.events(request);
+    if (path == "/api/history") return archive_.history(daemon_.config(), request);
+    if (path.starts_with(snapshots)) {
+      return archive_.snapshot(*daemon_.config(), path.substr(snapshots.size()));
+    }
+    if (path.starts_with(cameras)) return read_camera(path.substr(cameras.size()), request);
     return page_at(path).value_or(no_such_route());
   }
 
   /// `rest` is `NAME/FILE`.
-  HttpResponse preview(std::string_view rest, const HttpRequest& request) {
+  HttpResponse read_camera(std::string_view rest, const HttpRequest& request) {
     const std::string_view name = rest.substr(0, rest.find('/'));
     const std::string_view file = rest.substr(name.size());
     auto camera = daemon_.camera(name);
     if (!camera) return {404, "no such camera\n"};
     if (file == "/snapshot.jpg") return previews_.snapshot(std::move(camera), request);
     if (file == "/stream.mjpeg") return previews_.stream(std::move(camera), request);
+    if (file == "/objects") return events_.objects(std::move(camera), request);
+    if (file == "/clip.mp4") return archive_.clip(*daemon_.config(), *camera->settings(), request);
     return no_such_route();
   }
 
@@ -95,23 +105,33 @@ class Router {
     });
   }
 
-  /// Ends a stream once a reload has withdrawn the login that opened it.
-  HttpResponse::Stream while_allowed(const HttpRequest& request,
-                                     HttpResponse::Stream stream) const {
-    return [this, request, stream = std::move(stream)] {
-      auto part = stream();
-      if (!HttpAccess::is_allowed(request, *daemon_.config())) part.reset();
-      return part;
-    };
+  /// Breaks a stream off once a reload has withdrawn the login that opened it.
+  HttpResponse while_allowed(const HttpRequest& request, HttpResponse response) const {
+    if (response.deferred) {
+      response.deferred = [this, &request, deferred = std::move(response.deferred)] {
+        auto ready = deferred();
+        return ready ? std::optional(while_allowed(request, std::move(*ready))) : std::nullopt;
+      };
+    } else if (response.stream) {
+      response.stream = [this, &request, stream = std::move(response.stream)] {
+        auto part = stream();
+        if (!HttpAccess::is_allowed(request, *daemon_.config()))
+          throw Error("its login was withdrawn");
+        return part;
+      };
+    }
+    return response;
   }
 
   Daemon& daemon_;
   HttpAccess access_;
   Previews previews_;
   EventStreams events_;
+  ArchiveRoutes archive_;
   ConcurrencyLimit reloads_{16};
   ThreadPool reload_thread_{"http-reload", 1};
-  ThreadPool status_threads_{"http-status", 2};
+  ThreadPool metrics_thread_{"http-metrics", 1};
+  ThreadPool list_thread_{"http-list", 1};
 };
 
 }  // namespace

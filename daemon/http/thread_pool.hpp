@@ -15,8 +15,8 @@ class ThreadPool {
  public:
   ThreadPool(const char* name, int threads);
 
-  /// Jobs start in order, and must not throw. A connection has at most one job, which bounds the
-  /// queue.
+  /// Jobs start in order, and must not throw. The limits on connections bound the queue: each has
+  /// at most one job, which returns at once if it has been closed.
   void post(std::function<void()> job);
 
  private:

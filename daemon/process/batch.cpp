@@ -21,9 +21,10 @@ class Batch {
 
   void work() {
     FileChannels channels(processor_, recipe_.stages, recipe_.services, recipe_.continuous);
+    Analysis analysis(recipe_.analysis);
     for (std::size_t index = next_++; index < jobs_.size(); index = next_++) {
       try {
-        process_file(jobs_[index], recipe_, processor_, channels, stop_.get_token());
+        process_file(jobs_[index], recipe_, processor_, channels, analysis, stop_.get_token());
       } catch (const Error& error) {
         const bool lost = dynamic_cast<const DeviceLost*>(&error) || processor_.fatal_error();
         if (jobs_.size() == 1 || lost || stop_.stop_requested()) return abort_batch();
@@ -31,6 +32,11 @@ class Batch {
       } catch (const std::exception&) {
         return abort_batch();
       }
+    }
+    try {
+      analysis.finish();
+    } catch (const std::exception&) {
+      abort_batch();
     }
   }
 
@@ -84,7 +90,9 @@ int process_batch(const std::vector<FileJob>& jobs, int at_once, const Recipe& r
   const std::stop_callback on_stop(stop, [&] { batch.request_stop(); });
   {
     std::vector<std::jthread> helpers(
-        std::min<std::size_t>(recipe.continuous ? 1 : at_once, jobs.size()) - 1);
+        std::min<std::size_t>(recipe.continuous || recipe.analysis.is_shared ? 1 : at_once,
+                              jobs.size()) -
+        1);
     for (std::jthread& helper : helpers) helper = std::jthread([&] { batch.work(); });
     batch.work();
   }

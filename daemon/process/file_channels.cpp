@@ -33,10 +33,12 @@ class FileChannels::Input final : public Channel {
   FileChannels& owner_;
 };
 
-StepServices services_for_files(const Stages& stages) {
+StepServices services_for_files(const Stages& stages,
+                                const std::optional<std::filesystem::path>& model) {
   if (!finds_people(stages)) return {};
-  return {.looks = std::make_shared<LookQueue>(load_person_detector(default_person_model()),
-                                               LookQueue::Limits::offline())};
+  return {.looks = std::make_shared<LookQueue>(
+              load_person_detector(model.value_or(default_person_model())),
+              LookQueue::Limits::offline())};
 }
 
 FileChannels::FileChannels(Processor& processor, Stages stages, StepServices services,

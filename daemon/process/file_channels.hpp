@@ -1,13 +1,17 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
+#include <optional>
 
 #include "pipeline/processor.hpp"
 
 namespace cutwater::daemon {
 
 /// The person detector, if the stages need it. Throws a UsageError if it cannot be loaded.
-StepServices services_for_files(const Stages& stages);
+/// Without `model` it is the one that comes with the program.
+StepServices services_for_files(const Stages& stages,
+                                const std::optional<std::filesystem::path>& model);
 
 /// Gives each input of `process` its channel. It must outlive them, and one is open at a time.
 class FileChannels final : private ResultSink {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <set>
 
 #include <unistd.h>
 
@@ -23,43 +24,80 @@ std::string fill_name(const std::string& output, const std::string& input) {
   return replace_all(output, name_field, input == "-" ? "stdin" : fs::path(input).stem().string());
 }
 
-void refuse_clashes(const std::vector<FileJob>& jobs, const InputFiles& inputs) {
+/// The files whose presence shows that the job is done, with `-` for standard output.
+std::vector<std::string> files_of(const FileJob& job) {
+  std::vector<std::string> files;
+  if (job.output != "null") files.push_back(output::finished_file(job.output).value_or("-"));
+  for (const auto& list : {job.events, job.objects}) {
+    if (list) files.push_back(*list);
+  }
+  return files;
+}
+
+void refuse_clashes(const std::vector<FileJob>& jobs, const FileJob& targets,
+                    const InputFiles& inputs) {
   std::map<fs::path, std::string> written_from;
-  for (const FileJob& job : jobs) {
-    if (job.output == "null") continue;
-    const std::string file = output::finished_file(job.output).value_or("-");
-    inputs.protect_from(file);
-    const auto [other, is_new] = written_from.emplace(fs::path(file).lexically_normal(), job.input);
-    if (!is_new) {
-      throw UsageError(
-          fmt::format("{} and {} would both be written to {}; with several inputs, "
-                      "OUTPUT needs {} and the inputs' stems must differ",
-                      other->second, job.input, job.output, name_field));
+  for (FileJob job : jobs) {
+    // Inputs may share these, so they count only once.
+    if (job.events == targets.events && !written_from.empty()) job.events.reset();
+    if (job.objects == targets.objects && !written_from.empty()) job.objects.reset();
+    std::set<fs::path> own;
+    for (const std::string& file : files_of(job)) {
+      inputs.protect_from(file);
+      if (!own.insert(fs::path(file).lexically_normal()).second) {
+        throw UsageError(
+            fmt::format("two of -o, --events and --objects would both write {}", file));
+      }
+      const auto [other, is_new] =
+          written_from.emplace(fs::path(file).lexically_normal(), job.input);
+      if (!is_new) {
+        throw UsageError(fmt::format(
+            "{} and {} would both be written to {}; with several inputs, "
+            "OUTPUT needs {} and the inputs' stems must differ",
+            other->second, job.input, job.output == "null" ? file : job.output, name_field));
+      }
     }
   }
 }
 
 bool is_wanted(const FileJob& job, IfExists if_exists) {
-  const auto file = output::finished_file(job.output);
-  std::error_code unknown;
-  if (if_exists == IfExists::overwrite || !file ||
-      !fs::exists(fs::symlink_status(*file, unknown))) {
-    return true;
-  }
+  if (if_exists == IfExists::overwrite) return true;
+  std::vector<std::string> files = files_of(job);
+  std::erase(files, "-");
+  const auto is_there = [](const std::string& file) {
+    std::error_code unknown;
+    return fs::exists(fs::symlink_status(file, unknown));
+  };
+  const auto existing = std::ranges::find_if(files, is_there);
+  if (existing == files.end()) return true;
   if (if_exists == IfExists::refuse) {
-    throw UsageError(fmt::format("{} exists; add --overwrite or --skip-existing", *file));
+    throw UsageError(fmt::format("{} exists; add --overwrite or --skip-existing", *existing));
   }
-  log::info("skipping {}: {} exists", job.input, *file);
+  if (!std::ranges::all_of(files, is_there)) {
+    throw UsageError(fmt::format("{} exists, but not all the other results of {}; add --overwrite",
+                                 *existing, job.input));
+  }
+  log::info("skipping {}: {} exists", job.input, *existing);
   return false;
 }
 
 }  // namespace
 
-std::vector<FileJob> plan_jobs(std::vector<std::string> inputs, const std::string& output,
+bool shares_a_file(const FileJob& targets) {
+  const auto is_shared = [](const std::optional<std::string>& target) {
+    return target && target->find(name_field) == std::string::npos;
+  };
+  return is_shared(targets.events) || is_shared(targets.objects);
+}
+
+std::vector<FileJob> plan_jobs(std::vector<std::string> inputs, const FileJob& targets,
                                IfExists if_exists, const Shard& shard) {
-  output::check_file_target(output);
-  if (output == "-" && isatty(STDOUT_FILENO) != 0) {
+  output::check_file_target(targets.output);
+  if (targets.output == "-" && isatty(STDOUT_FILENO) != 0) {
     throw UsageError("-o - writes raw video, and standard output is a terminal");
+  }
+  if (shard.count > 1 && shares_a_file(targets)) {
+    throw UsageError(fmt::format("with --shard, --events and --objects need {}", name_field));
   }
   // Instances agree on their shares even if their shells order the same files differently.
   if (shard.count > 1) std::ranges::sort(inputs);
@@ -70,9 +108,11 @@ std::vector<FileJob> plan_jobs(std::vector<std::string> inputs, const std::strin
     if (input.find("://") != std::string::npos) {
       throw UsageError("process reads files; `cutwater run` takes a camera's URL");
     }
-    all.push_back({input, fill_name(output, input)});
+    FileJob& job = all.emplace_back(FileJob{input, fill_name(targets.output, input)});
+    if (targets.events) job.events = fill_name(*targets.events, input);
+    if (targets.objects) job.objects = fill_name(*targets.objects, input);
   }
-  refuse_clashes(all, InputFiles(inputs));
+  refuse_clashes(all, targets, InputFiles(inputs));
 
   std::vector<FileJob> ours;
   for (std::size_t i = shard.index; i < all.size(); i += shard.count) {

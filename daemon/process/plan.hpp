@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -7,16 +8,22 @@
 
 namespace cutwater::daemon {
 
+/// An input, and where its results go.
 struct FileJob {
   std::string input;
-  std::string output;  ///< With `{name}` filled in.
+  std::string output;
+  std::optional<std::string> events, objects;
 };
+
+/// Whether a target without `{name}` collects the events or objects of all inputs.
+bool shares_a_file(const FileJob& targets);
 
 enum class IfExists { refuse, overwrite, skip };
 
-/// This shard's work. Before anything is written it throws a UsageError for an output that exists,
-/// that is an input, or that two inputs share.
-std::vector<FileJob> plan_jobs(std::vector<std::string> inputs, const std::string& output,
+/// This shard's work, with `{name}` in `targets` filled in for each input. Before anything is
+/// written it throws a UsageError for an output that exists, that is an input, or that two inputs
+/// share.
+std::vector<FileJob> plan_jobs(std::vector<std::string> inputs, const FileJob& targets,
                                IfExists if_exists, const Shard& shard);
 
 }  // namespace cutwater::daemon

@@ -18,8 +18,8 @@ namespace {
 /// Writes results on the processor's worker, and keeps the first failure for the reading thread.
 class WritingSink final : public ResultSink {
  public:
-  WritingSink(output::FileWriter& writer, std::string input)
-      : writer_(writer), wanted_(writer.wanted()), input_(std::move(input)) {}
+  WritingSink(output::FileWriter& writer, Analysis& analysis, std::string input)
+      : writer_(writer), analysis_(analysis), wanted_(writer.wanted()), input_(std::move(input)) {}
 
   Wanted wanted() const override { return wanted_; }
 
@@ -28,6 +28,7 @@ class WritingSink final : public ResultSink {
       throw_if_failed();
       warn_if_unconverged(result);
       writer_.write(result);
+      analysis_.on_result(result);
     } catch (...) {
       fail(std::current_exception());
     }
@@ -61,6 +62,7 @@ class WritingSink final : public ResultSink {
   }
 
   output::FileWriter& writer_;
+  Analysis& analysis_;
   Wanted wanted_;
   std::string input_;
   bool warned_ = false;
@@ -112,11 +114,12 @@ void finish_partial(output::FileWriter& writer, const FileJob& job) {
 }  // namespace
 
 void process_file(const FileJob& job, const Recipe& recipe, Processor& processor,
-                  FileChannels& channels, const std::stop_token& stop) {
+                  FileChannels& channels, Analysis& analysis, const std::stop_token& stop) {
   ingest::FileReader reader(job.input, {processor.host_allocator(), processor.cuda_device()},
                             {.stop = stop, .still_wanted = is_one_image(job.output)});
   const auto writer = open_output(job, recipe, reader.info(), processor);
-  WritingSink sink(*writer, job.input);
+  analysis.begin_input(job);
+  WritingSink sink(*writer, analysis, job.input);
   const auto channel = channels.open(sink);
   Progress progress(job.input, reader.info().frames);
 
@@ -132,9 +135,9 @@ void process_file(const FileJob& job, const Recipe& recipe, Processor& processor
   }
   channel->flush();
   sink.throw_if_failed();
-  if (!damage) return writer->finish();
-  finish_partial(*writer, job);
-  throw Error(*damage);
+  damage ? finish_partial(*writer, job) : writer->finish();
+  analysis.end_input(damage.has_value());
+  if (damage) throw Error(*damage);
 }
 
 }  // namespace cutwater::daemon

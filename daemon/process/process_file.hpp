@@ -2,6 +2,7 @@
 
 #include <stop_token>
 
+#include "daemon/process/analysis.hpp"
 #include "daemon/process/file_channels.hpp"
 #include "daemon/process/input_files.hpp"
 #include "daemon/process/plan.hpp"
@@ -18,11 +19,12 @@ struct Recipe {
   InputFiles inputs;        ///< Never overwritten.
   bool continuous = false;  ///< Whether what the stages learn carries over to the next input.
   StepServices services;
+  AnalysisOptions analysis;
 };
 
 /// Writes one frame for each frame read, or throws an Error. What could be decoded of a damaged
 /// input is kept as NAME.partial.EXT. Any other failure, or a request to stop, leaves no output.
 void process_file(const FileJob& job, const Recipe& recipe, Processor& processor,
-                  FileChannels& channels, const std::stop_token& stop);
+                  FileChannels& channels, Analysis& analysis, const std::stop_token& stop);
 
 }  // namespace cutwater::daemon

@@ -2,10 +2,15 @@
 
 #include <algorithm>
 
+#include "output/record/clip.hpp"
+
 namespace cutwater::daemon {
 namespace {
 
 constexpr Metric ring_depth{"cutwater_ring_depth", "Decoded frames that wait for a worker."};
+constexpr Metric mask_trusted{"cutwater_mask_trusted", "0 while the model is learning the scene."};
+constexpr Metric zone_area{"cutwater_zone_area", "Share of a zone that is foreground."};
+constexpr Metric motion_events{"cutwater_motion_events_total", "Motions that have started."};
 constexpr Metric cpu_fallback{"cutwater_cpu_fallback",
                               "1 if a part runs on the CPU though the config does not ask for it."};
 
@@ -37,9 +42,10 @@ Camera::Camera(const CameraSettings& settings,
       settings_(std::make_shared<const CameraSettings>(settings)),
       step_services_(scenes_.for_camera(settings)),
       consumers_(new Consumers{
-          {name_, settings.zones, services.events},
+          {name_, settings.zones, services.events, processor_.cuda_device()},
           {name_, settings.outputs, processor_.cuda_device(), services.rtsp, metrics_}}),
       channel_(processor_.open(stages_with_zones(settings), WhenFull::drop_oldest, *this)) {
+  consumers_->events.set_recorded_zones(output::playable_zones(name_, settings.outputs));
   open_source(settings.source);
 }
 
@@ -59,6 +65,11 @@ std::vector<output::OutputStatus> Camera::output_status() const {
   return consumers_ ? consumers_->outputs.status() : std::vector<output::OutputStatus>{};
 }
 
+output::MotionStatus Camera::motion_status() const {
+  const std::lock_guard lock(mutex_);
+  return consumers_ ? consumers_->events.status() : output::MotionStatus{};
+}
+
 std::optional<std::string> Camera::fatal_error() const {
   const std::lock_guard lock(mutex_);
   return fatal_error_;
@@ -67,6 +78,12 @@ std::optional<std::string> Camera::fatal_error() const {
 void Camera::expose(Exposition& exposition) const {
   monitor_.expose(exposition);
   metrics_.expose(exposition);
+  const auto [is_mask_trusted, zones] = motion_status();
+  if (!zones.empty()) exposition.gauge(mask_trusted, {{"camera", name_}}, is_mask_trusted ? 1 : 0);
+  for (const output::ZoneStatus& zone : zones) {
+    exposition.gauge(zone_area, {{"camera", name_}, {"zone", zone.name}}, zone.area);
+    exposition.counter(motion_events, {{"camera", name_}, {"zone", zone.name}}, zone.motions);
+  }
   const auto stream = status().stream;
   const std::lock_guard lock(mutex_);
   exposition.gauge(ring_depth, {{"camera", name_}}, channel_ ? channel_->waiting() : 0);
@@ -91,6 +108,7 @@ void Camera::complete_change(const CameraSettings& next, output::RtspServer* rts
   replace(settings_, std::make_shared<const CameraSettings>(next));
   metrics_.configure(next);
   consumers_->outputs.start(next.outputs, rtsp);
+  consumers_->events.set_recorded_zones(output::playable_zones(name_, next.outputs));
   if (reconnects) open_source(next.source);
 }
 
@@ -130,11 +148,10 @@ void Camera::request_stop() {
 
 void Camera::finish() { replace(consumers_, {}); }
 
-std::shared_ptr<LoadBalancer::Reservation> Camera::close(const CameraSettings* successor) {
+std::shared_ptr<LoadBalancer::Reservation> Camera::close() {
   tap_.close();
   source_.reset();
   replace(channel_, {});
-  consumers_->events.set_zones(successor != nullptr ? successor->zones : std::vector<Zone>{});
   finish();
   return std::move(reservation_);
 }
@@ -183,6 +200,7 @@ Wanted Camera::wanted() const {
   const std::lock_guard lock(mutex_);
   Wanted wanted = consumers_ ? consumers_->outputs.wanted() : Wanted{};
   tap_.add_wanted(wanted);
+  if (consumers_) consumers_->events.add_wanted(wanted);
   return wanted;
 }
 
@@ -194,6 +212,7 @@ StepServices Camera::services() const {
 void Camera::on_result(const Result& result) {
   metrics_.on_processed(result);
   tap_.on_result(result);
+  objects_.on_result(result);
   const std::lock_guard lock(mutex_);
   failing_since_.reset();
   if (!consumers_) return;

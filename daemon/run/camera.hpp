@@ -9,6 +9,7 @@
 
 #include "daemon/config/config.hpp"
 #include "daemon/run/metrics.hpp"
+#include "daemon/run/object_feed.hpp"
 #include "daemon/run/picture_tap.hpp"
 #include "daemon/run/processors.hpp"
 #include "daemon/run/scene_services.hpp"
@@ -44,11 +45,14 @@ class Camera final : ingest::SourceObserver, ResultSink {
   Duration latency() const { return metrics_.latency(); }
   std::vector<StageTime> stage_times() const { return metrics_.stage_times(); }
   std::vector<output::OutputStatus> output_status() const;
+  bool is_sending(const std::string& output) const { return metrics_.is_sending(output); }
+  output::MotionStatus motion_status() const;
   /// Set once the decoder has found the GPU beyond use.
   std::optional<std::string> fatal_error() const;
   /// Whether its reservation has moved. It then takes no frame, and waits to be replaced.
   bool is_misplaced() const { return misplaced_; }
   PictureTap& tap() { return tap_; }
+  ObjectFeed& objects() { return objects_; }
   void expose(Exposition& exposition) const;
 
   /// A change has three steps, which all cameras take together, since one may want the RTSP path
@@ -61,9 +65,9 @@ class Camera final : ingest::SourceObserver, ResultSink {
   void request_stop();
   /// Waits for the recordings and ends open motions, but does not wait for the source.
   void finish();
-  /// Finishes, and removes its zones from the broker, except those that a `successor` has. It frees
-  /// the large buffers even if others still hold this camera. Returns its reservation.
-  std::shared_ptr<LoadBalancer::Reservation> close(const CameraSettings* successor);
+  /// Finishes, and frees all that is large, whoever still holds this camera. Returns its
+  /// reservation.
+  std::shared_ptr<LoadBalancer::Reservation> close();
 
  private:
   void on_received() override { metrics_.on_received(); }
@@ -107,6 +111,7 @@ class Camera final : ingest::SourceObserver, ResultSink {
   CameraMetrics metrics_;
   SourceMonitor monitor_;
   PictureTap tap_;
+  ObjectFeed objects_;
 
   /// Held while a frame is submitted, so that whoever holds it is between two frames.
   std::mutex intake_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/ranges.h>
+
 #include "core/base/error.hpp"
 #include "core/base/log.hpp"
 #include "core/picture/buffer_pool.hpp"
@@ -21,6 +23,7 @@ constexpr Duration settled_after = std::chrono::seconds(3);
 constexpr Metric build_info{"cutwater_build_info", "The version of cutwater."};
 constexpr Metric log_dropped{"cutwater_log_messages_dropped_total",
                              "Log messages given up because nothing read standard error."};
+constexpr Metric event_sink_up{"cutwater_event_sink_up", "0 while a destination of events fails."};
 constexpr Metric events_dropped{"cutwater_events_dropped_total",
                                 "Events given up because a destination's queue was full."};
 
@@ -30,6 +33,12 @@ std::unique_ptr<output::RtspServer> open_rtsp(const Config& config) {
                                                                          .port = config.rtsp->port,
                                                                          .login = config.login,
                                                                          .tls = config.rtsp_tls});
+}
+
+std::set<std::string> camera_names(const Config& config) {
+  std::set<std::string> names;
+  for (const CameraSettings& camera : config.cameras) names.insert(camera.name);
+  return names;
 }
 
 void require_same(std::string_view key, const ListenAddress& running, const ListenAddress& next) {
@@ -51,7 +60,8 @@ Daemon::Daemon(const Config& config, Reread reread, int rank, std::stop_token st
       config_(std::make_shared<const Config>(config)),
       rtsp_(open_rtsp(config)),
       balancer_(rank),
-      events_({}, [this](const output::Event& event) { event_log_.add(event); }),
+      events_({}, [this](const output::Event& event) { event_log_.add(event); },
+              {config.state_dir, fmt::format("{}", fmt::join(camera_names(config), " "))}),
       scenes_(config.state_dir),
       http_(config.http.listen, config.http.tls, make_routes(*this, event_log_)) {
   // Everything that can fail is done before connecting to any camera or broker.
@@ -64,6 +74,7 @@ Daemon::Daemon(const Config& config, Reread reread, int rank, std::stop_token st
   events_.configure(config.events);
   scenes_.adopt(config);
   fleet_.apply(plan, rtsp_.get(), stop_);
+  events_.keep_only(camera_names(config), config.cameras_elsewhere);
   processors_.measure_memory();
   ready_ = true;
 }
@@ -109,6 +120,7 @@ void Daemon::apply(const Config& next, const Fleet::Plan& plan) {
   // login is added before the cameras change, and removed after.
   if (next.login) adopt_access(next);
   fleet_.apply(plan, rtsp_.get(), stop_);
+  events_.keep_only(camera_names(next), next.cameras_elsewhere);
   if (!next.login) adopt_access(next);
   changed_at_ = Clock::now();
 }
@@ -174,10 +186,11 @@ std::string Daemon::metrics() const {
   exposition.gauge(build_info, {{"version", std::string(version())}}, 1);
   for (const auto& camera : cameras()) camera->expose(exposition);
   processors_.expose(exposition);
-  const auto dropped = events_.dropped();
-  exposition.counter(events_dropped, {{"sink", "file"}}, dropped.file);
-  exposition.counter(events_dropped, {{"sink", "mqtt"}}, dropped.mqtt);
-  exposition.counter(log_dropped, {}, log::dropped_messages());
+  for (const auto& [name, is_configured, error, dropped] : events_.sinks()) {
+    const Exposition::Labels labels{{"sink", std::string(name)}};
+    exposition.counter(events_dropped, labels, dropped);
+    if (is_configured) exposition.gauge(event_sink_up, labels, error.empty() ? 1 : 0);
+  }
   reloads_.expose(exposition);
   expose_process(exposition);
   return exposition.text();
@@ -188,7 +201,7 @@ void Daemon::finish() {
   const std::lock_guard lock(changing_);
   fleet_.finish();
   scenes_.finish();
-  events_.configure({});
+  events_.finish();
 }
 
 }  // namespace cutwater::daemon

@@ -42,6 +42,7 @@ class Daemon {
   std::vector<std::shared_ptr<Camera>> cameras() const { return fleet_.cameras(); }
   /// Null if there is none.
   std::shared_ptr<Camera> camera(std::string_view name) const { return fleet_.find(name); }
+  const output::EventHub& events() const { return events_; }
 
   /// Rereads the config and waits until it runs. If it is refused, nothing changes and the reason
   /// is returned.

@@ -89,7 +89,7 @@ std::shared_ptr<LoadBalancer::Reservation> Fleet::reserve_for(const CameraSettin
 
 void Fleet::stop_unused(const Plan& plan, const std::stop_token& stop) {
   const DecoderPacing pace(plan, stop);
-  std::vector<std::pair<std::shared_ptr<Camera>, const CameraSettings*>> leaving;
+  std::vector<std::shared_ptr<Camera>> leaving;
   for (const auto& camera : cameras()) {
     const auto entry = entry_of(*camera, plan);
     if (entry != plan.end() && entry->running) {
@@ -97,13 +97,13 @@ void Fleet::stop_unused(const Plan& plan, const std::stop_token& stop) {
       continue;
     }
     if (entry == plan.end()) log::info("{}: removed", camera->name());
-    leaving.emplace_back(camera, entry == plan.end() ? nullptr : &entry->settings);
+    leaving.push_back(camera);
     camera->begin_change({});
     const std::lock_guard lock(mutex_);
     std::erase(cameras_, camera);
   }
-  for (const auto& [camera, successor] : leaving) {
-    camera->close(successor);
+  for (const auto& camera : leaving) {
+    camera->close();
     pace.after_closing();
   }
   for (const auto& camera : cameras()) camera->wait_for_stopped();
@@ -155,7 +155,7 @@ void Fleet::move_misplaced(output::RtspServer* rtsp) {
   Camera& camera = **misplaced;
   camera.request_stop();
   const auto settings = camera.settings();
-  auto reservation = camera.close(settings.get());
+  auto reservation = camera.close();
   try {
     // A reload may have named a device while the camera had yet to open.
     if (!balancer_.allows(settings->device, reservation->device()))

@@ -136,6 +136,14 @@ void CameraMetrics::on_stage_time(std::string_view stage, Duration duration) {
 void CameraMetrics::on_output_latency(std::string_view output, Duration latency) {
   const std::lock_guard lock(mutex_);
   output_named(output).latency.Observe(to_seconds(latency));
+  output_named(output).last_sent = Clock::now();
+}
+
+bool CameraMetrics::is_sending(const std::string& output) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = outputs_.find(output);
+  return found != outputs_.end() &&
+         found->second.last_sent > Clock::now() - std::chrono::seconds(2);
 }
 
 void CameraMetrics::on_encode_time(Duration duration) { on_stage_time("encode", duration); }

@@ -58,6 +58,8 @@ class CameraMetrics final : public output::OutputObserver {
   Duration latency() const;
   /// A frame's time in each stage that ran lately, in the order that they run.
   std::vector<StageTime> stage_times() const;
+  /// Whether that output has written or sent a frame in the last two seconds.
+  bool is_sending(const std::string& output) const;
   void expose(Exposition& exposition) const;
 
  private:
@@ -76,6 +78,7 @@ class CameraMetrics final : public output::OutputObserver {
     prometheus::Histogram latency;
     std::int64_t dropped = 0;
     std::int64_t errors = 0;
+    Clock::time_point last_sent = Clock::time_point::min();
   };
 
   /// A mean of the last dozen or so values.

@@ -11,11 +11,12 @@ namespace cutwater::output {
 
 using namespace std::chrono_literals;
 
-class EventFile::Writer {
+class EventFile::Worker {
  public:
-  explicit Writer(EventFileSettings settings) : settings_(std::move(settings)) {}
+  explicit Worker(EventFileSettings settings) : settings_(std::move(settings)) {}
 
   BoundedQueue<std::string>& lines() { return lines_; }
+  std::string error() const { return log_.error(); }
 
   void run() {
     store("");  // A path that cannot be written is reported at once.
@@ -44,7 +45,7 @@ class EventFile::Writer {
     make_folder(settings_.path.parent_path());
     File file = File::open_or_create(settings_.path);
     if (file.size() > 0 && file.size() + std::ssize(line) > settings_.max_size) {
-      const std::string older = settings_.path.string() + ".1";
+      const std::string older = settings_.rotated_path();
       if (std::rename(settings_.path.c_str(), older.c_str()) != 0) throw_errno("write " + older);
       file = File::open_or_create(settings_.path);
     }
@@ -57,13 +58,15 @@ class EventFile::Writer {
 };
 
 EventFile::EventFile(const EventFileSettings& settings)
-    : writer_(std::make_shared<Writer>(settings)), thread_([writer = writer_] { writer->run(); }) {}
+    : worker_(std::make_shared<Worker>(settings)), thread_([worker = worker_] { worker->run(); }) {}
 
 EventFile::~EventFile() {
-  writer_->lines().close();
+  worker_->lines().close();
   thread_.wait_until(Clock::now() + 500ms);
 }
 
-bool EventFile::write(const std::string& line) { return writer_->lines().put(line + '\n'); }
+bool EventFile::write(const std::string& line) { return worker_->lines().put(line + '\n'); }
+
+std::string EventFile::error() const { return worker_->error(); }
 
 }  // namespace cutwater::output

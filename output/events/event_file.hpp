@@ -19,11 +19,13 @@ class EventFile {
 
   /// Returns false if the oldest waiting line had to go.
   bool write(const std::string& line);
+  /// Empty while it works.
+  std::string error() const;
 
  private:
-  class Writer;
+  class Worker;
 
-  std::shared_ptr<Writer> writer_;
+  std::shared_ptr<Worker> worker_;
   IoThread thread_;
 };
 

@@ -4,141 +4,213 @@
 #include <mutex>
 #include <utility>
 
+#include <glib.h>
+
 #include "core/base/log.hpp"
+#include "core/base/owned.hpp"
 #include "output/events/event_file.hpp"
 #include "output/events/mqtt_publisher.hpp"
+#include "output/events/mqtt_spool.hpp"
+#include "output/events/mqtt_topics.hpp"
+#include "output/events/snapshot_writer.hpp"
 
 namespace cutwater::output {
 namespace {
-
-std::string zone_topic(const std::string& camera, const std::string& zone) {
-  return fmt::format("cutwater/{}/zones/{}", camera, zone);
-}
-
-struct ZoneState {
-  int users = 0;  ///< Two, for the moment in which a camera or a zone is replaced.
-  bool moving = false;
-};
 
 bool same_broker(const std::optional<MqttSettings>& a, const std::optional<MqttSettings>& b) {
   return a && b && a->host == b->host && a->port == b->port;
 }
 
+/// A broker ends a client's old connection when the same id connects again, so the old last will
+/// cannot come after the new `online`. Every broker must accept 23 letters and digits.
+std::string client_id(const MqttSettings& settings, const std::string& identity) {
+  const Owned<char, g_free> digest(g_compute_checksum_for_string(
+      G_CHECKSUM_SHA256, (settings.instance + '/' + identity).c_str(), -1));
+  return fmt::format("cutwater{:.15}", digest.get());
+}
+
 }  // namespace
 
-struct EventHub::Parts {
-  void announce(const std::string& topic, const ZoneState& zone) const {
-    if (mqtt) mqtt->retain(topic, zone.moving ? "ON" : "OFF");
+struct EventHub::Impl {
+  Impl(Listener on_event, RestartContext context)
+      : listener(std::move(on_event)), restart(std::move(context)) {}
+
+  /// The old value is destroyed outside the lock, so that no camera waits for a sink to finish.
+  template <class T>
+  void replace(T& member, T value) {
+    const std::lock_guard lock(mutex);
+    std::swap(member, value);
   }
 
-  /// An empty message deletes the retained one.
-  void forget(const std::string& topic) const {
-    if (mqtt) mqtt->retain(topic, "");
+  void configure_mqtt(const std::optional<MqttSettings>& next) {
+    const bool stays = same_broker(next, settings.mqtt);
+    if (outbox && !stays) {
+      const std::lock_guard lock(mutex);
+      for (const auto& [camera, presence] : cameras) outbox->declare(camera, {});
+    }
+    // The old connection's `offline` must come before the new one's `online`.
+    replace(publisher, {});
+    if (spool && stays && next->instance != settings.mqtt->instance) spool->discard();
+    if (!stays || next->instance != settings.mqtt->instance) spool.reset();
+
+    const auto next_outbox = stays ? outbox : (next ? std::make_shared<MqttOutbox>() : nullptr);
+    if (next && !spool && restart.state_dir) {
+      const auto name = fmt::format("mqtt-{}@{}-{}", next->instance, next->host, next->port);
+      spool = std::make_unique<MqttSpool>(*restart.state_dir / name, next_outbox);
+    }
+    const std::lock_guard lock(mutex);
+    settings.mqtt = next;
+    outbox = next_outbox;
+    if (!next) return;
+    for (const auto& [camera, presence] : cameras) declare(camera);
+    publisher = std::make_unique<MqttPublisher>(*next, client_id(*next, restart.identity), outbox);
   }
 
-  void drop_user(const std::string& topic) {
-    if (--zones[topic].users > 0) return;
-    zones.erase(topic);
-    if (mqtt) mqtt->release(topic);
+  void declare(const std::string& camera) {
+    if (outbox) outbox->declare(camera, retained_values(camera, cameras[camera], *settings.mqtt));
   }
 
-  void count_overflow(std::uint64_t& count, std::string_view destination) {
+  template <class Change>
+  void update_presence(const std::string& camera, Change change) {
+    const auto found = cameras.find(camera);
+    if (found == cameras.end()) return;
+    change(found->second);
+    if (!outbox) return;
+    for (const auto& [topic, value] : state_values(camera, found->second)) {
+      outbox->update(topic, value);
+    }
+  }
+
+  void save_picture(Event& event, MotionPicture picture) {
+    SnapshotJob job{std::move(picture), snapshots->next_name(event.time)};
+    if (!job.file_name.empty()) event.motion->snapshot = "/api/snapshots/" + job.file_name;
+    if (outbox) {
+      job.on_encoded = [to = outbox, topic = snapshot_topic(event.camera)](std::string jpeg) {
+        to->update(topic, std::move(jpeg));
+      };
+    }
+    if (!snapshots->write(std::move(job))) count_overflow(dropped_snapshots, "their snapshots");
+  }
+
+  void count_overflow(std::uint64_t& count, std::string_view sink) {
     ++count;
     overflows.write(log::Level::warning,
-                    fmt::format("too many events wait for {}; the oldest is dropped", destination));
+                    fmt::format("too many events wait for {}; the oldest is dropped", sink));
   }
 
-  Listener listener;
-  std::mutex configuring;
-  EventSettings settings;
+  const Listener listener;
+  const RestartContext restart;
+  std::mutex configuring;  ///< Guards `spool`, and with `mutex` the changes to the sinks.
+  std::unique_ptr<MqttSpool> spool;
 
-  mutable std::mutex mutex;
+  std::mutex mutex;
+  EventSettings settings;
   std::unique_ptr<EventFile> file;
-  std::unique_ptr<MqttPublisher> mqtt;
-  std::map<std::string, ZoneState> zones;  ///< By topic.
-  Dropped dropped;
+  std::unique_ptr<SnapshotWriter> snapshots;
+  std::shared_ptr<MqttOutbox> outbox;
+  std::unique_ptr<MqttPublisher> publisher;
+  std::map<std::string, CameraPresence> cameras;
+  std::uint64_t dropped_lines = 0, dropped_messages = 0, dropped_snapshots = 0;
   log::Throttle overflows;
 };
 
-EventHub::EventHub(const EventSettings& settings, Listener listener)
-    : parts_(std::make_unique<Parts>()) {
-  parts_->listener = std::move(listener);
+EventHub::EventHub(const EventSettings& settings, Listener listener, RestartContext restart)
+    : impl_(std::make_unique<Impl>(std::move(listener), std::move(restart))) {
   configure(settings);
 }
 
-EventHub::~EventHub() = default;
+EventHub::~EventHub() { finish(); }
 
 void EventHub::configure(const EventSettings& settings) {
-  const std::lock_guard configuring(parts_->configuring);
-  const EventSettings old = std::exchange(parts_->settings, settings);
-  // Those replaced finish outside the lock, so that no camera waits for them.
-  std::unique_ptr<EventFile> file;
-  std::unique_ptr<MqttPublisher> mqtt;
+  Impl& hub = *impl_;
+  const std::lock_guard configuring(hub.configuring);
+  const EventSettings old = hub.settings;
   if (settings.file != old.file) {
-    if (settings.file) file = std::make_unique<EventFile>(*settings.file);
-    const std::lock_guard lock(parts_->mutex);
-    std::swap(file, parts_->file);
+    hub.replace(hub.file, settings.file ? std::make_unique<EventFile>(*settings.file) : nullptr);
   }
-  if (settings.mqtt != old.mqtt) {
-    if (settings.mqtt) mqtt = std::make_unique<MqttPublisher>(*settings.mqtt);
-    {
-      const std::lock_guard lock(parts_->mutex);
-      if (same_broker(settings.mqtt, old.mqtt)) {
-        mqtt->take_over(*parts_->mqtt);
-      } else {
-        for (const auto& [topic, zone] : parts_->zones) parts_->forget(topic);
-      }
-      std::swap(mqtt, parts_->mqtt);
-      for (const auto& [topic, zone] : parts_->zones) parts_->announce(topic, zone);
-    }
-    // The old connection's `offline` must not come after the new one's `online`.
-    mqtt.reset();
-    if (parts_->mqtt) parts_->mqtt->start();
+  if (settings.snapshots != old.snapshots || settings.needs_pictures() != old.needs_pictures()) {
+    hub.replace(hub.snapshots, settings.needs_pictures()
+                                   ? std::make_unique<SnapshotWriter>(settings.snapshots)
+                                   : nullptr);
   }
+  if (settings.mqtt != old.mqtt) hub.configure_mqtt(settings.mqtt);
+  hub.replace(hub.settings, settings);
 }
 
-void EventHub::publish(const Event& event) {
+void EventHub::finish() {
+  Impl& hub = *impl_;
+  const std::lock_guard configuring(hub.configuring);
+  // Each may still hand work to the next.
+  hub.replace(hub.snapshots, {});
+  hub.replace(hub.publisher, {});
+  hub.spool.reset();
+  hub.replace(hub.file, {});
+}
+
+void EventHub::publish(Event event, std::optional<MotionPicture> picture) {
+  Impl& hub = *impl_;
+  const std::lock_guard lock(hub.mutex);
+  if (picture && hub.snapshots) hub.save_picture(event, std::move(*picture));
   const std::string json = to_json(event);
-  const std::lock_guard lock(parts_->mutex);
-  if (parts_->file && !parts_->file->write(json)) {
-    parts_->count_overflow(parts_->dropped.file, "the file");
+  if (hub.file && !hub.file->write(json)) hub.count_overflow(hub.dropped_lines, "the file");
+  if (hub.outbox && !hub.outbox->add_event(events_topic(event.camera), json)) {
+    hub.count_overflow(hub.dropped_messages, "the MQTT broker");
   }
-  if (parts_->mqtt &&
-      !parts_->mqtt->publish(fmt::format("cutwater/{}/events", event.camera), json)) {
-    parts_->count_overflow(parts_->dropped.mqtt, "the MQTT broker");
-  }
-  if (event.motion) {
-    const auto zone = parts_->zones.find(zone_topic(event.camera, event.motion->zone));
-    if (zone != parts_->zones.end()) {
-      zone->second.moving = event.type == Event::Type::motion_start;
-      parts_->announce(zone->first, zone->second);
+  hub.update_presence(event.camera, [&](CameraPresence& presence) {
+    if (event.type == Event::Type::camera_up) presence.is_available = true;
+    if (event.type == Event::Type::camera_down) presence.is_available = false;
+    if (event.motion && presence.motion_by_zone.contains(event.motion->zone)) {
+      presence.motion_by_zone[event.motion->zone] = event.type == Event::Type::motion_start;
     }
+  });
+  if (hub.listener) hub.listener(event);
+}
+
+bool EventHub::wants_pictures() const {
+  const std::lock_guard lock(impl_->mutex);
+  return impl_->snapshots != nullptr;
+}
+
+bool EventHub::is_writing_snapshot(const std::string& name) const {
+  const std::lock_guard lock(impl_->mutex);
+  return impl_->snapshots && impl_->snapshots->is_pending(name);
+}
+
+void EventHub::set_zones(const std::string& camera, const std::vector<std::string>& zones) {
+  const std::lock_guard lock(impl_->mutex);
+  auto& motion_by_zone = impl_->cameras[camera].motion_by_zone;
+  auto before = std::exchange(motion_by_zone, {});
+  for (const std::string& zone : zones) motion_by_zone[zone] = before[zone];
+  impl_->declare(camera);
+}
+
+void EventHub::set_unavailable(const std::string& camera) {
+  const std::lock_guard lock(impl_->mutex);
+  impl_->update_presence(camera, [](CameraPresence& presence) { presence.is_available = false; });
+}
+
+void EventHub::keep_only(const std::set<std::string>& ours,
+                         const std::set<std::string>& elsewhere) {
+  const std::lock_guard lock(impl_->mutex);
+  std::erase_if(impl_->cameras, [&](const auto& entry) { return !ours.contains(entry.first); });
+  if (!impl_->outbox) return;
+  std::set<std::string> gone;
+  for (const auto& [topic, camera] : impl_->outbox->cameras_by_topic()) {
+    if (!ours.contains(camera)) gone.insert(camera);
   }
-  if (parts_->listener) parts_->listener(event);
+  for (const std::string& camera : gone) {
+    elsewhere.contains(camera) ? impl_->outbox->disown(camera) : impl_->outbox->declare(camera, {});
+  }
 }
 
-void EventHub::add_zone(const std::string& camera, const std::string& zone) {
-  const std::string topic = zone_topic(camera, zone);
-  const std::lock_guard lock(parts_->mutex);
-  ZoneState& state = parts_->zones[topic];
-  if (state.users++ == 0) parts_->announce(topic, state);
-}
-
-void EventHub::release_zone(const std::string& camera, const std::string& zone) {
-  const std::lock_guard lock(parts_->mutex);
-  parts_->drop_user(zone_topic(camera, zone));
-}
-
-void EventHub::remove_zone(const std::string& camera, const std::string& zone) {
-  const std::string topic = zone_topic(camera, zone);
-  const std::lock_guard lock(parts_->mutex);
-  if (parts_->zones[topic].users == 1) parts_->forget(topic);
-  parts_->drop_user(topic);
-}
-
-EventHub::Dropped EventHub::dropped() const {
-  const std::lock_guard lock(parts_->mutex);
-  return parts_->dropped;
+std::vector<EventSinkStatus> EventHub::sinks() const {
+  Impl& hub = *impl_;
+  const std::lock_guard lock(hub.mutex);
+  const auto error_of = [](const auto& sink) { return sink ? sink->error() : ""; };
+  return {{"file", hub.settings.file.has_value(), error_of(hub.file), hub.dropped_lines},
+          {"mqtt", hub.settings.mqtt.has_value(), error_of(hub.publisher), hub.dropped_messages},
+          {"snapshots", hub.settings.snapshots.has_value(), error_of(hub.snapshots),
+           hub.dropped_snapshots}};
 }
 
 }  // namespace cutwater::output

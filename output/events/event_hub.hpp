@@ -1,50 +1,77 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <memory>
+#include <set>
 #include <string>
+#include <vector>
 
+#include "core/picture/picture.hpp"
 #include "output/events/event.hpp"
 #include "output/events/settings.hpp"
 
 namespace cutwater::output {
 
+struct EventSinkStatus {
+  std::string_view name;  ///< `file`, `mqtt` or `snapshots`.
+  bool is_configured = false;
+  std::string error;          ///< Empty while it works.
+  std::uint64_t dropped = 0;  ///< What was given up since the start, because its queue was full.
+};
+
+/// The picture of a motion, in the memory that the JPEG encoder of that device reads.
+struct MotionPicture {
+  Picture picture;
+  std::optional<int> cuda_device;
+};
+
+/// What the hub needs to carry on after a restart.
+struct RestartContext {
+  std::optional<std::filesystem::path> state_dir;
+  /// Tells this daemon from others that share its `instance`, and is the same at each start.
+  std::string identity;
+};
+
 /// Takes every camera's events to the file, the broker and a listener. It must outlive the
-/// cameras. Any thread may call it, and only `configure` and the destructor wait.
+/// cameras. Any thread may call it, and only `configure`, `finish` and the destructor wait.
 class EventHub {
  public:
   /// Called for each event in order, on the thread that raised it. It must not wait.
   using Listener = std::function<void(const Event&)>;
 
-  /// Events given up since the start, because a queue was full.
-  struct Dropped {
-    std::uint64_t file = 0;
-    std::uint64_t mqtt = 0;
-  };
-
   /// A file or a broker that cannot be reached is logged and tried again; nothing is thrown for it.
-  explicit EventHub(const EventSettings& settings, Listener listener = {});
-  /// Delivers what is queued, for at most half a second to each destination.
+  explicit EventHub(const EventSettings& settings, Listener listener = {},
+                    RestartContext restart = {});
   ~EventHub();
 
-  /// Replaces the destinations whose settings differ.
+  /// Replaces the sinks whose settings differ. A broker that is left forgets our cameras.
   void configure(const EventSettings& settings);
+  /// Gives each sink half a second to deliver what is queued, and closes it.
+  void finish();
 
-  void publish(const Event& event);
-  /// Makes a zone known to the broker, as `OFF`.
-  void add_zone(const std::string& camera, const std::string& zone);
-  /// Undoes one `add_zone`. The broker keeps the zone's last state, which is `OFF`.
-  void release_zone(const std::string& camera, const std::string& zone);
-  /// Undoes one `add_zone`. If it was the last, the broker forgets the zone.
-  void remove_zone(const std::string& camera, const std::string& zone);
+  /// With a picture, a `motion_end` gains its `snapshot`.
+  void publish(Event event, std::optional<MotionPicture> picture = {});
+  bool wants_pictures() const;
+  /// Whether the snapshot of that file name is still waiting to be written.
+  bool is_writing_snapshot(const std::string& name) const;
 
-  Dropped dropped() const;
+  /// Makes a camera and its zones known to the broker, which forgets any other zones of it.
+  void set_zones(const std::string& camera, const std::vector<std::string>& zones);
+  /// For a camera that stops without a `camera_down`.
+  void set_unavailable(const std::string& camera);
+  /// Has the broker forget every camera but `ours`, those of earlier runs too. It spares
+  /// `elsewhere`, which other instances now run.
+  void keep_only(const std::set<std::string>& ours, const std::set<std::string>& elsewhere);
+
+  /// Every kind of sink, configured or not.
+  std::vector<EventSinkStatus> sinks() const;
 
  private:
-  struct Parts;
+  struct Impl;
 
-  std::unique_ptr<Parts> parts_;
+  std::unique_ptr<Impl> impl_;
 };
 
 }  // namespace cutwater::output

@@ -1,15 +1,11 @@
 #include "output/events/mqtt_publisher.hpp"
 
+#include <atomic>
 #include <deque>
-#include <map>
-#include <mutex>
-#include <utility>
-#include <vector>
+#include <stop_token>
 
 #include <sys/eventfd.h>
 
-#include "core/base/bounded_queue.hpp"
-#include "core/base/file.hpp"
 #include "output/events/mqtt_session.hpp"
 #include "output/fanout/reporter.hpp"
 
@@ -17,144 +13,94 @@ namespace cutwater::output {
 
 using namespace std::chrono_literals;
 
-class MqttPublisher::Client {
+class MqttPublisher::Worker {
  public:
-  explicit Client(MqttSettings settings) : settings_(std::move(settings)) {
-    if (wake_.get() < 0) throw_errno("start the MQTT client");
-  }
-
-  bool publish(std::string topic, std::string payload) {
-    const bool fitted = waiting_.put({std::move(topic), std::move(payload)});
-    wake();
-    return fitted;
-  }
-
-  void retain(const std::string& topic, const std::string& payload) {
-    const std::lock_guard lock(mutex_);
-    retained_[topic] = {payload};
-    wake();
-  }
-
-  void release(const std::string& topic) {
-    const std::lock_guard lock(mutex_);
-    if (const auto known = retained_.find(topic); known != retained_.end())
-      known->second.released = true;
-  }
-
-  void take_over(Client& old) {
-    for (Message& message : old.waiting_.take_all()) waiting_.put(std::move(message));
-    const std::scoped_lock lock(mutex_, old.mutex_);
-    retained_ = old.retained_;
-  }
-
-  void stop() {
-    waiting_.close();
-    wake();
-  }
+  Worker(MqttSettings settings, std::string client_id, std::shared_ptr<MqttOutbox> outbox)
+      : settings_(std::move(settings)),
+        client_id_(std::move(client_id)),
+        outbox_(std::move(outbox)) {}
 
   void run() {
-    Duration wait{};
+    Duration pause{};
     do {
       try {
-        converse();
+        connect_and_send();
       } catch (const std::exception& error) {
-        wait = log_.failed(error);
+        pause = log_.failed(error);
       }
-    } while (!waiting_.closed(wait));
+      is_connected_ = false;
+    } while (sleep_until(Clock::now() + pause, stop_.get_token()));
+  }
+
+  /// It ends once the outbox is empty.
+  void request_stop() {
+    stop_.request_stop();
+    outbox_->wake();
+  }
+
+  /// From now on the outbox may belong to another connection.
+  void abandon() { is_abandoned_ = true; }
+
+  std::string error() const {
+    if (is_connected_) return "";
+    const std::string cause = log_.error();
+    return cause.empty() ? "not yet connected" : cause;
   }
 
  private:
   static constexpr std::size_t max_in_flight = 20;
 
-  struct Message {
-    std::string topic;
-    std::string payload;
-    int number = 0;
+  struct InFlight {
+    int packet_id;
+    MqttMessage message;
   };
 
-  struct Value {
-    std::string payload;
-    bool sent = false;
-    bool released = false;
-  };
-
-  void converse() {
-    MqttSession session(settings_);
+  void connect_and_send() {
+    MqttSession session(settings_, client_id_);
+    if (is_abandoned_) return;
     log_.recovered();
-    for (Message& message : in_flight_) send(session, message);
-    send_retained(session, true);
-    while (!waiting_.finished()) {
+    is_connected_ = true;
+    outbox_->rewind();
+    std::deque<InFlight> in_flight;
+    while (!is_abandoned_) {
       eventfd_t wakes = 0;
-      eventfd_read(wake_.get(), &wakes);
-      send_waiting(session);
-      send_retained(session, false);
-      if (!waiting_.finished()) session.serve(1s, wake_.get());
-    }
-    send_retained(session, false);
-    session.leave();
-  }
-
-  static void send(MqttSession& session, Message& message) {
-    message.number = session.publish(message.topic, message.payload, false);
-  }
-
-  void send_waiting(MqttSession& session) {
-    std::erase_if(in_flight_,
-                  [&](const Message& message) { return session.is_acknowledged(message.number); });
-    while (in_flight_.size() < max_in_flight) {
-      auto message = waiting_.take({});
-      if (!message) return;
-      send(session, in_flight_.emplace_back(std::move(*message)));
-    }
-  }
-
-  void send_retained(MqttSession& session, bool all) {
-    std::vector<Message> due;
-    {
-      const std::lock_guard lock(mutex_);
-      for (auto& [topic, value] : retained_) {
-        if (!std::exchange(value.sent, true) || all) due.push_back({topic, value.payload});
+      eventfd_read(outbox_->wake_descriptor(), &wakes);
+      const bool is_stopping = stop_.stop_requested();
+      while (!in_flight.empty() && session.is_acknowledged(in_flight.front().packet_id)) {
+        outbox_->acknowledge(in_flight.front().message);
+        in_flight.pop_front();
       }
-      std::erase_if(retained_, [](const auto& entry) { return entry.second.released; });
+      while (in_flight.size() < max_in_flight) {
+        auto message = outbox_->next();
+        if (!message) break;
+        const int id = session.publish(message->topic, message->payload, message->is_retained());
+        in_flight.push_back({id, std::move(*message)});
+      }
+      if (is_stopping && in_flight.empty()) return session.leave();
+      session.serve(1s, outbox_->wake_descriptor());
     }
-    for (const Message& message : due) session.publish(message.topic, message.payload, true);
   }
-
-  void wake() { eventfd_write(wake_.get(), 1); }
 
   const MqttSettings settings_;
-  const Descriptor wake_{eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
-  BoundedQueue<Message> waiting_{queued_messages};
-  std::mutex mutex_;
-  std::map<std::string, Value> retained_;
-
-  // These belong to the thread.
-  std::deque<Message> in_flight_;
+  const std::string client_id_;
+  const std::shared_ptr<MqttOutbox> outbox_;
+  std::stop_source stop_;
+  std::atomic<bool> is_connected_ = false;
+  std::atomic<bool> is_abandoned_ = false;
   FailureLog log_{"MQTT"};
 };
 
-MqttPublisher::MqttPublisher(const MqttSettings& settings)
-    : client_(std::make_shared<Client>(settings)) {}
+MqttPublisher::MqttPublisher(const MqttSettings& settings, std::string client_id,
+                             std::shared_ptr<MqttOutbox> outbox)
+    : worker_(std::make_shared<Worker>(settings, std::move(client_id), std::move(outbox))),
+      thread_([worker = worker_] { worker->run(); }) {}
 
 MqttPublisher::~MqttPublisher() {
-  client_->stop();
-  if (thread_) thread_->wait_until(Clock::now() + 500ms);
+  worker_->request_stop();
+  thread_.wait_until(Clock::now() + 500ms);
+  worker_->abandon();
 }
 
-void MqttPublisher::take_over(MqttPublisher& old) { client_->take_over(*old.client_); }
-
-void MqttPublisher::start() {
-  thread_.emplace([client = client_] { client->run(); });
-}
-
-bool MqttPublisher::publish(std::string topic, std::string payload) {
-  return client_->publish(std::move(topic), std::move(payload));
-}
-
-void MqttPublisher::retain(const std::string& topic, const std::string& payload) {
-  client_->retain(topic, payload);
-}
-
-void MqttPublisher::release(const std::string& topic) { client_->release(topic); }
+std::string MqttPublisher::error() const { return worker_->error(); }
 
 }  // namespace cutwater::output

@@ -6,6 +6,7 @@
 #include <mqtt_protocol.h>
 #include <poll.h>
 
+#include "output/events/mqtt_topics.hpp"
 #include "output/fanout/reporter.hpp"
 
 namespace cutwater::output {
@@ -17,9 +18,9 @@ constexpr int keepalive_seconds = 15;
 constexpr int at_least_once = 1;
 constexpr std::string_view offline = "offline";
 
-mosquitto* new_client(void* session) {
+mosquitto* new_client(const std::string& id, void* session) {
   [[maybe_unused]] static const int started = mosquitto_lib_init();
-  mosquitto* client = mosquitto_new(nullptr, true, session);
+  mosquitto* client = mosquitto_new(id.c_str(), true, session);
   if (client == nullptr) throw Error("cannot start an MQTT client");
   return client;
 }
@@ -28,13 +29,13 @@ MqttSession& self(void* session) { return *static_cast<MqttSession*>(session); }
 
 }  // namespace
 
-MqttSession::MqttSession(const MqttSettings& settings)
+MqttSession::MqttSession(const MqttSettings& settings, const std::string& client_id)
     : broker_(fmt::format("{}:{}", settings.host, settings.port)),
-      status_topic_("cutwater/status/" + settings.instance),
-      client_(new_client(this)) {
+      status_topic_(status_topic(settings)),
+      client_(new_client(client_id, this)) {
   mosquitto* client = client_.get();
   mosquitto_connect_callback_set(
-      client, [](mosquitto*, void* session, int answer) { self(session).answer_ = answer; });
+      client, [](mosquitto*, void* session, int answer) { self(session).connack_ = answer; });
   mosquitto_publish_callback_set(client, [](mosquitto*, void* session, int number) {
     self(session).unacknowledged_.erase(number);
   });
@@ -44,15 +45,15 @@ MqttSession::MqttSession(const MqttSettings& settings)
   check(mosquitto_int_option(client, MOSQ_OPT_TCP_NODELAY, 1));
   check(mosquitto_will_set(client, status_topic_.c_str(), offline.size(), offline.data(),
                            at_least_once, true));
-  secure(settings);
+  set_login_and_tls(settings);
   check(mosquitto_connect(client, settings.host.c_str(), settings.port, keepalive_seconds));
-  for (const auto deadline = Clock::now() + 10s; !answer_; serve(100ms)) {
+  for (const auto deadline = Clock::now() + 10s; !connack_; serve(100ms)) {
     if (Clock::now() > deadline) throw Error(fmt::format("{} does not answer", broker_));
   }
   publish(status_topic_, "online", true);
 }
 
-void MqttSession::secure(const MqttSettings& settings) {
+void MqttSession::set_login_and_tls(const MqttSettings& settings) {
   if (settings.user) {
     check(mosquitto_username_pw_set(client_.get(), settings.user->c_str(),
                                     settings.password ? settings.password->c_str() : nullptr));
@@ -74,11 +75,11 @@ int MqttSession::publish(const std::string& topic, const std::string& payload, b
 }
 
 // mosquitto_loop would do this with select, which fails once a process has 1,024 descriptors.
-void MqttSession::serve(Duration patience, int wake_descriptor) {
+void MqttSession::serve(Duration timeout, int wake_descriptor) {
   mosquitto* client = client_.get();
   const short awaited = mosquitto_want_write(client) ? POLLIN | POLLOUT : POLLIN;
   std::array<pollfd, 2> watched{{{mosquitto_socket(client), awaited}, {wake_descriptor, POLLIN}}};
-  poll(watched.data(), watched.size(), static_cast<int>(patience / 1ms));
+  poll(watched.data(), watched.size(), static_cast<int>(timeout / 1ms));
   if ((watched[0].revents & ~POLLOUT) != 0) check(mosquitto_loop_read(client, 1));
   if (mosquitto_want_write(client)) check(mosquitto_loop_write(client, 1));
   check(mosquitto_loop_misc(client));
@@ -88,12 +89,12 @@ void MqttSession::leave() {
   publish(status_topic_, std::string(offline), true);
   const auto deadline = Clock::now() + 400ms;
   while (!unacknowledged_.empty() && Clock::now() < deadline) serve(20ms);
-  // Without a goodbye the broker publishes the will, which is right if ours did not get through.
+  // Without a DISCONNECT the broker publishes the will, in case our `offline` was lost.
   if (unacknowledged_.empty()) check(mosquitto_disconnect(client_.get()));
 }
 
 void MqttSession::check(int status) const {
-  const int answer = answer_.value_or(CONNACK_ACCEPTED);
+  const int answer = connack_.value_or(CONNACK_ACCEPTED);
   if (answer == CONNACK_REFUSED_BAD_USERNAME_PASSWORD || answer == CONNACK_REFUSED_NOT_AUTHORIZED) {
     throw LoginRefused(fmt::format("{} refused the user name or password", broker_));
   }

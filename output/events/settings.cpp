@@ -24,6 +24,17 @@ EventFileSettings read_file(const Setting& setting) {
   return file;
 }
 
+SnapshotSettings read_snapshots(const Setting& setting) {
+  using namespace std::chrono_literals;
+  if (!setting.is_map()) return {.dir = setting.path()};
+  setting.allow_keys({"dir", "keep", "max_size"});
+  SnapshotSettings snapshots{.dir = setting.require("dir").path()};
+  if (const auto keep = setting.find("keep"))
+    snapshots.keep = read_duration(*keep, 1s, 36500 * 24h);
+  if (const auto max_size = setting.find("max_size")) snapshots.max_size = read_bytes(*max_size);
+  return snapshots;
+}
+
 void read_login(const Setting& setting, const Url& url, MqttSettings& mqtt) {
   const auto user = setting.find("user");
   const auto password = read_secret(setting, "password");
@@ -36,7 +47,8 @@ void read_login(const Setting& setting, const Url& url, MqttSettings& mqtt) {
 }
 
 MqttSettings read_mqtt(const Setting& setting) {
-  setting.allow_keys({"url", "user", "password", "password_file", "ca_file", "instance"});
+  setting.allow_keys(
+      {"url", "user", "password", "password_file", "ca_file", "instance", "discovery"});
   const Setting written = setting.require("url");
   const Url url = Url::read(written.text(), {"mqtt", "mqtts"}, written);
   MqttSettings mqtt{.host = url.host, .tls = url.scheme == "mqtts"};
@@ -49,16 +61,22 @@ MqttSettings read_mqtt(const Setting& setting) {
   }
   const auto instance = setting.find("instance");
   mqtt.instance = instance ? read_name(*instance) : g_get_host_name();
+  if (const auto discovery = setting.find("discovery")) {
+    mqtt.home_assistant = discovery->choice<bool>({{"homeassistant", true}, {"none", false}});
+  }
   return mqtt;
 }
 
 }  // namespace
 
 EventSettings EventSettings::read(const Setting& setting) {
-  setting.allow_keys({"file", "mqtt"});
+  setting.allow_keys({"file", "mqtt", "snapshots"});
   EventSettings events;
   if (const auto file = setting.find("file")) events.file = read_file(*file);
   if (const auto mqtt = setting.find("mqtt")) events.mqtt = read_mqtt(*mqtt);
+  if (const auto snapshots = setting.find("snapshots")) {
+    events.snapshots = read_snapshots(*snapshots);
+  }
   return events;
 }
 

@@ -5,6 +5,8 @@
 #include <optional>
 #include <string>
 
+#include "core/base/time.hpp"
+
 namespace cutwater {
 class Setting;
 }
@@ -13,10 +15,21 @@ namespace cutwater::output {
 
 struct EventFileSettings {
   std::filesystem::path path;
-  /// A file that would outgrow this many bytes becomes `path`.1, replacing the one before.
+  /// A file that would outgrow this many bytes becomes `rotated_path`, replacing the one before.
   std::int64_t max_size = 10'000'000;
 
+  std::string rotated_path() const { return path.string() + ".1"; }
   bool operator==(const EventFileSettings&) const = default;
+};
+
+struct SnapshotSettings {
+  std::filesystem::path dir;
+  std::optional<Duration> keep;
+  std::optional<std::int64_t> max_size;
+  /// Keeps apart the files of shards that share the folder.
+  std::string name_suffix;
+
+  bool operator==(const SnapshotSettings&) const = default;
 };
 
 struct MqttSettings {
@@ -29,6 +42,7 @@ struct MqttSettings {
   std::optional<std::string> password;
   /// The last part of the status topic. The host's name by default; shards must each add to it.
   std::string instance;
+  bool home_assistant = false;  ///< Whether to announce the cameras by its MQTT discovery.
 
   bool operator==(const MqttSettings&) const = default;
 };
@@ -37,8 +51,11 @@ struct MqttSettings {
 struct EventSettings {
   std::optional<EventFileSettings> file;
   std::optional<MqttSettings> mqtt;
+  std::optional<SnapshotSettings> snapshots;
 
   static EventSettings read(const Setting& setting);
+  /// Whether anything takes the picture of a motion.
+  bool needs_pictures() const { return snapshots || (mqtt && mqtt->home_assistant); }
   bool operator==(const EventSettings&) const = default;
 };
 

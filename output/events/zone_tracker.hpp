@@ -27,7 +27,7 @@ class ZoneTracker {
   /// Takes a frame's measurement, at its stream time.
   std::optional<Change> update(Duration time, const Findings::Zone& found);
   /// Takes a frame whose mask cannot be trusted. It starts nothing, and counts as quiet.
-  std::optional<Change> distrust(Duration time);
+  std::optional<Change> update_quiet(Duration time);
   /// Ends any motion now.
   std::optional<Change> end();
 
@@ -36,8 +36,8 @@ class ZoneTracker {
 
   Zone zone_;
   std::optional<Event::Motion> motion_;
-  /// Time with enough foreground, less time without: one missed frame does not start over.
-  Duration evidence_{};
+  /// The time with enough foreground minus the time without, so one missed frame resets nothing.
+  Duration active_time_{};
   Duration last_frame_{};
   bool was_present_ = false;
   Duration last_active_{};

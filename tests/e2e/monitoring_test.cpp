@@ -87,6 +87,7 @@ class Monitoring : public testing::Test {
   TestCamera camera{Clip::make({.size = {160, 120}, .frame_rate = 10})};
   RunningDaemon daemon{fmt::format(R"(
 auth: {{user: viewer, password: look, metrics: {{user: prometheus, password: scrape}}}}
+events: {{file: events.jsonl}}
 cameras:
   lobby: {{source: '{}', stages: [graphcut], outputs: [record: {{dir: clips}}]}})",
                                    camera.url())};

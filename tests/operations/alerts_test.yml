@@ -131,3 +131,37 @@ tests:
               summary: cutwater on x refused its config
               description: The old config still runs. `systemctl status cutwater` gives the reason.
       - {alertname: CutwaterReloadFailed, eval_time: 3m, exp_alerts: []}
+
+  - name: a broker that stays down, but not one that restarts
+    interval: 1m
+    input_series:
+      - {series: 'cutwater_event_sink_up{instance="x", sink="mqtt"}', values: 0x10}
+      - {series: 'cutwater_event_sink_up{instance="y", sink="mqtt"}', values: 1 1 1 1 0 0 0 1}
+    alert_rule_test:
+      - alertname: CutwaterEventSinkDown
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: x, sink: mqtt}
+            exp_annotations:
+              summary: Events on x do not reach their mqtt sink
+              description: The live page and the log give the cause, such as a dead broker or a full disk.
+
+  - name: a mask that is rarely trusted, but not one scene change or a camera that is down
+    interval: 1m
+    input_series:
+      - {series: 'cutwater_mask_trusted{camera="a"}', values: 0 0 0 1 0 0 0 1 0 0 0}
+      - {series: 'cutwater_mask_trusted{camera="b"}', values: 0 1 1 1 1 1 1 1 1 1 0}
+      - {series: 'cutwater_mask_trusted{camera="c"}', values: 0x10}
+      - {series: 'cutwater_camera_up{camera="a"}', values: 1x10}
+      - {series: 'cutwater_camera_up{camera="b"}', values: 1x10}
+      - {series: 'cutwater_camera_up{camera="c"}', values: 0x10}
+    alert_rule_test:
+      - alertname: CutwaterMaskUntrusted
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, camera: a}
+            exp_annotations:
+              summary: Camera a keeps learning its scene
+              description: >-
+                Meanwhile it raises no motion, and redaction covers everything. Look for a shaking
+                camera, flickering light or a picture size that changes.

@@ -21,7 +21,7 @@ class Motion : public testing::Test {
   bool play(int frames, const Findings& findings) {
     bool moving = false;
     for (int i = 0; i < frames; ++i, ++index) {
-      moving = camera.on_result({.timing = {index * frame_interval}, .findings = findings});
+      moving = camera.on_result({.timing = {index * frame_interval}, .findings = findings}) != 0;
     }
     return moving;
   }
@@ -90,6 +90,26 @@ TEST_F(Motion, WarmUpAndASceneChangeRaiseNoMotion) {
   EXPECT_THAT(types(), ElementsAre(Type::scene_change));
 }
 
+TEST_F(Motion, ASceneChangeIsRecordedUntilTheMaskIsTrustedAgain) {
+  EXPECT_FALSE(play(50, {.trusted = false, .zones = {{1}}}));
+  EXPECT_FALSE(camera.status().is_mask_trusted);
+  EXPECT_TRUE(play(1, {.scene_changed = true, .zones = {{1}}}));
+  EXPECT_TRUE(play(100, {.trusted = false, .zones = {{1}}}));
+  EXPECT_FALSE(play(1, 0));
+  EXPECT_TRUE(camera.status().is_mask_trusted);
+}
+
+TEST_F(Motion, MoreThanMaxAreaIsNone) {
+  Zone capped = door;
+  capped.max_area = 0.6;
+  camera.set_zones({capped});
+  EXPECT_FALSE(play(100, 0.61));
+  EXPECT_TRUE(play(20, 0.6));
+  EXPECT_FALSE(play(51, 0.9));
+  EXPECT_EQ(events.at(1).motion->area, 0.6);
+  EXPECT_EQ(camera.status().zones.at(0).motions, 1);
+}
+
 TEST_F(Motion, LosingTheCameraEndsItAndLateFramesStartNone) {
   camera.set_up(true);
   play(20, 1);
@@ -116,6 +136,11 @@ TEST(EventJson, HasTheDocumentedFields) {
   EXPECT_EQ(to_json({time, "a", Type::motion_end, {{"7", "door", 1.0 / 3, {0, 0.25, 0.5, 1}}}}),
             R"({"time":"2001-09-09T01:46:40.050Z","camera":"a","type":"motion_end","id":"7",)"
             R"("zone":"door","area":0.33333,"box":[0.0,0.25,0.5,1.0]})");
+}
+
+TEST(EventJson, NumbersHaveAtMostFiveDecimals) {
+  EXPECT_EQ(json_number(0.40378), "0.40378");
+  for (int i = 0; i <= 100'000; ++i) ASSERT_LE(json_number(i / 1e5).size(), 7U) << i;
 }
 
 Event numbered(int number) { return {.camera = std::to_string(1000 + number)}; }

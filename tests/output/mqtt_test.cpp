@@ -1,9 +1,13 @@
+#include <csignal>
+#include <fstream>
+
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <nlohmann/json.hpp>
 
 #include "output/events/camera_events.hpp"
-#include "output/events/mqtt_publisher.hpp"
+#include "output/events/mqtt_outbox.hpp"
 #include "tests/output/rig.hpp"
 #include "tests/support/port.hpp"
 
@@ -41,6 +45,16 @@ class Mqtt : public testing::Test {
     Command once = subscriber(topic);
     once.insert(once.end(), {"--retained-only", "-C", "1", "-W", "1"});
     return wait_until([&] { return run(once).output == topic + ' ' + payload + '\n'; });
+  }
+
+  /// All the topics that the broker retains, and their payloads.
+  std::map<std::string, std::string> retained() const {
+    Command all = subscriber("#");
+    all.insert(all.end(), {"--retained-only", "-W", "1", "-T", "cutwater/+/snapshot"});
+    std::map<std::string, std::string> values;
+    std::istringstream lines(run(all).output);
+    for (std::string topic; lines >> topic >> std::ws;) std::getline(lines, values[topic]);
+    return values;
   }
 
   bool broker_logs(const std::string& text) const {
@@ -94,14 +108,130 @@ TEST_F(Mqtt, ARestartedBrokerIsToldTheStatesAgain) {
 
 TEST_F(Mqtt, WhileTheBrokerIsDownTheNewestEventsWaitAndTheRestAreCounted) {
   EventHub hub({.mqtt = settings});
-  const int count = MqttPublisher::queued_messages + 7;
+  const int count = MqttOutbox::capacity + 7;
   for (int i = 0; i < count; ++i) hub.publish({.camera = std::to_string(i)});
-  EXPECT_EQ(hub.dropped().mqtt, 7);
+  EXPECT_EQ(hub.sinks().at(1).dropped, 7);
   start_broker();
   ASSERT_TRUE(broker_logs(fmt::format("'cutwater/{}/events'", count - 1)));
   const std::string log = broker->errors();
   EXPECT_NE(log.find("'cutwater/7/events'"), std::string::npos);
   EXPECT_EQ(log.find("'cutwater/6/events'"), std::string::npos);
+}
+
+TEST_F(Mqtt, ACameraIsAvailableOnlyWhileItIsUp) {
+  start_broker();
+  EventHub hub({.mqtt = settings});
+  std::optional<CameraEvents> camera(std::in_place, "lobby", zones, hub);
+  EXPECT_TRUE(retains("cutwater/lobby/available", "offline"));
+  for (const bool up : {true, false, true}) {
+    camera->set_up(up);
+    EXPECT_TRUE(retains("cutwater/lobby/available", up ? "online" : "offline"));
+  }
+  camera.reset();
+  EXPECT_TRUE(retains("cutwater/lobby/available", "offline"));
+}
+
+TEST_F(Mqtt, WaitingEventsSurviveARestartOrACrashAndAreSentOnce) {
+  const auto run_with = [&](const std::string& state, const std::string& camera) {
+    auto hub = std::make_unique<EventHub>(EventSettings{.mqtt = settings}, nullptr,
+                                          RestartContext{folder / state});
+    hub->publish({.camera = camera});
+    return hub;
+  };
+  run_with("state", "first");
+  {
+    // A copy of the folder, taken while the hub runs, is what a crash would leave.
+    const auto hub = run_with("state", "second");
+    const auto spool = files_in(folder / "state").at(0);
+    ASSERT_TRUE(wait_until(
+        [&] { return read_file(spool / "events").find("second") != std::string::npos; }));
+    const auto copy = folder / "crashed" / spool.filename();
+    create_directories(copy);
+    std::ofstream(copy / "events") << read_file(spool / "events") << "cutwater/torn/events {";
+  }
+  start_broker();
+  {
+    const auto hub = run_with("crashed", "third");
+    ASSERT_TRUE(broker_logs("'cutwater/third/events'"));
+  }
+  const auto hub = run_with("crashed", "fourth");
+  ASSERT_TRUE(broker_logs("'cutwater/fourth/events'"));
+  const std::string log = broker->errors();
+  for (const char* topic : {"/first/events", "/second/events"}) {
+    EXPECT_LT(log.find(topic), log.find("/third/events")) << topic;
+    EXPECT_EQ(log.find(topic), log.rfind(topic)) << topic;
+  }
+  EXPECT_THAT(log, testing::Not(HasSubstr("torn")));
+}
+
+TEST_F(Mqtt, AConnectionThatBrokeOnOurSideCannotLeaveOfflineBehind) {
+  start_broker();
+  // The link stays open towards the broker, which therefore notices nothing when it is frozen.
+  MqttSettings linked = settings;
+  linked.port = free_port();
+  std::optional<Subprocess> link(
+      Command{"socat", fmt::format("TCP-LISTEN:{},bind=127.0.0.1,reuseaddr", linked.port),
+              fmt::format("TCP:127.0.0.1:{}", settings.port)});
+  EventHub hub({.mqtt = linked});
+  ASSERT_TRUE(retains("cutwater/status/box", "online"));
+  link->signal(SIGSTOP);
+  hub.configure({.mqtt = settings});
+  ASSERT_TRUE(broker_logs("already connected, closing old connection"));
+  link.reset();
+  EXPECT_EQ(retained()["cutwater/status/box"], "online");
+}
+
+TEST_F(Mqtt, HomeAssistantIsToldOfEachCameraUntilItIsRemoved) {
+  start_broker();
+  settings.home_assistant = true;
+  const RestartContext restart{folder / "state"};
+  {
+    EventHub hub({.mqtt = settings}, {}, restart);
+    CameraEvents lobby("lobby.1", zones, hub);
+    const CameraEvents attic("attic", zones, hub);
+    const CameraEvents moved("moved", zones, hub);
+    lobby.set_up(true);
+    Result result = result_of(flat_picture(small, 100), 0);
+    result.findings = Findings{.trusted = true, .zones = {{1}}};
+    lobby.on_result(result);
+    lobby.set_up(false);
+    ASSERT_TRUE(broker_logs("'cutwater/lobby.1/snapshot'"));
+  }
+  Command picture = subscriber("cutwater/lobby.1/snapshot");
+  std::erase(picture, "-v");
+  picture.insert(picture.end(), {"-C", "1", "-N"});
+  EXPECT_EQ(stream_of(folder.write("last.jpg", output_of(picture)), "width"), "160");
+
+  const auto before = retained();
+  std::multiset<std::string> kinds;
+  for (const auto& [topic, payload] : before) {
+    if (!topic.starts_with("homeassistant/")) continue;
+    // Home Assistant's own pattern for discovery topics.
+    EXPECT_THAT(
+        topic, testing::MatchesRegex("homeassistant/[a-z_]+/[a-zA-Z0-9_-]+/[a-zA-Z0-9_-]+/config"));
+    const auto entity = nlohmann::json::parse(payload);
+    if (entity["device"]["name"] != "lobby.1") continue;
+    const std::string source = entity.value("state_topic", entity.value("image_topic", ""));
+    kinds.insert(entity.value("device_class", "image") + ' ' + source);
+    for (const auto& entry : entity["availability"]) EXPECT_TRUE(before.contains(entry["topic"]));
+    EXPECT_EQ(entity["availability"].size(), source.ends_with("door") ? 2U : 1U);
+  }
+  EXPECT_THAT(kinds, testing::ElementsAre("connectivity cutwater/lobby.1/available",
+                                          "image cutwater/lobby.1/snapshot",
+                                          "motion cutwater/lobby.1/zones/door"));
+
+  // Cameras and zones that left the config while the daemon was stopped.
+  EventHub hub({.mqtt = settings}, {}, restart);
+  const CameraEvents attic("attic", {{.name = "hatch"}}, hub);
+  hub.keep_only({"attic"}, {"moved"});
+  const auto count_of = [&](const std::string& word) {
+    return std::ranges::count_if(
+        retained(), [&](const auto& entry) { return entry.first.find(word) != std::string::npos; });
+  };
+  EXPECT_TRUE(wait_until([&] { return count_of("lobby") == 0; }));
+  EXPECT_TRUE(broker_logs("'cutwater/lobby.1/snapshot', ... (0 bytes)"));
+  EXPECT_EQ(count_of("hatch"), 2);
+  EXPECT_EQ(count_of("door"), 2) << "only the camera that moved to another instance keeps it";
 }
 
 TEST_F(Mqtt, ANewConfigurationLogsInOverTls) {

@@ -52,6 +52,7 @@ function spoilCameraList(markup) {
     return typeof value === 'string' || (value === null && /error/.test(key)) ? markup : value;
   };
   Response.prototype.json = async function () {
+    if (!this.url.includes('/cameras')) return JSON.parse(await this.text());
     const [lobby] = JSON.parse(await this.text(), spoil);
     return [lobby, { ...lobby, name: markup }];
   };
@@ -97,7 +98,7 @@ describe("a camera's view", () => {
     await browser.click('.tile');
     assert((await browser.waitFor(survey, '.frame canvas')).darkest > 20);
     await browser.shows('.stages', /decode[^]*crop[^]*graphcut\s+[\d.]+ (µs|ms|s)/);
-    await browser.shows('.events', /motion start[^]*camera up/);
+    await browser.shows('.events', /motion started[^]*camera up/);
     await browser.shows('.outputs code', /^rtsp:\/\/127\.0\.0\.1:\d+\/lobby$/);
 
     await browser.click('[value=mask]');
@@ -158,7 +159,24 @@ describe("a camera's view", () => {
 
     daemon.writeCheckedConfig(config({ zone }));
     await reload();
-    await browser.shows('.events', /motion start\s+door · (9\d|100)\./);
+    await browser.shows('.events', /motion started\s+door · (9\d|100)\./);
+  });
+
+  it('turns a polygon into an area that the model ignores', async () => {
+    daemon.writeConfig(config());
+    await reload();
+    const outwards = cornersOf({ x0: -4, y0: -4, x1: 4, y1: 4 });
+    for (const [i, { x, y }] of (await startDrawing(DESKTOP, 'light')).entries()) {
+      await browser.clickAt({ x: x + outwards[i][0], y: y + outwards[i][1] });
+    }
+    await browser.click('[value=ignore]');
+    const ignore = await browser.shows('.yaml', /^ignore:/);
+    await browser.shows('.levels .motion .level', /[1-9]/);
+    daemon.writeCheckedConfig(config().replace('level: 128', `level: 128, ${ignore}`));
+    await reload();
+    await browser.shows('.levels .level', /^0\.0%/);
+    daemon.writeConfig(config());
+    await reload();
   });
 
   it('turns a polygon drawn with a mouse into a redaction that every preview obeys', async () => {

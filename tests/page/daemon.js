@@ -11,7 +11,7 @@ const PROGRAM = process.argv[2];
 /** Where `square.mp4` is white, on dark grey. */
 export const SQUARE = { x0: 0.5, y0: 0.25, x1: 0.75, y1: 0.5 };
 
-/** `cutwater run` on free loopback ports, in a folder that holds `square.mp4` and `tiny.mp4`. */
+/** `cutwater run` on free loopback ports, in a folder that holds the videos named below. */
 export class Daemon {
   static async start(config) {
     const daemon = new Daemon(config);
@@ -24,6 +24,9 @@ export class Daemon {
   constructor(config) {
     this.folder = mkdtempSync(join(tmpdir(), 'cutwater-page-'));
     this.film('square.mp4', 'color=0x303030:320x240:5,drawbox=160:60:80:60:white:fill');
+    // Something white is in the right half from 1 s to 3 s.
+    this.film('visit.mp4',
+      "color=0x303030:320x240:5,drawbox=200:60:80:60:white:fill:enable='between(t,1,3)'");
     this.film('tiny.mp4', 'testsrc2=64x36:1');
     const flags = ['--device=cpu', '--http-listen=127.0.0.1:0', '--rtsp-listen=127.0.0.1:0'];
     this.process = spawn(PROGRAM, ['run', '--config', this.writeConfig(config), ...flags]);

@@ -7,10 +7,23 @@
 /**
  * @typedef {object} Output
  * @property {string} name
+ * @property {string} kind
+ * @property {boolean} active
+ * @property {boolean} has_preview
  * @property {?string} url
  * @property {?string} encoder
  * @property {number} viewers
  * @property {?string} error
+ */
+
+/**
+ * @typedef {object} Zone
+ * @property {string} name
+ * @property {Point[]} polygon
+ * @property {number} min_area
+ * @property {number} max_area
+ * @property {number} area
+ * @property {boolean} motion
  */
 
 /**
@@ -28,20 +41,40 @@
  * @property {string[]} views
  * @property {?string} last_error
  * @property {StageTime[]} stage_times
- * @property {{name: string, polygon: Point[]}[]} zones
+ * @property {boolean} redacts
+ * @property {?boolean} mask_trusted
+ * @property {Zone[]} zones
  * @property {Output[]} outputs
  */
 
-/** @typedef {{time: string, type: string, zone?: string, area?: number}} CameraEvent */
+/**
+ * @typedef {object} CameraEvent
+ * @property {string} time
+ * @property {string} type
+ * @property {string} [id]
+ * @property {string} [zone]
+ * @property {number} [area]
+ * @property {string} [snapshot]
+ * @property {string} [clip]
+ */
+
+/** @typedef {{name: string, error: ?string}} EventSink */
 
 /**
  * Relative to the page, which a proxy may serve under any path. A login in the page's own address
  * is left out, since `fetch` refuses such URLs.
- * @param {string} path
+ * @param {string} path As the daemon gives it, with a leading slash.
+ */
+export function urlOfPath(path) {
+  return new URL(`.${path}`, location.origin + location.pathname);
+}
+
+/**
+ * @param {string} route
  * @param {Record<string, string>} query
  */
-function urlOf(path, query = {}) {
-  const url = new URL(`api/${path}`, location.origin + location.pathname);
+function urlOf(route, query = {}) {
+  const url = urlOfPath(`/api/${route}`);
   url.search = new URLSearchParams(query).toString();
   return url;
 }
@@ -57,11 +90,50 @@ async function request(url, options) {
   return response;
 }
 
-/** @returns {Promise<Camera[]>} */
-export async function listCameras() {
-  const patience = new AbortController();
-  setTimeout(() => patience.abort(new Error('it takes too long')), 15000);
-  return (await request(urlOf('cameras'), { signal: patience.signal })).json();
+/** @param {URL} url */
+async function fetchStatus(url) {
+  const timeout = new AbortController();
+  setTimeout(() => timeout.abort(new Error('it takes too long')), 15000);
+  return (await request(url, { signal: timeout.signal })).json();
+}
+
+/**
+ * @param {string} [camera] Only this one.
+ * @returns {Promise<Camera[]>}
+ */
+export function listCameras(camera) {
+  return fetchStatus(urlOf('cameras', camera ? { camera } : {}));
+}
+
+/** @returns {Promise<EventSink[]>} */
+export function listEventSinks() {
+  return fetchStatus(urlOf('event_sinks'));
+}
+
+/**
+ * @param {Record<string, string>} query
+ * @param {AbortSignal} signal
+ * @returns {Promise<CameraEvent[]>}
+ */
+export async function searchHistory(query, signal) {
+  return (await request(urlOf('history', query), { signal })).json();
+}
+
+/**
+ * @param {string} camera
+ * @param {Date} from
+ * @param {Date} to
+ */
+export function clipPath(camera, from, to) {
+  return `/api/cameras/${camera}/clip.mp4?from=${from.toISOString()}&to=${to.toISOString()}`;
+}
+
+/**
+ * @param {URL} url
+ * @param {AbortSignal} signal
+ */
+export async function fetchBlob(url, signal) {
+  return (await request(url, { signal })).blob();
 }
 
 /**
@@ -69,18 +141,18 @@ export async function listCameras() {
  * @param {number} maxSide
  * @param {AbortSignal} signal
  */
-export async function fetchSnapshot(camera, maxSide, signal) {
+export function fetchSnapshot(camera, maxSide, signal) {
   const url = urlOf(`cameras/${camera}/snapshot.jpg`, { max_side: String(maxSide) });
-  return (await request(url, { signal })).blob();
+  return fetchBlob(url, signal);
 }
 
 /**
  * @param {string} camera
- * @param {string} view
+ * @param {Record<string, string>} choice Either `view` or `output`.
  * @param {AbortSignal} signal
  */
-export async function openStream(camera, view, signal) {
-  const url = urlOf(`cameras/${camera}/stream.mjpeg`, { view, max_side: '1920' });
+export async function openStream(camera, choice, signal) {
+  const url = urlOf(`cameras/${camera}/stream.mjpeg`, { ...choice, max_side: '1920' });
   return /** @type {ReadableStream<Uint8Array>} */ ((await request(url, { signal })).body);
 }
 

@@ -1,8 +1,12 @@
+import { listCameras } from './api.js';
+import { showBadges } from './badges.js';
 import { enableCopying, find, instantiate, setRows, setTexts } from './dom.js';
 import { DrawingPanel } from './drawing_panel.js';
-import { followEvents } from './event_list.js';
+import { EventList } from './event_list.js';
 import { formatDuration, formatRate, joined } from './format.js';
 import { LivePicture } from './live_picture.js';
+import { repeat } from './repeat.js';
+import { ZoneDisplay } from './zone_display.js';
 
 /** @typedef {import('./api.js').Camera} Camera */
 
@@ -14,25 +18,36 @@ export class CameraView {
     this.element = instantiate('camera');
     const viewer = find(this.element, '.viewer', HTMLElement);
     this.picture = new LivePicture(viewer, name);
-    this.drawing = new DrawingPanel(viewer);
+    this.drawing = new DrawingPanel(this.element);
+    this.zones = new ZoneDisplay(this.element);
+    this.events = new EventList(this.element, name);
     setTexts(this.element, { h1: name });
   }
 
   /** @param {AbortSignal} signal */
   run(signal) {
     this.picture.run(signal);
-    followEvents(find(this.element, '.events', Element), this.name, signal);
+    this.events.run(signal);
+    // Levels are polled more often than the whole list, whose own polling reports any failure.
+    repeat(async () => {
+      for (const camera of await listCameras(this.name)) this.zones.update(camera);
+    }, { pause: 250, signal, onError: () => {} });
   }
 
-  /** @param {Camera[]} cameras */
-  update(cameras) {
+  /**
+   * @param {Camera[]} cameras
+   * @param {import('./api.js').EventSink[]} sinks
+   */
+  update(cameras, sinks) {
     const camera = cameras.find(({ name }) => name === this.name);
     this.picture.update(camera);
     this.element.dataset.state = camera ? camera.state : 'unknown';
     setTexts(this.element, { '.state': this.element.dataset.state });
     find(this.element, 'aside', HTMLElement).hidden = !camera;
     if (!camera) return;
+    showBadges(this.element, camera, sinks);
     this.drawing.update(camera);
+    this.events.update(camera);
     showFacts(find(this.element, '.facts', Element), camera);
     showStageTimes(find(this.element, '.stages', Element), camera.stage_times);
     setRows(find(this.element, '.outputs', Element), camera.outputs, makeOutputRow, showOutput);
@@ -75,10 +90,11 @@ function makeOutputRow() {
  * @param {HTMLElement} row
  * @param {import('./api.js').Output} output
  */
-function showOutput(row, { name, url, encoder, viewers, error }) {
+function showOutput(row, { name, kind, active, url, encoder, viewers, error }) {
   setTexts(row, {
     '.label': name,
-    '.details': joined(encoder, url && `${viewers} watching`),
+    '.details': joined(encoder, url && `${viewers} watching`,
+      kind === 'record' && !error && (active ? 'recording' : 'idle')),
     'code': url,
     '.error': error,
   });

@@ -45,6 +45,19 @@ export function setRows(list, items, makeRow, fillRow) {
   items.forEach((item, i) => fillRow(/** @type {HTMLElement} */ (list.children[i]), item));
 }
 
+/**
+ * @param {HTMLSelectElement} select
+ * @param {string} none The text of the first option, whose value is empty.
+ * @param {string[]} values
+ */
+export function setOptions(select, none, values) {
+  setRows(select, ['', ...values], () => new Option(), (option, value) => {
+    if (option.getAttribute('value') === value) return;
+    option.setAttribute('value', value);
+    option.textContent = value || none;
+  });
+}
+
 /** @param {Element} copyable Holds a `code`, and the button that is to copy it. */
 export function enableCopying(copyable) {
   const button = find(copyable, 'button', HTMLButtonElement);

@@ -1,24 +1,24 @@
 import { enableCopying, find, setTexts } from './dom.js';
-import { redactionSnippet, zoneSnippet } from './polygon_yaml.js';
+import { ignoreSnippet, redactionSnippet, zoneSnippet } from './polygon_yaml.js';
 import { Sketch } from './sketch.js';
 
 /** The controls around a sketch, and the YAML for it. Nothing is sent to the daemon. */
 export class DrawingPanel {
-  /** @param {HTMLElement} viewer */
-  constructor(viewer) {
-    this.panel = find(viewer, '.drawing', HTMLElement);
-    this.toggle = find(viewer, '.draw', HTMLButtonElement);
-    this.zoneName = find(viewer, '.zone-name', HTMLInputElement);
+  /** @param {HTMLElement} view */
+  constructor(view) {
+    this.panel = find(view, '.drawing', HTMLElement);
+    this.toggle = find(view, '.draw', HTMLButtonElement);
+    this.zoneName = find(view, '.zone-name', HTMLInputElement);
     this.result = find(this.panel, '.copyable', HTMLElement);
     this.hasMask = false;
-    const sketch = new Sketch(find(viewer, '.sketch', SVGSVGElement), () => this.showSnippet());
+    const sketch = new Sketch(find(view, '.sketch', SVGSVGElement), () => this.showSnippet());
     this.sketch = sketch;
 
     this.toggle.addEventListener('click', () => this.setOpen(this.panel.hidden));
     this.panel.addEventListener('input', () => this.showSnippet());
-    find(viewer, '.undo', Element)
+    find(view, '.undo', Element)
       .addEventListener('click', () => sketch.setCorners(sketch.corners.slice(0, -1)));
-    find(viewer, '.clear', Element).addEventListener('click', () => sketch.setCorners([]));
+    find(view, '.clear', Element).addEventListener('click', () => sketch.setCorners([]));
     enableCopying(this.result);
   }
 
@@ -38,12 +38,13 @@ export class DrawingPanel {
   }
 
   showSnippet() {
-    const isZone = find(this.panel, '.kinds :checked', HTMLInputElement).value === 'zone';
+    const kind = find(this.panel, '.kinds :checked', HTMLInputElement).value;
     const { corners } = this.sketch;
-    const { advice, yaml = '' } = isZone
-      ? zoneSnippet(corners, this.zoneName.value.trim(), this.hasMask)
-      : redactionSnippet(corners);
-    this.zoneName.hidden = !isZone;
+    let snippet = redactionSnippet(corners);
+    if (kind === 'zone') snippet = zoneSnippet(corners, this.zoneName.value.trim(), this.hasMask);
+    if (kind === 'ignore') snippet = ignoreSnippet(corners, this.hasMask);
+    const { advice, yaml = '' } = snippet;
+    this.zoneName.hidden = kind !== 'zone';
     this.result.hidden = !yaml;
     setTexts(this.panel, { '.advice': advice, '.yaml': yaml });
   }

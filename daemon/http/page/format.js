@@ -13,6 +13,24 @@ export function formatRate({ state, fps }) {
   return state === 'up' ? `${fps.toFixed(1)} fps` : '';
 }
 
+/** @param {number} milliseconds */
+export function formatLength(milliseconds) {
+  const seconds = Math.max(1, Math.round(milliseconds / 1000));
+  return seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+}
+
+/** @param {number} share From 0 to 1. */
+export function formatShare(share) {
+  return `${(100 * share).toFixed(share > 0 && share < 0.001 ? 2 : 1)}%`;
+}
+
+/** @param {Date} time Shown in the browser's time zone, with its date unless that is today. */
+export function formatTime(time) {
+  const clock = time.toLocaleTimeString([], { hourCycle: 'h23' });
+  if (time.toDateString() === new Date().toDateString()) return clock;
+  return `${time.toLocaleDateString([], { day: 'numeric', month: 'short' })}, ${clock}`;
+}
+
 /** @param {(string | null | undefined | false)[]} parts Empty ones are left out. */
 export function joined(...parts) {
   return parts.filter(Boolean).join(' · ');

@@ -1,8 +1,10 @@
+import { failuresOf, showBadges } from './badges.js';
 import { find, instantiate, setTexts } from './dom.js';
 import { formatDuration, formatRate, joined, whyNoPicture } from './format.js';
 import { Thumbnails } from './thumbnails.js';
 
 /** @typedef {import('./api.js').Camera} Camera */
+/** @typedef {import('./api.js').EventSink} EventSink */
 
 /** A tile for each camera. */
 export class Grid {
@@ -21,8 +23,11 @@ export class Grid {
     this.thumbnails.run(signal);
   }
 
-  /** @param {Camera[]} cameras */
-  update(cameras) {
+  /**
+   * @param {Camera[]} cameras
+   * @param {EventSink[]} sinks
+   */
+  update(cameras, sinks) {
     const names = new Set(cameras.map(({ name }) => name));
     for (const [name, tile] of this.tiles) {
       if (names.has(name)) continue;
@@ -32,7 +37,7 @@ export class Grid {
     }
     cameras.forEach((camera, i) => {
       const tile = this.tiles.get(camera.name) || this.addTile(camera.name);
-      fill(tile, camera);
+      fill(tile, camera, sinks);
       if (this.list.children[i] !== tile) this.list.insertBefore(tile, this.list.children[i]);
     });
     this.applyFilter();
@@ -51,12 +56,18 @@ export class Grid {
     const wanted = this.filter.value.trim().toLowerCase();
     let shown = 0;
     for (const [name, tile] of this.tiles) {
-      tile.hidden = !name.toLowerCase().includes(wanted) && tile.dataset.state !== wanted;
+      tile.hidden = !name.toLowerCase().includes(wanted) && !statesOf(tile).includes(wanted);
       if (!tile.hidden) shown += 1;
     }
     this.list.dataset.crowd = crowdOf(shown);
     find(this.element, '.empty', HTMLElement).hidden = shown > 0;
   }
+}
+
+/** @param {HTMLElement} tile */
+function statesOf(tile) {
+  const badges = [...tile.querySelectorAll('.badges li')];
+  return [tile.dataset.state, ...badges.map((badge) => badge.getAttribute('data-kind'))];
 }
 
 /** @param {number} count */
@@ -68,15 +79,19 @@ function crowdOf(count) {
 /**
  * @param {HTMLElement} tile
  * @param {Camera} camera
+ * @param {EventSink[]} sinks
  */
-function fill(tile, camera) {
+function fill(tile, camera, sinks) {
+  const [failure] = camera.state === 'up' ? failuresOf(camera, sinks) : [];
+  const error = failure ? `${failure.name}: ${failure.error}` : camera.last_error;
   tile.dataset.state = camera.state;
-  tile.title = joined(camera.name, camera.last_error);
+  tile.title = joined(camera.name, error);
+  showBadges(tile, camera, sinks);
   setTexts(tile, {
     '.name': camera.name,
     '.state': camera.state,
     '.figures': joined(formatRate(camera), formatDuration(camera.latency)),
-    '.error': camera.last_error,
+    '.error': error,
     '.veil': whyNoPicture(camera),
   });
 }

@@ -1,10 +1,10 @@
 import { openStream } from './api.js';
-import { find, paint, setTexts } from './dom.js';
+import { find, paint, setOptions, setTexts } from './dom.js';
 import { messageOf, whyNoPicture } from './format.js';
 import { picturesOf } from './mjpeg.js';
 import { repeat } from './repeat.js';
 
-/** A camera's stream, and the choice between picture and mask. */
+/** A camera's stream, and the choice between its picture, its mask and its outputs. */
 export class LivePicture {
   /**
    * @param {HTMLElement} viewer
@@ -16,14 +16,24 @@ export class LivePicture {
     this.frame = find(viewer, '.frame', HTMLElement);
     this.canvas = find(viewer, 'canvas', HTMLCanvasElement);
     this.views = find(viewer, '.views', HTMLFormElement);
+    this.output = find(viewer, '.output-choice', HTMLSelectElement);
     this.cameraProblem = '';
     this.streamProblem = '';
+
+    const fullScreen = find(viewer, '.full-screen', HTMLButtonElement);
+    fullScreen.hidden = !document.fullscreenEnabled;
+    fullScreen.addEventListener('click',
+      () => find(viewer, '.screen', Element).requestFullscreen());
   }
 
   /** @param {AbortSignal} signal */
   run(signal) {
     let stream = this.start();
-    this.views.addEventListener('change', () => {
+    this.viewer.addEventListener('change', ({ target }) => {
+      // Choosing either undoes the other.
+      if (target !== this.output) this.output.value = '';
+      else if (!this.output.value) this.views.reset();
+      else for (const radio of this.views.querySelectorAll('input')) radio.checked = false;
       stream.abort();
       stream = this.start();
     }, { signal });
@@ -34,15 +44,23 @@ export class LivePicture {
   update(camera) {
     this.cameraProblem = camera ? whyNoPicture(camera) : 'There is no such camera';
     this.showProblem();
-    this.views.hidden = !camera || !camera.views.includes('mask');
-    if (this.views.hidden && this.view() === 'mask') {
+    const outputs = camera ? camera.outputs.filter((output) => output.has_preview) : [];
+    const names = outputs.map(({ name }) => name);
+    const { view, output } = this.choice();
+    const hasMask = Boolean(camera && camera.views.includes('mask'));
+    this.views.hidden = !hasMask;
+    this.output.hidden = names.length === 0;
+    setOptions(this.output, 'An output…', names);
+    if (output ? this.output.value !== output : view === 'mask' && !hasMask) {
       this.views.reset();
-      this.views.dispatchEvent(new Event('change'));
+      this.viewer.dispatchEvent(new Event('change'));
     }
   }
 
-  view() {
-    return find(this.views, ':checked', HTMLInputElement).value;
+  /** @returns {Record<string, string>} */
+  choice() {
+    if (this.output.value) return { output: this.output.value };
+    return { view: find(this.views, ':checked', HTMLInputElement).value };
   }
 
   start() {
@@ -56,7 +74,7 @@ export class LivePicture {
 
   /** @param {AbortSignal} signal */
   async play(signal) {
-    for await (const jpeg of picturesOf(await openStream(this.camera, this.view(), signal))) {
+    for await (const jpeg of picturesOf(await openStream(this.camera, this.choice(), signal))) {
       await paint(this.canvas, jpeg);
       signal.throwIfAborted();
       this.frame.style.setProperty('--ratio', String(this.canvas.width / this.canvas.height));

@@ -1,14 +1,16 @@
 // Shows the view that the address names, and feeds it the camera list while the tab is visible.
 
-import { listCameras, reloadConfig } from './api.js';
+import { listCameras, listEventSinks, reloadConfig } from './api.js';
+import { sinkLabel } from './badges.js';
 import { CameraView } from './camera_view.js';
 import { find, setTexts } from './dom.js';
-import { messageOf } from './format.js';
+import { joined, messageOf } from './format.js';
 import { Grid } from './grid.js';
 import { repeat } from './repeat.js';
 
 const main = find(document, 'main', HTMLElement);
 const offline = find(document, '#offline', HTMLElement);
+const sinkNotice = find(document, '#sinks', HTMLElement);
 const reloaded = find(document, '#reloaded', HTMLElement);
 const reloadButton = find(document, '#reload', HTMLButtonElement);
 
@@ -27,10 +29,18 @@ function setOffline(problem) {
 
 async function refresh() {
   const cameras = await listCameras();
+  const sinks = await listEventSinks();
   const up = cameras.filter(({ state }) => state === 'up').length;
-  setTexts(document, { '#summary': `${up} of ${cameras.length} up` });
+  const failing = cameras.filter(({ outputs }) => outputs.some(({ error }) => error)).length;
+  const sinkErrors = sinks.filter(({ error }) => error)
+    .map(({ name, error }) => `${sinkLabel(name)} failing: ${error}`);
+  setTexts(document, {
+    '#summary': joined(`${up} of ${cameras.length} up`, failing > 0 && `${failing} failing`),
+    '#sinks': sinkErrors.join('\n'),
+  });
+  sinkNotice.hidden = sinkErrors.length === 0;
   setOffline('');
-  view.update(cameras);
+  view.update(cameras, sinks);
 }
 
 // A browser allows all its tabs six connections to one server, so a hidden tab gives up its own.

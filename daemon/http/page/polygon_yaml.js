@@ -32,6 +32,22 @@ export function redactionSnippet(corners) {
 
 /**
  * @param {Point[]} corners
+ * @param {boolean} hasMask
+ * @returns {Snippet}
+ */
+export function ignoreSnippet(corners, hasMask) {
+  const flaw = flawOf(corners);
+  if (flaw) return { advice: flaw };
+  if (!hasMask) return { advice: 'Only a graphcut stage can ignore, and this camera has none.' };
+  return {
+    advice: 'Add this to the settings of the camera’s “graphcut” stage, then reload. Nothing '
+      + 'inside will count as motion, and people there will not be redacted.',
+    yaml: `ignore: [${listOf(corners)}]`,
+  };
+}
+
+/**
+ * @param {Point[]} corners
  * @param {string} name
  * @param {boolean} hasMask
  * @returns {Snippet}

@@ -3,7 +3,7 @@ import { find } from './dom.js';
 /** @typedef {import('./api.js').Box} Box */
 /** @typedef {import('./api.js').Point} Point */
 
-/** How near a corner a press takes hold of it, and how near the picture's edge it snaps there. */
+/** How near a corner a press must be to drag it, and how near an edge to snap to it. */
 const REACH_PX = { mouse: 10, touch: 20 };
 
 /**
@@ -30,12 +30,11 @@ export class Sketch {
   }
 
   /** @param {import('./api.js').Camera} camera */
-  update({ box, zones }) {
+  update({ box }) {
     this.box = box;
     if (!box) return;
     const [x0, y0, x1, y1] = box;
     this.svg.setAttribute('viewBox', `${x0} ${y0} ${x1 - x0} ${y1 - y0}`);
-    this.draw('.zones', 'polygon', zones.map(({ polygon }) => polygon));
   }
 
   /** @param {Point[]} corners */
@@ -43,21 +42,12 @@ export class Sketch {
     this.corners = corners;
     find(this.svg, '.outline', Element).setAttribute('points', corners.join(' '));
     // A line of no length stays a round dot, however the view box is stretched.
-    this.draw('.corners', 'polyline', corners.map((corner) => [corner, corner]));
-    this.onChange();
-  }
-
-  /**
-   * @param {string} group
-   * @param {string} tag
-   * @param {Point[][]} shapes
-   */
-  draw(group, tag, shapes) {
-    find(this.svg, group, Element).replaceChildren(...shapes.map((points) => {
-      const shape = document.createElementNS(this.svg.namespaceURI, tag);
-      shape.setAttribute('points', points.join(' '));
-      return shape;
+    find(this.svg, '.corners', Element).replaceChildren(...corners.map((corner) => {
+      const dot = document.createElementNS(this.svg.namespaceURI, 'polyline');
+      dot.setAttribute('points', `${corner} ${corner}`);
+      return dot;
     }));
+    this.onChange();
   }
 
   /** @param {PointerEvent} event */

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/net/endpoint.hpp"
+#include "daemon/http/routes/previews.hpp"
 #include "daemon/run/daemon.hpp"
 #include "stages/stages.hpp"
 
@@ -28,8 +29,15 @@ std::string with_host(std::string url, const std::string& host) {
 
 Json describe_outputs(const Camera& camera, const std::string& rtsp_host) {
   Json list = Json::array();
+  const auto settings = camera.settings();
   for (const output::OutputStatus& status : camera.output_status()) {
+    const auto output =
+        std::ranges::find(settings->outputs, status.name, &output::OutputSettings::name);
+    if (output == settings->outputs.end()) continue;  // A reload is under way.
     list.push_back({{"name", status.name},
+                    {"kind", std::visit([](const auto& kind) { return kind.name; }, output->kind)},
+                    {"active", camera.is_sending(status.name)},
+                    {"has_preview", preview_of(*output).has_value()},
                     {"url", or_null(with_host(status.url, rtsp_host))},
                     {"encoder", or_null(status.encoder)},
                     {"viewers", status.viewers},
@@ -47,12 +55,19 @@ Json describe_stage_times(const Camera& camera) {
   return list;
 }
 
-Json describe_zones(const std::vector<Zone>& zones) {
+Json describe_zones(const std::vector<Zone>& zones, const output::MotionStatus& motion) {
   Json list = Json::array();
   for (const Zone& zone : zones) {
     Json polygon = Json::array();
     for (const auto& [x, y] : zone.polygon) polygon.push_back({x, y});
-    list.push_back({{"name", zone.name}, {"polygon", polygon}});
+    const auto found = std::ranges::find(motion.zones, zone.name, &output::ZoneStatus::name);
+    const auto status = found != motion.zones.end() ? *found : output::ZoneStatus{};
+    list.push_back({{"name", zone.name},
+                    {"polygon", polygon},
+                    {"min_area", zone.min_area},
+                    {"max_area", zone.max_area},
+                    {"area", status.area},
+                    {"motion", status.has_motion}});
   }
   return list;
 }
@@ -66,6 +81,7 @@ Json describe(const Camera& camera, const std::string& rtsp_host) {
   const auto settings = camera.settings();
   const SourceMonitor::Status status = camera.status();
   const auto stream = status.stream.value_or(ingest::StreamInfo{});
+  const output::MotionStatus motion = camera.motion_status();
   const bool up = status.state == SourceMonitor::State::up;
   return {{"name", camera.name()},
           {"state", to_string(status.state)},
@@ -81,19 +97,38 @@ Json describe(const Camera& camera, const std::string& rtsp_host) {
                                                  : Json::array({"picture"})},
           {"last_error", or_null(status.last_error)},
           {"stage_times", up ? describe_stage_times(camera) : Json::array()},
-          {"zones", describe_zones(settings->zones)},
+          {"redacts",
+           std::ranges::any_of(settings->stages, &StageProperties::hides_something, properties_of)},
+          {"mask_trusted", settings->zones.empty() ? Json() : Json(motion.is_mask_trusted)},
+          {"zones", describe_zones(settings->zones, motion)},
           {"outputs", describe_outputs(camera, rtsp_host)}};
+}
+
+/// Errors can quote a file name or a camera's words, which need not be UTF-8.
+std::string text_of(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 }  // namespace
 
-std::string camera_list(const Daemon& daemon, const std::string& host) {
+std::string camera_list(const Daemon& daemon, const std::string& host,
+                        const std::optional<std::string>& only_camera) {
   const auto rtsp = daemon.config()->rtsp;
   const std::string rtsp_host = rtsp && rtsp->is_any() ? host : "";
   Json list = Json::array();
-  for (const auto& camera : daemon.cameras()) list.push_back(describe(*camera, rtsp_host));
-  // Errors can quote a file name or a camera's words, which need not be UTF-8.
-  return list.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+  for (const auto& camera : daemon.cameras()) {
+    if (!only_camera || camera->name() == *only_camera)
+      list.push_back(describe(*camera, rtsp_host));
+  }
+  return text_of(list);
+}
+
+std::string event_sink_list(const Daemon& daemon) {
+  Json list = Json::array();
+  for (const output::EventSinkStatus& sink : daemon.events().sinks()) {
+    if (sink.is_configured) list.push_back({{"name", sink.name}, {"error", or_null(sink.error)}});
+  }
+  return text_of(list);
 }
 
 }  // namespace cutwater::daemon

@@ -5,7 +5,9 @@
 
 #include <fmt/core.h>
 
-#include "core/settings/text.hpp"
+#include "core/base/error.hpp"
+#include "daemon/http/routes/query.hpp"
+#include "daemon/run/camera.hpp"
 
 namespace cutwater::daemon {
 namespace {
@@ -39,8 +41,6 @@ class EventCursor {
       position_ = entry.number;
       if (wants(entry)) text += fmt::format("id: {}\ndata: {}\n\n", entry.number, entry.json);
     }
-    if (text.empty() && Clock::now() - last_sent_ > heartbeat_interval) text = heartbeat;
-    if (!text.empty()) last_sent_ = Clock::now();
     return text;
   }
 
@@ -61,21 +61,52 @@ class EventCursor {
   std::optional<std::string> camera_;
   Notifier::Subscription subscription_;
   std::uint64_t position_;
-  Clock::time_point last_sent_ = Clock::now();
 };
+
+bool lists_objects(const Camera& camera) {
+  return std::ranges::any_of(camera.settings()->stages, &StageProperties::lists_objects,
+                             properties_of);
+}
 
 }  // namespace
 
-HttpResponse EventStreams::answer(const HttpRequest& request) {
-  const auto recent =
-      parse_integer(request.parameter("recent").value_or("0"), 0, EventLog::capacity);
-  if (!recent) return {400, fmt::format("recent must be from 0 to {}\n", EventLog::capacity)};
+HttpResponse EventStreams::events(const HttpRequest& request) {
+  allow_parameters(request, {"camera", "recent"});
+  const int recent = integer_parameter(request, "recent", 0, EventLog::capacity).value_or(0);
+  return stream_of(
+      [cursor = EventCursor(log_, request, recent)]() mutable { return cursor.next(); });
+}
+
+HttpResponse EventStreams::objects(std::shared_ptr<Camera> camera, const HttpRequest& request) {
+  allow_parameters(request, {});
+  if (!lists_objects(*camera)) throw UsageError("this camera has no objects stage");
+  ObjectFeed& feed = camera->objects();
+  return stream_of([&feed, camera = std::move(camera), subscription = feed.subscribe(request.wake),
+                    position = feed.latest()]() mutable -> std::optional<std::string> {
+    std::string text;
+    for (const output::FrameObjects& objects : feed.after(position)) {
+      position = objects.frame;
+      text += fmt::format("data: {}\n\n", to_json(objects));
+    }
+    if (text.empty() && (camera->tap().closed() || !lists_objects(*camera))) return std::nullopt;
+    return text;
+  });
+}
+
+HttpResponse EventStreams::stream_of(std::function<std::optional<std::string>()> messages) {
   auto permit = streams_.try_acquire();
   if (!permit) return unavailable("too many event streams at once");
+  auto next_part = [messages = std::move(messages), permit = std::move(permit),
+                    last_sent = Clock::now()]() mutable -> std::optional<HttpBody> {
+    auto text = messages();
+    if (!text) return std::nullopt;
+    if (text->empty() && Clock::now() - last_sent > heartbeat_interval) text = heartbeat;
+    if (!text->empty()) last_sent = Clock::now();
+    return std::move(*text);
+  };
   return {.body = std::string(heartbeat),
           .content_type = "text/event-stream",
-          .stream = [cursor = EventCursor(log_, request, *recent),
-                     permit = std::move(permit)]() mutable { return cursor.next(); }};
+          .stream = std::move(next_part)};
 }
 
 }  // namespace cutwater::daemon

@@ -1,47 +1,58 @@
 #include "daemon/http/routes/previews.hpp"
 
-#include "core/settings/text.hpp"
+#include <algorithm>
+
+#include "core/base/error.hpp"
+#include "daemon/http/routes/query.hpp"
 
 namespace cutwater::daemon {
 namespace {
 
 constexpr std::chrono::seconds snapshot_timeout{10};
+constexpr int least_side = 16;
+
+View view_asked_for(const HttpRequest& request, const CameraSettings& camera) {
+  const auto view = request.parameter("view");
+  if (const auto name = request.parameter("output")) {
+    if (view) throw UsageError("give view or output, not both");
+    const auto output = std::ranges::find(camera.outputs, *name, &output::OutputSettings::name);
+    if (output == camera.outputs.end()) throw UsageError("this camera has no output of that name");
+    if (const auto preview = preview_of(*output)) return *preview;
+    throw UsageError("that output has no preview");
+  }
+  if (view.value_or("picture") == "picture") return View::picture;
+  if (view != "mask") throw UsageError("view must be picture or mask");
+  if (!makes_mask(camera.stages))
+    throw UsageError("this camera has no graphcut stage, and so no mask");
+  return View::mask;
+}
 
 struct PreviewQuery {
-  static constexpr int least_side = 16;
-
-  explicit PreviewQuery(const HttpRequest& request) {
-    const std::string name = request.parameter("view").value_or("picture");
-    if (name == "picture" || name == "mask") view = name == "mask" ? View::mask : View::picture;
-    if (const auto side = request.parameter("max_side")) {
-      max_side = parse_integer(*side, least_side, max_picture_side);
-    }
-  }
-
-  std::optional<HttpResponse> refusal(const Camera& camera) const {
-    if (!view) return HttpResponse{400, "view must be picture or mask\n"};
-    if (!max_side) {
-      return HttpResponse{
-          400, fmt::format("max_side must be from {} to {}\n", least_side, max_picture_side)};
-    }
-    if (lacks_mask(camera)) {
-      return HttpResponse{400, "this camera has no graphcut stage, and so no mask\n"};
-    }
-    if (const auto state = camera.status().state; state != SourceMonitor::State::up) {
-      return unavailable(fmt::format("the camera's state is {}", to_string(state)));
-    }
-    return std::nullopt;
-  }
+  /// Throws a UsageError for a bad parameter.
+  PreviewQuery(const HttpRequest& request, const Camera& camera)
+      : view(view_asked_for(request, *camera.settings())),
+        max_side(integer_parameter(request, "max_side", least_side, max_picture_side)
+                     .value_or(max_picture_side)) {}
 
   bool lacks_mask(const Camera& camera) const {
     return view == View::mask && !makes_mask(camera.settings()->stages);
   }
 
-  std::optional<View> view;  ///< None if the parameter is wrong, as with the next.
-  std::optional<int> max_side = max_picture_side;
+  View view;
+  int max_side;
 };
 
+std::optional<HttpResponse> refusal_unless_up(const Camera& camera) {
+  const auto state = camera.status().state;
+  if (state == SourceMonitor::State::up) return std::nullopt;
+  return unavailable(fmt::format("the camera's state is {}", to_string(state)));
+}
+
 }  // namespace
+
+std::optional<View> preview_of(const output::OutputSettings& output) {
+  return output.encoding.view;
+}
 
 /// A camera's pictures for one client. For the encoder's thread.
 class Previews::JpegSource {
@@ -52,17 +63,17 @@ class Previews::JpegSource {
 
   bool has_ended() const { return camera_->tap().closed() || query_.lacks_mask(*camera_); }
 
-  /// The camera's next picture. Until that has come it returns none, and then it wakes the request.
+  /// The next picture as a JPEG, or none if it has not come yet. Its arrival wakes the request.
   std::optional<std::string> poll() {
     const Device device = camera_->device();
     if (!order_) {
-      order_ = camera_->tap().order(*query_.view, output::JpegEncoder::memory(device), wake_);
+      order_ = camera_->tap().order(query_.view, output::JpegEncoder::memory(device), wake_);
     }
     const auto picture = camera_->tap().picture_for(*order_);
     if (!picture) return std::nullopt;
     order_.reset();
     if (!encoder_.jpeg) encoder_.jpeg = output::JpegEncoder::open(device);
-    return encoder_.jpeg->encode(*picture, {.max_side = *query_.max_side});
+    return encoder_.jpeg->encode(*picture, {.max_side = query_.max_side});
   }
 
  private:
@@ -74,8 +85,8 @@ class Previews::JpegSource {
 };
 
 HttpResponse Previews::snapshot(std::shared_ptr<Camera> camera, const HttpRequest& request) {
-  const PreviewQuery query(request);
-  if (auto refusal = query.refusal(*camera)) return *refusal;
+  const PreviewQuery query(request, *camera);
+  if (auto refusal = refusal_unless_up(*camera)) return *refusal;
   auto permit = snapshots_.try_acquire();
   if (!permit) return unavailable("too many snapshots at once");
 
@@ -91,8 +102,8 @@ HttpResponse Previews::snapshot(std::shared_ptr<Camera> camera, const HttpReques
 }
 
 HttpResponse Previews::stream(std::shared_ptr<Camera> camera, const HttpRequest& request) {
-  const PreviewQuery query(request);
-  if (auto refusal = query.refusal(*camera)) return *refusal;
+  const PreviewQuery query(request, *camera);
+  if (auto refusal = refusal_unless_up(*camera)) return *refusal;
   auto permit = streams_.try_acquire();
   if (!permit) return unavailable("too many streams at once");
 

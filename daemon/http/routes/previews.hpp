@@ -11,6 +11,9 @@
 
 namespace cutwater::daemon {
 
+/// Which of the camera's pictures shows what an output sends, if any does.
+std::optional<View> preview_of(const output::OutputSettings& output);
+
 /// Answers `snapshot.jpg` and `stream.mjpeg` with pictures that have passed every stage. It must
 /// outlive its responses. For the server's thread alone.
 class Previews {

@@ -3,6 +3,7 @@
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/post.hpp>
 
+#include "core/base/error.hpp"
 #include "core/base/log.hpp"
 #include "daemon/http/thread_pool.hpp"
 
@@ -16,10 +17,12 @@ constexpr std::chrono::seconds write_timeout{30};
 constexpr std::chrono::seconds shutdown_timeout{1};
 constexpr std::chrono::seconds poll_interval{1};
 
-/// What `make` returns, or a 500 with what it throws.
-std::optional<HttpResponse> or_server_error(const HttpResponse::Deferred& make) {
+/// What `make` returns, or a refusal with what it throws.
+std::optional<HttpResponse> or_refusal(const HttpResponse::Deferred& make) {
   try {
     return make();
+  } catch (const UsageError& error) {
+    return HttpResponse{400, std::string(error.what()) + '\n'};
   } catch (const std::exception& error) {
     return HttpResponse{500, std::string(error.what()) + '\n'};
   }
@@ -35,7 +38,8 @@ StreamPart next_part(const HttpResponse::Stream& stream) {
     return {stream()};
   } catch (const std::exception& error) {
     static log::Throttle failures;
-    failures.write(log::Level::error, fmt::format("HTTP: a response broke off: {}", error.what()));
+    failures.write(log::Level::warning,
+                   fmt::format("HTTP: a response broke off: {}", error.what()));
     return {.failed = true};
   }
 }
@@ -65,7 +69,8 @@ void HttpConnection::close() {
 
 void HttpConnection::await_request() {
   parser_.emplace();
-  set_timer(request_timeout, &HttpConnection::on_request_timeout);
+  // A TLS handshake counts towards the first request's time.
+  set_timer(waiting_since_ + request_timeout - Clock::now(), &HttpConnection::on_request_timeout);
   read_request();
 }
 
@@ -93,17 +98,20 @@ void HttpConnection::read_request() {
 
   parsed_.request.client_address = client_address_;
   // Only this thread may hold the connection, since the last holder destroys it.
-  parsed_.request.wake = [io = shared_.io, weak = weak_from_this()] {
-    asio::post(*io, [weak] {
+  parsed_.request.wake = [io = shared_.io, weak = weak_from_this(),
+                          is_posted = std::make_shared<std::atomic<bool>>(false)] {
+    if (is_posted->exchange(true)) return;
+    asio::post(*io, [weak, is_posted] {
+      *is_posted = false;
       if (const auto self = weak.lock()) self->wake();
     });
   };
-  respond(*or_server_error([&] { return shared_.handler(parsed_.request); }));
+  respond(*or_refusal([&] { return shared_.handler(parsed_.request); }));
 }
 
 void HttpConnection::respond(HttpResponse response) {
   response_ = std::move(response);
-  if (std::exchange(is_viewer_, response_.for_viewer) != is_viewer_) shared_.on_reclassified(*this);
+  if (response_.for_viewer && !std::exchange(is_viewer_, true)) shared_.on_reclassified(*this);
   if (is_closed_) return;
   if (response_.deferred) return poll_deferred();
 
@@ -123,14 +131,16 @@ void HttpConnection::call_route(Work work, Next next) {
   // The guard keeps a server that is stopping from ending before the job has.
   response_.pool->post([work, next, self = shared_from_this(),
                         guard = asio::make_work_guard(*shared_.io)]() mutable {
-    asio::post(guard.get_executor(), [next, result = work(), self = std::move(self)]() mutable {
-      if (!self->is_closed_) next(std::move(result));
-    });
+    auto result = self->is_closed_ ? decltype(work()){} : work();
+    asio::post(guard.get_executor(),
+               [next, result = std::move(result), self = std::move(self)]() mutable {
+                 if (!self->is_closed_) next(std::move(result));
+               });
   });
 }
 
 void HttpConnection::poll_deferred() {
-  call_route([this] { return or_server_error(response_.deferred); },
+  call_route([this] { return or_refusal(response_.deferred); },
              [this](std::optional<HttpResponse> response) {
                response ? respond(std::move(*response)) : suspend(&HttpConnection::poll_deferred);
              });
@@ -147,7 +157,7 @@ void HttpConnection::poll_stream() {
                if (!part.body->bytes().empty()) {
                  return send_part({}, std::move(*part.body), &HttpConnection::poll_stream);
                }
-               socket_.client_has_left() ? close() : suspend(&HttpConnection::poll_stream);
+               suspend(&HttpConnection::poll_stream);
              });
 }
 
@@ -180,6 +190,9 @@ void HttpConnection::end_response() {
 }
 
 void HttpConnection::suspend(Member next) {
+  // A client may end its side once it has asked, and still expect an answer that comes soon.
+  const bool may_be_abandoned = is_streaming() || Clock::now() - waiting_since_ > poll_interval;
+  if (may_be_abandoned && socket_.client_has_left()) return close();
   resume_ = next;
   set_timer(is_woken_ ? Duration::zero() : poll_interval, &HttpConnection::wake);
 }

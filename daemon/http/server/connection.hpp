@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <memory>
 #include <string>
 
@@ -21,7 +22,7 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
   struct Shared {
     std::shared_ptr<boost::asio::io_context> io;
     HttpHandler handler;
-    /// Called when a connection begins or ceases to be a viewer's.
+    /// Called when a connection becomes a viewer's.
     std::function<void(const HttpConnection&)> on_reclassified;
   };
 
@@ -69,7 +70,7 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
   boost::asio::steady_timer timer_;
   Clock::time_point waiting_since_ = Clock::now();
   bool is_viewer_ = false;
-  bool is_closed_ = false;
+  std::atomic<bool> is_closed_ = false;  ///< The pools' threads read it too.
 
   std::array<char, 4096> read_buffer_{};
   std::string input_;

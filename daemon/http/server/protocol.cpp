@@ -25,7 +25,8 @@ constexpr std::pair<const char*, const char*> default_headers[] = {
     {"Cache-Control", "no-store"},
     {"Content-Security-Policy",
      "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-     "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+     "media-src 'self' blob:; connect-src 'self'; base-uri 'none'; form-action 'none'; "
+     "frame-ancestors 'none'; "
      "require-trusted-types-for 'script'"},
     {"Cross-Origin-Resource-Policy", "same-origin"},
     {"X-Content-Type-Options", "nosniff"}};
@@ -35,7 +36,7 @@ ParsedRequest refused(int status, const char* why) {
 }
 
 /// None if an escape is malformed, or stands for a zero byte.
-std::optional<std::string> percent_decoded(std::string_view text) {
+std::optional<std::string> strictly_decoded(std::string_view text) {
   const Owned<char, g_free> decoded(g_uri_unescape_string(std::string(text).c_str(), nullptr));
   return decoded ? std::optional<std::string>(decoded.get()) : std::nullopt;
 }
@@ -49,14 +50,14 @@ std::string_view take_until(std::string_view& text, char separator) {
 
 /// A `+` stays as it is: no parameter has spaces, and people type it unescaped in time zones.
 bool read_target(std::string_view target, HttpRequest& request) {
-  const auto path = percent_decoded(take_until(target, '?'));
+  const auto path = strictly_decoded(take_until(target, '?'));
   if (!path) return false;
   request.path = *path;
   while (!target.empty()) {
     std::string_view pair = take_until(target, '&');
     if (pair.empty()) continue;
-    const auto name = percent_decoded(take_until(pair, '='));
-    const auto value = percent_decoded(pair);
+    const auto name = strictly_decoded(take_until(pair, '='));
+    const auto value = strictly_decoded(pair);
     if (!name || !value) return false;
     request.query.emplace(*name, *value);
   }

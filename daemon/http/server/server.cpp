@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <boost/asio/post.hpp>
+#include <fcntl.h>
 
 #include "core/base/error.hpp"
 #include "core/base/log.hpp"
@@ -21,7 +22,7 @@ namespace asio = boost::asio;
 using asio::ip::tcp;
 using boost::system::error_code;
 
-/// What was lacking, such as file descriptors, will not be back at once.
+/// Accepting usually fails for lack of descriptors, so trying again at once would spin.
 constexpr std::chrono::milliseconds pause_after_failed_accept{50};
 
 tcp::acceptor listen_on(asio::io_context& io, const ListenAddress& address) {
@@ -44,6 +45,7 @@ class HttpServer::Impl {
         pause_(*shared_.io),
         endpoint_(local_endpoint(address.host, acceptor_.local_endpoint().port())),
         tls_(tls) {
+    fcntl(acceptor_.native_handle(), F_SETFD, FD_CLOEXEC);
     std::signal(SIGPIPE, SIG_IGN);
     accept();
     thread_ = std::jthread([this] { run(); });
@@ -81,13 +83,15 @@ class HttpServer::Impl {
         shared_.io->run();
       } catch (const std::exception& error) {
         warn(fmt::format("a connection failed: {}", error.what()));
+        accept();
       }
     }
   }
 
   void accept() {
-    if (!acceptor_.is_open()) return;
+    if (!acceptor_.is_open() || is_accepting_) return;
     acceptor_.async_accept(peer_, [this](const error_code& error, tcp::socket socket) {
+      is_accepting_ = false;
       if (!acceptor_.is_open()) return;
       if (error) {
         warn("cannot accept a connection: " + error.message());
@@ -102,6 +106,7 @@ class HttpServer::Impl {
       enforce_limit(*connection);
       connection->start();
     });
+    is_accepting_ = true;
   }
 
   Connections open_connections() {
@@ -140,6 +145,7 @@ class HttpServer::Impl {
   const HttpConnection::Shared shared_;
   tcp::acceptor acceptor_;
   tcp::endpoint peer_;
+  bool is_accepting_ = false;
   asio::steady_timer pause_;
   const std::string endpoint_;
   std::vector<std::weak_ptr<HttpConnection>> connections_;

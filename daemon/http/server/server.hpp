@@ -15,7 +15,7 @@ namespace cutwater::daemon {
 class HttpServer {
  public:
   static constexpr std::size_t max_connections = 256;
-  /// Connections whose latest response was `for_viewer` are counted apart from the others.
+  /// Connections that have had a response `for_viewer` are counted apart from the others.
   static constexpr std::size_t max_viewers = 2048;
 
   /// Listens at once, or throws an Error that says why it cannot.

@@ -2,6 +2,7 @@
 
 #include <boost/asio/ssl/stream.hpp>
 #include <boost/asio/write.hpp>
+#include <fcntl.h>
 #include <netinet/tcp.h>
 #include <poll.h>
 
@@ -40,6 +41,7 @@ struct HttpSocket::Tls {
 
 HttpSocket::HttpSocket(tcp::socket socket, const std::optional<TlsContext>& tls)
     : tcp_(std::move(socket)), tls_(tls ? std::make_unique<Tls>(tcp_, *tls) : nullptr) {
+  fcntl(tcp_.native_handle(), F_SETFD, FD_CLOEXEC);
   for (const auto& [option, value] :
        {std::pair{TCP_NODELAY, 1}, std::pair{TCP_NOTSENT_LOWAT, max_unsent_bytes}}) {
     setsockopt(tcp_.native_handle(), IPPROTO_TCP, option, &value, sizeof(value));

@@ -1,0 +1,162 @@
+#include "output/events/mqtt_spool.hpp"
+
+#include <atomic>
+#include <fstream>
+#include <stop_token>
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include "core/base/atomic_file.hpp"
+#include "output/fanout/reporter.hpp"
+
+namespace cutwater::output {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A crash loses at most this much. A working broker takes most events before they are saved.
+constexpr Duration save_interval = 200ms;
+
+/// Each line, split at its first space. A last line that a crash cut short is left out.
+std::vector<std::pair<std::string, std::string>> read_pairs(const std::filesystem::path& path) {
+  std::vector<std::pair<std::string, std::string>> pairs;
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line) && !file.eof();) {
+    const std::size_t space = line.find(' ');
+    if (space != std::string::npos)
+      pairs.emplace_back(line.substr(0, space), line.substr(space + 1));
+  }
+  return pairs;
+}
+
+/// A broker hangs up on a malformed topic, so one from a damaged file would block all the rest.
+bool is_plain_topic(std::string_view topic) {
+  return !topic.empty() && topic.size() < 1000 &&
+         std::ranges::all_of(
+             topic,
+             [](char c) {
+               return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
+                      std::string_view("/_-.").find(c) != std::string_view::npos;
+             });
+}
+
+void replace_file(const std::filesystem::path& path, std::string_view content) {
+  AtomicFile file(path, /*overwrite=*/true);
+  file.open().append(content);
+  file.publish();
+}
+
+}  // namespace
+
+class MqttSpool::Worker {
+ public:
+  Worker(std::filesystem::path folder, std::shared_ptr<MqttOutbox> outbox)
+      : folder_(std::move(folder)), outbox_(std::move(outbox)) {
+    try {
+      lock_folder();
+      load();
+    } catch (const Error& error) {
+      log_.failed(error);
+    }
+  }
+
+  void run() {
+    Duration pause = save_interval;
+    for (bool goes_on = true; goes_on;) {
+      goes_on = sleep_until(Clock::now() + pause, stop.get_token());
+      try {
+        if (lock_.get() < 0) lock_folder();
+        save(/*is_last=*/!goes_on);
+        log_.recovered();
+        pause = save_interval;
+      } catch (const Error& error) {
+        pause = log_.failed(error);
+        must_rewrite_ = true;
+      }
+    }
+  }
+
+  std::stop_source stop;
+  std::atomic<bool> is_discarded = false;
+
+ private:
+  void lock_folder() {
+    make_private_folder(folder_);
+    Descriptor lock(open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    if (lock.get() < 0) throw_errno("open " + folder_.string());
+    if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+      throw Error(fmt::format("another cutwater uses {}; give each its own events.mqtt.instance",
+                              folder_.string()));
+    }
+    lock_ = std::move(lock);
+  }
+
+  void load() {
+    for (auto& [topic, payload] : read_pairs(folder_ / "events")) {
+      if (is_plain_topic(topic)) outbox_->add_event(std::move(topic), std::move(payload));
+    }
+    std::map<std::string, MqttOutbox::RetainedValues> cameras;
+    for (const auto& [camera, topic] : read_pairs(folder_ / "topics")) {
+      if (is_plain_topic(topic)) cameras[camera][topic] = std::nullopt;
+    }
+    for (const auto& [camera, topics] : cameras) outbox_->declare(camera, topics);
+  }
+
+  void save(bool is_last) {
+    if (is_last && is_discarded) {
+      for (const char* name : {"events", "topics"}) replace_file(folder_ / name, "");
+      return;
+    }
+    auto topics = outbox_->cameras_by_topic();
+    if (must_rewrite_ || topics != saved_topics_) {
+      std::string lines;
+      for (const auto& [topic, camera] : topics) lines += fmt::format("{} {}\n", camera, topic);
+      replace_file(folder_ / "topics", lines);
+      saved_topics_ = std::move(topics);
+    }
+    // New events are appended, so that a long outage does not rewrite a large file for each.
+    const bool has_stale_lines = saved_lines_ > 2 * MqttOutbox::capacity ||
+                                 (saved_lines_ > 0 && (is_last || !outbox_->has_events()));
+    save_events(must_rewrite_ || has_stale_lines);
+    must_rewrite_ = false;
+  }
+
+  void save_events(bool rewrite) {
+    const auto events = outbox_->events_after(rewrite ? 0 : saved_serial_);
+    std::string lines;
+    for (const MqttMessage& event : events) lines += event.topic + ' ' + event.payload + '\n';
+    if (rewrite) {
+      replace_file(folder_ / "events", lines);
+      saved_lines_ = 0;
+    } else if (!lines.empty()) {
+      File file = File::open_or_create(folder_ / "events");
+      file.append(lines);
+      file.sync();
+    }
+    saved_lines_ += events.size();
+    if (!events.empty()) saved_serial_ = events.back().serial;
+  }
+
+  const std::filesystem::path folder_;
+  const std::shared_ptr<MqttOutbox> outbox_;
+  Descriptor lock_{-1};
+  FailureLog log_{"saving MQTT's queue"};
+  bool must_rewrite_ = true;
+  std::map<std::string, std::string> saved_topics_;
+  std::uint64_t saved_serial_ = 0;
+  std::size_t saved_lines_ = 0;
+};
+
+MqttSpool::MqttSpool(const std::filesystem::path& folder, std::shared_ptr<MqttOutbox> outbox)
+    : worker_(std::make_shared<Worker>(folder, std::move(outbox))),
+      thread_([worker = worker_] { worker->run(); }) {}
+
+MqttSpool::~MqttSpool() {
+  worker_->stop.request_stop();
+  thread_.wait_until(Clock::now() + 500ms);
+}
+
+void MqttSpool::discard() { worker_->is_discarded = true; }
+
+}  // namespace cutwater::output

@@ -1,0 +1,182 @@
+#include "output/record/clip.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <utility>
+
+#include "core/base/log.hpp"
+#include "media/ffmpeg/memory_io.hpp"
+#include "output/record/archive_files.hpp"
+#include "output/record/segment_reader.hpp"
+
+namespace cutwater::output {
+namespace {
+
+constexpr std::string_view action = "join recordings";
+
+struct SegmentFile {
+  std::filesystem::path path;
+  WallClock::time_point start;
+};
+
+/// The segments that may have frames between the two times.
+std::deque<SegmentFile> segments_between(const Recording& recording, WallClock::time_point from,
+                                         WallClock::time_point to) {
+  const NamePattern pattern{recording.prefix, ".mp4"};
+  auto files = list_files(recording.dir, pattern);
+  std::deque<SegmentFile> segments;
+  for (const StoredFile& file : files[pattern]) {
+    const WallClock::time_point start = pattern.start_of(file.name);
+    if (start > to) break;
+    if (start <= from) segments.clear();
+    segments.push_back({recording.dir / file.name, start});
+  }
+  return segments;
+}
+
+}  // namespace
+
+std::vector<Recording> recordings_of(const std::string& camera,
+                                     const std::vector<OutputSettings>& outputs) {
+  std::vector<Recording> recordings;
+  for (const bool of_mask : {false, true}) {
+    for (const OutputSettings& output : outputs) {
+      const auto* record = std::get_if<Record>(&output.kind);
+      if (record == nullptr || (output.encoding.view == View::mask) != of_mask) continue;
+      recordings.push_back(
+          {output.name, record->dir, segment_prefix(camera, output.name), ~ZoneBits{0}});
+    }
+  }
+  return recordings;
+}
+
+ZoneBits playable_zones(const std::string& camera, const std::vector<OutputSettings>& outputs) {
+  ZoneBits zones = 0;
+  for (const Recording& recording : recordings_of(camera, outputs)) {
+    if (!recording.is_unredacted) zones |= recording.zones;
+  }
+  return zones;
+}
+
+class ClipJoiner::Impl {
+ public:
+  Impl(std::deque<SegmentFile> segments, WallClock::time_point from, WallClock::time_point to)
+      : segments_(std::move(segments)), from_(from), to_(to) {}
+
+  /// Returns false if there is no segment left that has frames in the range.
+  bool open_next_segment() {
+    for (reader_.reset(); !reader_ && !segments_.empty(); segments_.pop_front()) {
+      try {
+        reader_.emplace(segments_.front().path, segments_.front().start);
+        reader_->end() > from_ ? reader_->seek(from_) : reader_.reset();
+      } catch (const Error& error) {
+        // It was damaged, or has just been pruned.
+        static log::Throttle skipped;
+        skipped.write(log::Level::warning, fmt::format("a clip skips a segment: {}", error.what()));
+        reader_.reset();
+      }
+    }
+    shift_.reset();
+    return reader_.has_value();
+  }
+
+  /// The clip has the streams of its first segment.
+  void write_header() {
+    AVFormatContext* output = nullptr;
+    ffmpeg::check(avformat_alloc_output_context2(&output, nullptr, "mp4", nullptr), action);
+    output_.reset(output);
+    output->pb = bytes_.context();
+    output->strict_std_compliance = FF_COMPLIANCE_EXPERIMENTAL;
+    for (const AVMediaType type : {AVMEDIA_TYPE_VIDEO, AVMEDIA_TYPE_AUDIO}) {
+      const AVStream* from = reader_->stream(type);
+      if (from == nullptr) continue;
+      AVStream* to = ffmpeg::allocated(avformat_new_stream(output, nullptr));
+      ffmpeg::check(avcodec_parameters_copy(to->codecpar, from->codecpar), action);
+      to->time_base = from->time_base;
+      to->sample_aspect_ratio = from->sample_aspect_ratio;
+      last_dts_.push_back(-1);
+    }
+    // A fragment is all that the muxer holds in memory.
+    ffmpeg::Dictionary options(
+        {{"movflags", "empty_moov+default_base_moof+frag_keyframe+skip_trailer"},
+         {"frag_size", "1000000"}});
+    ffmpeg::check(avformat_write_header(output, options.get()), action);
+  }
+
+  std::optional<std::string> next() {
+    while (reader_) {
+      copy_packet();
+      if (!reader_) ffmpeg::check(av_write_trailer(output_.get()), action);
+      if (std::string bytes = bytes_.take(); !bytes.empty()) return bytes;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  void copy_packet() {
+    const auto packet = reader_->next();
+    if (!packet) return static_cast<void>(open_next_segment());
+    const AVStream& from = reader_->stream_of(*packet);
+    const bool is_video = from.codecpar->codec_type == AVMEDIA_TYPE_VIDEO;
+    if (is_video && reader_->time_of(*packet) > to_) return static_cast<void>(open_next_segment());
+
+    const AVStream* to = output_stream_for(from);
+    if (is_video && to == nullptr) {
+      throw Error(fmt::format("the recording's codec changes at {}; ask for each part by itself",
+                              format_utc(reader_->time_of(*packet), "%Y-%m-%dT%H:%M:%S")));
+    }
+    if (is_video && !shift_) shift_ = end_ - to_duration(packet->dts, from);
+    if (to != nullptr && shift_) write(*packet, from, *to);
+  }
+
+  const AVStream* output_stream_for(const AVStream& from) const {
+    for (const AVStream* to : std::span(output_->streams, output_->nb_streams)) {
+      if (to->codecpar->codec_id == from.codecpar->codec_id &&
+          to->codecpar->sample_rate == from.codecpar->sample_rate) {
+        return to;
+      }
+    }
+    return nullptr;
+  }
+
+  void write(AVPacket& packet, const AVStream& from, const AVStream& to) {
+    const bool is_video = to.codecpar->codec_type == AVMEDIA_TYPE_VIDEO;
+    av_packet_rescale_ts(&packet, from.time_base, to.time_base);
+    const std::int64_t reorder_delay = packet.pts - packet.dts;
+    const std::int64_t dts = packet.dts + to_ticks(*shift_, to);
+    std::int64_t& last_dts = last_dts_[to.index];
+    // Sound that overlaps the segment before is left out, but no picture ever is.
+    if (dts <= last_dts && !is_video) return;
+    packet.dts = last_dts = std::max(dts, last_dts + 1);
+    packet.pts = packet.dts + reorder_delay;
+    packet.stream_index = to.index;
+    if (is_video) end_ = to_duration(packet.dts + packet.duration, to);
+    ffmpeg::check(av_write_frame(output_.get(), &packet), action);
+  }
+
+  std::deque<SegmentFile> segments_;
+  const WallClock::time_point from_, to_;
+  std::optional<SegmentReader> reader_;
+  /// From the segment's time to the clip's. Set at its first picture.
+  std::optional<Duration> shift_;
+  Duration end_{};  ///< Of the video so far.
+  std::vector<std::int64_t> last_dts_;
+  ffmpeg::MemoryIo bytes_;
+  Owned<AVFormatContext, avformat_free_context> output_;
+};
+
+std::unique_ptr<ClipJoiner> ClipJoiner::open(const Recording& recording, WallClock::time_point from,
+                                             WallClock::time_point to) {
+  auto impl = std::make_unique<Impl>(segments_between(recording, from, to), from, to);
+  if (!impl->open_next_segment()) return nullptr;
+  impl->write_header();
+  return std::unique_ptr<ClipJoiner>(new ClipJoiner(std::move(impl)));
+}
+
+ClipJoiner::ClipJoiner(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
+
+ClipJoiner::~ClipJoiner() = default;
+
+std::optional<std::string> ClipJoiner::next() { return impl_->next(); }
+
+}  // namespace cutwater::output

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "stages/common/spread.hpp"
 #include "stages/stages.hpp"
 #include "stages/step.hpp"
 
@@ -22,8 +23,9 @@ class StepChain {
     int reach = 0;
 
     void run(Frame& frame, Context& context) const {
+      const Viewport before = frame.viewport();
       step->run(frame, context);
-      frame.spread += reach;
+      frame.spread = resampled_spread(frame.spread + reach, before, frame.viewport());
     }
   };
 

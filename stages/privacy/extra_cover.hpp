@@ -69,9 +69,10 @@ struct DrawBoxes {
   PixelBox boxes[capacity];
 
   CUTWATER_PORTABLE void operator()(int word, int y) const {
+    // A 64-bit shift needs no test for a whole word. CUDA 13.0 compiles `clamp(x, 0, n) == n`
+    // wrongly for the H100.
     const auto below = [&](int x) {
-      const int count = clamp(x - word * word_bits, 0, word_bits);
-      return count == word_bits ? ~0U : ~(~0U << count);
+      return static_cast<std::uint32_t>((1ULL << clamp(x - word * word_bits, 0, word_bits)) - 1);
     };
     std::uint32_t set = adds ? bits.at(word, y) : 0;
     for (const PixelBox& box : boxes) {

@@ -31,17 +31,6 @@ Taps bilinear_taps(int index, int from, int to, int source_length) {
 
 }  // namespace
 
-int scaled_spread(int spread, Size from, Size to) {
-  // Chroma spreads furthest. On either side of the resampling, a pixel shares its sample with one
-  // more. Interpolation reaches half a sample further. An odd side shifts chroma by up to a pixel.
-  const auto along = [&](int before, int after) {
-    const int reach = spread + 1 + (after > before ? 1 : 0) + before % 2;
-    return divide_up(reach * after, before) + 2 + after % 2;
-  };
-  return std::min(std::max(along(from.width, to.width), along(from.height, to.height)),
-                  max_picture_side);
-}
-
 ScaleAxis::ScaleAxis(int from, int to, StepContext& context) {
   const int source = from / std::gcd(from, to);
   const int target = to / std::gcd(from, to);

@@ -76,9 +76,6 @@ class PlaneScaler {
   ScaleAxis columns_, rows_;
 };
 
-/// What `Frame::spread` becomes when the picture is resized.
-int scaled_spread(int spread, Size from, Size to);
-
 template <class Context>
 class ScaleStep final : public BasicStep<Context> {
  public:
@@ -99,7 +96,6 @@ class ScaleStep final : public BasicStep<Context> {
                      chroma_->op(source.cr, target.cr));
       return target;
     };
-    frame.spread = scaled_spread(frame.spread, source_size_, size);
     frame.picture = scaled(frame.picture);
     if (frame.empty_scene) frame.empty_scene = scaled(*frame.empty_scene);
     if (frame.mask) {

@@ -13,7 +13,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// A ticket that has not been asked about for this long is passed over.
+/// A request that has not been asked about for this long is passed over.
 constexpr Duration absent_after = 2s;
 
 /// Those that this process may run on.
@@ -58,42 +58,42 @@ void LookQueue::set_detector(std::shared_ptr<const PersonDetector> detector) {
   detector_.swap(detector);
 }
 
-LookQueue::Ticket LookQueue::enqueue(Priority priority) {
+LookQueue::Request LookQueue::enqueue(Priority priority) {
   const auto now = Clock::now();
   const bool blocking = priority == Priority::blocking;
-  auto ticket =
+  auto request =
       std::make_shared<Look>(Look{blocking, priority == Priority::routine ? now + 1min : now, now});
   const auto comes_later = [&](const std::weak_ptr<Look>& entry) {
-    const Ticket other = entry.lock();
-    return other && std::pair(!other->blocking, other->turn) > std::pair(!blocking, ticket->turn);
+    const Request other = entry.lock();
+    return other && std::pair(!other->blocking, other->turn) > std::pair(!blocking, request->turn);
   };
   const std::lock_guard lock(mutex_);
   std::erase_if(looks_, [](const std::weak_ptr<Look>& entry) { return entry.expired(); });
-  looks_.insert(std::ranges::find_if(looks_, comes_later), ticket);
-  return ticket;
+  looks_.insert(std::ranges::find_if(looks_, comes_later), request);
+  return request;
 }
 
-bool LookQueue::is_due(const Ticket& ticket) {
+bool LookQueue::is_due(const Request& request) {
   const auto now = Clock::now();
   // One look more than can run, so that no thread waits for a camera's next frame.
-  const int room = (ticket->blocking ? limits_.threads : 1) + 1;
+  const int room = (request->blocking ? limits_.threads : 1) + 1;
   const std::lock_guard lock(mutex_);
-  ticket->last_asked = now;
+  request->last_asked = now;
   int ahead = 0;
   for (const auto& entry : looks_) {
-    const Ticket other = entry.lock();
-    if (other == ticket || ahead == room) break;
+    const Request other = entry.lock();
+    if (other == request || ahead == room) break;
     if (other && (!other->tasks.empty() || now - other->last_asked < absent_after)) ++ahead;
   }
   return ahead < room;
 }
 
-std::future<LookQueue::Answer> LookQueue::start(const Ticket& ticket, std::vector<Task> tasks) {
+std::future<LookQueue::Answer> LookQueue::start(const Request& request, std::vector<Task> tasks) {
   const std::lock_guard lock(mutex_);
-  ticket->answer.resize(tasks.size());
-  ticket->tasks = std::move(tasks);
+  request->answer.resize(tasks.size());
+  request->tasks = std::move(tasks);
   changed_.notify_all();
-  return ticket->promise.get_future();
+  return request->promise.get_future();
 }
 
 void LookQueue::work(const std::stop_token& stop) {
@@ -104,7 +104,7 @@ void LookQueue::work(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     const Clock::time_point budget_from = budget_from_;
     const auto has_news = [&] { return next_runnable() || budget_from_ != budget_from; };
-    if (const Ticket look = next_runnable()) {
+    if (const Request look = next_runnable()) {
       run_next_task(look, lock);
     } else if (budget_from > Clock::now() && budget_from != Clock::time_point::max()) {
       changed_.wait_until(lock, stop, budget_from, has_news);
@@ -114,16 +114,16 @@ void LookQueue::work(const std::stop_token& stop) {
   }
 }
 
-LookQueue::Ticket LookQueue::next_runnable() {
+LookQueue::Request LookQueue::next_runnable() {
   const bool in_budget = Clock::now() >= budget_from_;
   for (const auto& entry : looks_) {
-    Ticket look = entry.lock();
+    Request look = entry.lock();
     if (look && !look->tasks.empty() && (look->blocking || in_budget)) return look;
   }
   return nullptr;
 }
 
-void LookQueue::run_next_task(const Ticket& look, std::unique_lock<std::mutex>& lock) {
+void LookQueue::run_next_task(const Request& look, std::unique_lock<std::mutex>& lock) {
   const std::size_t index = look->started++;
   if (look->all_started()) {
     std::erase_if(looks_, [&](const std::weak_ptr<Look>& entry) { return entry.lock() == look; });

@@ -15,7 +15,7 @@ namespace cutwater {
 
 /// Runs the person detector for all cameras, on threads of its own. Any thread may call it.
 ///
-/// A look is one camera's request to have some pictures searched. The camera first takes a ticket,
+/// A look is one search of a camera's pictures for people. The camera first queues a request,
 /// and supplies the pictures only when its turn is near. So they are fresh, and few are in memory.
 class LookQueue {
  public:
@@ -46,25 +46,25 @@ class LookQueue {
 
   struct Look;
   /// A place in the queue. Dropping it withdraws the look.
-  using Ticket = std::shared_ptr<Look>;
+  using Request = std::shared_ptr<Look>;
 
   LookQueue(std::shared_ptr<const PersonDetector> detector, Limits limits);
 
   /// For the tasks that have yet to start.
   void set_detector(std::shared_ptr<const PersonDetector> detector);
 
-  Ticket enqueue(Priority priority);
-  /// Whether the pictures should be supplied now. Ask with each frame: a ticket that is not asked
+  Request enqueue(Priority priority);
+  /// Whether the pictures should be supplied now. Ask with each frame: a request that is not asked
   /// about, as when its camera is down, does not hold up those behind it.
-  bool is_due(const Ticket& ticket);
+  bool is_due(const Request& request);
   /// Needs at least one task. The future throws if the detector does.
-  std::future<Answer> start(const Ticket& ticket, std::vector<Task> tasks);
+  std::future<Answer> start(const Request& request, std::vector<Task> tasks);
 
  private:
   void work(const std::stop_token& stop);
   /// The first look with a task that may start now, or null. Needs the lock.
-  Ticket next_runnable();
-  void run_next_task(const Ticket& look, std::unique_lock<std::mutex>& lock);
+  Request next_runnable();
+  void run_next_task(const Request& look, std::unique_lock<std::mutex>& lock);
 
   const Limits limits_;
   std::mutex mutex_;

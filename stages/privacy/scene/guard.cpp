@@ -59,7 +59,7 @@ ObservationPlan SceneGuard::advance(Duration time, const Settings& settings,
   if (services.saved_scene) services.saved_scene->take();
   if (settings != settings_) {
     // Pictures that were taken earlier may show what is in a new polygon.
-    request_.reset();
+    look_.reset();
     pending_.clear();
     if (settings.find_people && !settings_.find_people) checked_id_ = 0;
     settings_ = settings;
@@ -75,7 +75,7 @@ ObservationPlan SceneGuard::advance(Duration time, const Settings& settings,
       latest_ = {};  // That frame failed.
     }
   }
-  if (request_ && request_->observed) finish_look(time, services);
+  if (look_ && look_->observed) finish_look(time, services);
 
   const bool pictures = wants_pictures(time, services);
   const bool thumbnail = pictures || time >= last_thumbnail_ + thumbnail_interval;
@@ -105,19 +105,19 @@ void SceneGuard::receive(Observation observation, const StepServices& services) 
     if (!last_checked_) last_checked_ = last_shown_;
     scene_differs_ = last_shown_->scene_differs_from(*last_checked_);
   }
-  if (observation.has_pictures() && request_ && !request_->observed) {
+  if (observation.has_pictures() && look_ && !look_->observed) {
     start_look(std::move(observation), services);
   }
 }
 
 void SceneGuard::start_look(Observation observation, const StepServices& services) {
-  const Observation& observed = request_->observed.emplace(std::move(observation));
-  if (!request_->ticket) return;
+  const Observation& observed = look_->observed.emplace(std::move(observation));
+  if (!look_->request) return;
   const auto tiles = detector_tiles(observed.scene.size(), observed.scene.sample_aspect);
   std::vector<LookQueue::Task> tasks;
   tasks.reserve(2 * tiles.size());
   for (const DetectorTile& tile : tiles) tasks.push_back({observed.scene, tile});
-  request_->scene_tasks = tasks.size();
+  look_->scene_tasks = tasks.size();
   // A new scene may hold people whom the detector recognises only in the frame itself. Where
   // there is no foreground, the two pictures are the same.
   for (const DetectorTile& tile : tiles) {
@@ -126,15 +126,15 @@ void SceneGuard::start_look(Observation observation, const StepServices& service
       tasks.push_back({observed.picture, tile});
     }
   }
-  request_->answer = services.looks->start(request_->ticket, std::move(tasks));
+  look_->answer = services.looks->start(look_->request, std::move(tasks));
 }
 
 void SceneGuard::finish_look(Duration time, const StepServices& services) {
-  if (request_->ticket && services.live && !is_ready(request_->answer)) return;
-  Request request = *std::exchange(request_, std::nullopt);
+  if (look_->request && services.live && !is_ready(look_->answer)) return;
+  CurrentLook look = *std::exchange(look_, std::nullopt);
   LookQueue::Answer answer;
   try {
-    if (request.ticket) answer = request.answer.get();
+    if (look.request) answer = look.answer.get();
   } catch (const std::exception& error) {
     const auto message = fmt::format("the person detector failed: {}", error.what());
     if (!services.live) throw Error(message);
@@ -144,33 +144,33 @@ void SceneGuard::finish_look(Duration time, const StepServices& services) {
     return;
   }
 
-  Sightings sightings{.searched = request.ticket != nullptr};
+  Detections detections{.searched = look.request != nullptr};
   for (std::size_t task = 0; task < answer.size(); ++task) {
     for (const Detection& person : answer[task]) {
-      (task < request.scene_tasks ? sightings.in_scene : sightings.in_frame)
-          .push_back({within(request.observed->thumbnail->box, person.box), person.score});
+      (task < look.scene_tasks ? detections.in_scene : detections.in_frame)
+          .push_back({within(look.observed->thumbnail->box, person.box), person.score});
     }
   }
   last_look_ = time;
-  apply(*request.observed, sightings, services);
+  apply(*look.observed, detections, services);
 }
 
-void SceneGuard::apply(const Observation& observed, const Sightings& sightings,
+void SceneGuard::apply(const Observation& observed, const Detections& detections,
                        const StepServices& services) {
   const std::vector<HeldPlace> before = places_.list();
   const bool relearned = observed.state.scene_id != checked_id_;
   if (relearned) {
     if (last_shown_) places_.hold_foreground(*last_shown_, last_look_);
-    places_.after_relearn(*observed.thumbnail, sightings, last_look_);
+    places_.after_relearn(*observed.thumbnail, detections, last_look_);
     checked_id_ = observed.state.scene_id;
     last_shown_ = observed.thumbnail;
   } else {
-    places_.after_look(*observed.thumbnail, sightings, last_look_);
+    places_.after_look(*observed.thumbnail, detections, last_look_);
   }
   last_checked_ = observed.thumbnail;
   seems_vacant_ = scene_differs_ = false;
 
-  SavedScene scene{observed.scene, observed.thumbnail->box, settings_.polygons, sightings.searched,
+  SavedScene scene{observed.scene, observed.thumbnail->box, settings_.polygons, detections.searched,
                    places_.list()};
   const bool is_due =
       relearned || scene.places != before || last_look_ >= last_saved_ + save_interval;
@@ -192,20 +192,20 @@ std::optional<Priority> SceneGuard::needed_look(Duration time) const {
 bool SceneGuard::wants_pictures(Duration time, const StepServices& services) {
   const std::optional<Priority> needed = needed_look(time);
   if (!needed) return false;
-  if (request_) {
-    const auto& observed = request_->observed;
+  if (look_) {
+    const auto& observed = look_->observed;
     const bool outdated = observed && observed->state.scene_id != latest_.scene_id;
     const bool outranked =
-        *needed < request_->priority && (!observed || *needed == Priority::blocking);
-    if (outdated || outranked) request_.reset();
+        *needed < look_->priority && (!observed || *needed == Priority::blocking);
+    if (outdated || outranked) look_.reset();
   }
-  if (!request_) {
-    request_ = {*needed, settings_.find_people ? services.looks->enqueue(*needed) : nullptr};
+  if (!look_) {
+    look_ = {*needed, settings_.find_people ? services.looks->enqueue(*needed) : nullptr};
   }
   const bool on_their_way =
       std::ranges::any_of(pending_, [](const Pending& frame) { return frame.plan.pictures; });
-  if (request_->observed || on_their_way) return false;
-  return !request_->ticket || !services.live || services.looks->is_due(request_->ticket);
+  if (look_->observed || on_their_way) return false;
+  return !look_->request || !services.live || services.looks->is_due(look_->request);
 }
 
 }  // namespace cutwater

@@ -45,10 +45,10 @@ class SceneGuard {
     ObservationPlan plan;
   };
 
-  /// A look from the taking of its ticket to its answer.
-  struct Request {
+  /// A look from its request to its answer.
+  struct CurrentLook {
     LookQueue::Priority priority;
-    LookQueue::Ticket ticket;             ///< Null with no detector.
+    LookQueue::Request request;           ///< Null with no detector.
     std::optional<Observation> observed;  ///< Set once the look has started.
     std::size_t scene_tasks = 0;          ///< These come first. The rest search the frame.
     std::future<LookQueue::Answer> answer;
@@ -57,7 +57,8 @@ class SceneGuard {
   void receive(Observation observation, const StepServices& services);
   void start_look(Observation observation, const StepServices& services);
   void finish_look(Duration time, const StepServices& services);
-  void apply(const Observation& observed, const Sightings& sightings, const StepServices& services);
+  void apply(const Observation& observed, const Detections& detections,
+             const StepServices& services);
   std::optional<LookQueue::Priority> needed_look(Duration time) const;
   bool wants_pictures(Duration time, const StepServices& services);
 
@@ -69,7 +70,7 @@ class SceneGuard {
   std::optional<Thumbnail> last_checked_;  ///< That of the latest look.
   HeldPlaces places_;
   bool seems_vacant_ = false, scene_differs_ = false;
-  std::optional<Request> request_;
+  std::optional<CurrentLook> look_;
   Duration last_thumbnail_ = Duration::min(), last_look_{}, last_saved_{}, retry_at_{};
 };
 

@@ -84,11 +84,11 @@ void HeldPlaces::hold_foreground(const Thumbnail& before, Duration time) {
   }
 }
 
-void HeldPlaces::after_relearn(const Thumbnail& now, const Sightings& sightings, Duration time) {
+void HeldPlaces::after_relearn(const Thumbnail& now, const Detections& detections, Duration time) {
   std::erase_if(entries_, [&](const Entry& entry) {
     if (share_inside(entry.place.box, now.box) == 0) return true;
-    if (!entry.occupied) return sightings.searched && entry.has_changed(now);
-    const bool can_be_found = sightings.searched && entry.place.reason != Reason::was_foreground;
+    if (!entry.occupied) return detections.searched && entry.has_changed(now);
+    const bool can_be_found = detections.searched && entry.place.reason != Reason::was_foreground;
     return entry.shows_vacant_scene(now) ||
            (can_be_found && entry.likeness_now(now) < changed_across_relearn);
   });
@@ -99,19 +99,19 @@ void HeldPlaces::after_relearn(const Thumbnail& now, const Sightings& sightings,
     }
     entry.start_watching(now, time);
   }
-  hold_people(now, sightings, time);
+  hold_people(now, detections, time);
 }
 
-void HeldPlaces::after_look(const Thumbnail& now, const Sightings& sightings, Duration time) {
+void HeldPlaces::after_look(const Thumbnail& now, const Detections& detections, Duration time) {
   std::erase_if(entries_, [&](const Entry& entry) {
-    return (entry.occupied || sightings.searched) && entry.has_changed(now);
+    return (entry.occupied || detections.searched) && entry.has_changed(now);
   });
   for (Entry& entry : entries_) {
     if (!entry.occupied) entry.start_watching(now, time);
   }
-  hold_people(now, sightings, time);
+  hold_people(now, detections, time);
   std::erase_if(entries_, [&](const Entry& entry) {
-    return sightings.searched && entry.place.reason != Reason::certain_person &&
+    return detections.searched && entry.place.reason != Reason::certain_person &&
            time - entry.last_seen >= unconfirmed_for;
   });
 }
@@ -121,15 +121,15 @@ bool HeldPlaces::any_seems_vacant(const Thumbnail& now) const {
       entries_, [&](const Entry& entry) { return !entry.occupied || entry.has_changed(now); });
 }
 
-void HeldPlaces::hold_people(const Thumbnail& now, const Sightings& sightings, Duration time) {
-  for (const Detection& person : largest_first(sightings.in_scene)) {
+void HeldPlaces::hold_people(const Thumbnail& now, const Detections& detections, Duration time) {
+  for (const Detection& person : largest_first(detections.in_scene)) {
     const Box box = padded(person.box);
     const Reason reason =
         person.score >= certain_score ? Reason::certain_person : Reason::likely_person;
     hold_person(person.box, {{box, reason}, now.scene_in(box), {}, changed_for_person, time});
   }
   // Someone who moved slowly during the warm-up is in the scene only as a smear.
-  for (const Detection& person : largest_first(sightings.in_frame)) {
+  for (const Detection& person : largest_first(detections.in_frame)) {
     if (is_foreground(person.box, now)) continue;
     const Box box = padded(person.box);
     hold_person(

@@ -25,7 +25,7 @@ struct HeldPlace {
 };
 
 /// What a look has found, in source coordinates.
-struct Sightings {
+struct Detections {
   std::vector<Detection> in_scene, in_frame;
   bool searched = false;  ///< False if there is no detector.
 };
@@ -44,9 +44,9 @@ class HeldPlaces {
   void hold_foreground(const Thumbnail& before, Duration time);
 
   /// Applies the first look at a scene that has been learned anew.
-  void after_relearn(const Thumbnail& now, const Sightings& sightings, Duration time);
+  void after_relearn(const Thumbnail& now, const Detections& detections, Duration time);
   /// Applies a later look at the same scene.
-  void after_look(const Thumbnail& now, const Sightings& sightings, Duration time);
+  void after_look(const Thumbnail& now, const Detections& detections, Duration time);
   /// Whether a look that finds nobody would release a place.
   bool any_seems_vacant(const Thumbnail& now) const;
 
@@ -64,7 +64,7 @@ class HeldPlaces {
     void start_watching(const Thumbnail& now, Duration time);
   };
 
-  void hold_people(const Thumbnail& now, const Sightings& sightings, Duration time);
+  void hold_people(const Thumbnail& now, const Detections& detections, Duration time);
   void hold_person(const Box& person, const Entry& entry);
   void add(const Entry& entry);
 

@@ -18,8 +18,8 @@ TEST(LookQueue, AsksForOnlyAFewPicturesAtOnceAndCoveredCamerasFirst) {
   LookQueue queue(std::make_shared<StandInDetector>(), {.threads = 1, .budget = 1});
   const auto routine = queue.enqueue(Priority::routine);
   const auto follow_up = queue.enqueue(Priority::follow_up);
-  std::vector<LookQueue::Ticket> covered(3);
-  for (auto& ticket : covered) ticket = queue.enqueue(Priority::blocking);
+  std::vector<LookQueue::Request> covered(3);
+  for (auto& request : covered) request = queue.enqueue(Priority::blocking);
   EXPECT_TRUE(queue.is_due(covered[1]));
   EXPECT_FALSE(queue.is_due(covered[2]));
 

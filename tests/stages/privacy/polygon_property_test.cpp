@@ -99,6 +99,22 @@ TEST_P(PolygonProperty, HoldsWithinOneLevelAfterASolver) {
   }
 }
 
+TEST_P(PolygonProperty, AGraphcutIgnoresAsMuchMoreAsTheFiltersBeforeItSpread) {
+  const Picture white = grey_picture(paint({100, 20}, [](int, int) { return 235; }));
+  const Outcome outcome =
+      run("[median: {size: 5}, gaussian: {size: 3, planes: luma}, "
+          "graphcut: {model: threshold, level: 128, smoothness: 0}]",
+          white);
+  const Outcome redacted = run(
+      "[redact: {style: fill, color: white, foreground: false, "
+      "polygons: [[[0, 0], [0.5, 0], [0.5, 1], [0, 1]]]}, median: {size: 5}, "
+      "gaussian: {size: 3, planes: luma}, graphcut: {model: threshold, level: 128, smoothness: 0}]",
+      white);
+  EXPECT_EQ(outcome.mask->at(54, 10), 255);
+  EXPECT_EQ(redacted.mask->at(54, 10), 0);
+  EXPECT_EQ(redacted.mask->at(55, 10), 255);
+}
+
 TEST_P(PolygonProperty, TheMarginAfterAFourfoldScaleIsNoWiderThanNeeded) {
   const Picture grey = grey_picture(paint({100, 100}, [](int, int) { return 128; }));
   const Picture shown = run("[median, scale: {width: 400}, redact: {style: fill, foreground: "

@@ -25,7 +25,7 @@ constexpr int cameras = h264::max_batch;
 constexpr h264::Settings live{.frame_rate = {fps, 1}, .max_bitrate = 4'043'520};
 
 /// A clip on the GPU. Each camera starts at another place in it, and plays it to and fro.
-struct Footage {
+struct DeviceClip {
   int device;
   std::vector<Picture> pictures;
 
@@ -47,7 +47,7 @@ h264::AccessUnit encode_now(h264::GpuEncoder& encoder, const h264::Input& input)
   return result.get_future().get();
 }
 
-void check_with_cpu(const Footage& footage, std::span<const Picture> on_host) {
+void check_with_cpu(const DeviceClip& footage, std::span<const Picture> on_host) {
   h264::CpuEncoder expected(live);
   const auto encoder = h264::make_gpu_encoder(live, footage.device);
   for (int frame = 0; frame < 3; ++frame) {
@@ -59,7 +59,7 @@ void check_with_cpu(const Footage& footage, std::span<const Picture> on_host) {
 }
 
 /// Whole batches on one stream with nothing beside them, timed by events around each kernel.
-void time_batches(const std::string& name, const Footage& footage, Report& report) {
+void time_batches(const std::string& name, const DeviceClip& footage, Report& report) {
   h264::GpuPools pools(footage.device);
   const gpu::Stream stream(footage.device);
   std::deque<h264::GpuSequence> sequences;
@@ -103,7 +103,7 @@ void time_batches(const std::string& name, const Footage& footage, Report& repor
 }
 
 /// The frames a second of 16 cameras that submit as fast as they may, with staggered keyframes.
-double service_rate(const Footage& footage) {
+double service_rate(const DeviceClip& footage) {
   constexpr int frames = 2 * clip_frames;
   const auto play = [&](int camera) {
     const auto encoder = h264::make_gpu_encoder(live, footage.device);
@@ -121,7 +121,7 @@ double service_rate(const Footage& footage) {
 }
 
 /// From `submit` to the access unit in the caller's hands.
-void time_one_camera(const std::string& name, const Footage& footage, Report& report) {
+void time_one_camera(const std::string& name, const DeviceClip& footage, Report& report) {
   const auto encoder = h264::make_gpu_encoder(live, footage.device);
   std::vector<double> all, keyframes;
   for (int frame = 0; frame < clip_frames; ++frame) {
@@ -149,7 +149,7 @@ void run_encode(const Options& options, Report& report) {
     if (!options.selects(name)) continue;
     BufferPool pool(gpu::device_allocator(options.device));
     std::vector<Picture> on_host;
-    Footage footage{options.device};
+    DeviceClip footage{options.device};
     for (const Frame& frame : test::footage_frames({video, full_hd, fps, 0, clip_frames})) {
       on_host.push_back(frame.picture);
       footage.pictures.push_back(

@@ -21,7 +21,7 @@ void for_each_cell(Size grid, F work) {
   }
 }
 
-void code_macroblocks(const Job& job) {
+void code_macroblocks(const PictureJob& job) {
   const Size grid{job.columns, job.rows};
   if (!job.keyframe) {
     ResidualScratch scratch{};
@@ -44,15 +44,15 @@ void code_macroblocks(const Job& job) {
   }
 }
 
-std::vector<std::uint32_t> write_slice(const Job& job) {
+std::vector<std::uint32_t> write_slice(const PictureJob& job) {
   SyntaxScratch scratch{};
   for_each_cell({job.columns, job.rows},
                 [&](int x, int y) { write_macroblock(job, x, y, scratch); });
-  // A row at a time, which joins stretches as a GPU does.
-  Stretch before = Stretch::header(job);
+  // A row at a time, which joins spans as a GPU does.
+  MacroblockSpan before = MacroblockSpan::header(job);
   for (int begin = 0; begin < job.count(); begin += job.columns) {
-    place_stretch(job, before, begin, begin + job.columns);
-    before = join(job, before, measure_stretch(job, begin, begin + job.columns));
+    place_span(job, before, begin, begin + job.columns);
+    before = join(job, before, measure_span(job, begin, begin + job.columns));
   }
   job.summary->moving =
       static_cast<int>(std::count_if(job.macroblocks, job.macroblocks + job.count(), is_moving));
@@ -61,7 +61,7 @@ std::vector<std::uint32_t> write_slice(const Job& job) {
   return slice;
 }
 
-void renew_reference(const Job& job) {
+void renew_reference(const PictureJob& job) {
   DeblockScratch scratch{};
   for_each_cell({job.columns + 1, divide_up(job.rows, deblock_rows)},
                 [&](int x, int part) { deblock_strip(job, x, part, scratch); });
@@ -84,7 +84,7 @@ AccessUnit CpuEncoder::encode(const Input& input) {
   Sequence& sequence = state_->sequence;
   sequence.begin(input);
   for (;;) {
-    Job job = sequence.job(input.picture.planes());
+    PictureJob job = sequence.job(input.picture.planes());
     Arena needed;
     lay_out_scratch(job, needed);
     const Buffer scratch = state_->pool.acquire(needed.used());

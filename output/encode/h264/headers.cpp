@@ -1,6 +1,7 @@
 #include "output/encode/h264/headers.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include <fmt/core.h>
@@ -15,51 +16,59 @@ constexpr int frame_number_bits = 8;
 constexpr int base_qp = 26;
 
 /// Table A-1.
-struct Level {
+struct LevelLimits {
   int number;
   int macroblocks_per_second;
   int macroblocks;
   int kilobits_per_second;
 };
 
-constexpr Level levels[] = {{10, 1485, 99, 64},
-                            {11, 3000, 396, 192},
-                            {12, 6000, 396, 384},
-                            {13, 11880, 396, 768},
-                            {20, 11880, 396, 2000},
-                            {21, 19800, 792, 4000},
-                            {22, 20250, 1620, 4000},
-                            {30, 40500, 1620, 10000},
-                            {31, 108000, 3600, 14000},
-                            {32, 216000, 5120, 20000},
-                            {40, 245760, 8192, 20000},
-                            {41, 245760, 8192, 50000},
-                            {42, 522240, 8704, 50000},
-                            {50, 589824, 22080, 135000},
-                            {51, 983040, 36864, 240000},
-                            {52, 2073600, 36864, 240000},
-                            {60, 4177920, 139264, 240000},
-                            {61, 8355840, 139264, 480000},
-                            {62, 16711680, 139264, 800000}};
+constexpr LevelLimits levels[] = {{10, 1485, 99, 64},
+                                  {11, 3000, 396, 192},
+                                  {12, 6000, 396, 384},
+                                  {13, 11880, 396, 768},
+                                  {20, 11880, 396, 2000},
+                                  {21, 19800, 792, 4000},
+                                  {22, 20250, 1620, 4000},
+                                  {30, 40500, 1620, 10000},
+                                  {31, 108000, 3600, 14000},
+                                  {32, 216000, 5120, 20000},
+                                  {40, 245760, 8192, 20000},
+                                  {41, 245760, 8192, 50000},
+                                  {42, 522240, 8704, 50000},
+                                  {50, 589824, 22080, 135000},
+                                  {51, 983040, 36864, 240000},
+                                  {52, 2073600, 36864, 240000},
+                                  {60, 4177920, 139264, 240000},
+                                  {61, 8355840, 139264, 480000},
+                                  {62, 16711680, 139264, 800000}};
+
+/// A stream with no limit counts as very busy footage at its QP.
+double expected_bitrate(const Settings& settings, int macroblocks) {
+  if (!settings.qp && settings.bitrate) return *settings.bitrate;
+  if (!settings.qp && settings.max_bitrate) return *settings.max_bitrate;
+  constexpr double most_below_level6 = 240e6;
+  const double bits = 1000 * std::exp2(-settings.qp.value_or(settings.quality) / 6.0);
+  return std::min(bits * macroblocks * settings.frame_rate.value(), most_below_level6);
+}
 
 /// The lowest level that holds the stream. If only its rates are too high, the highest.
 int level_for(const SequenceFormat& format, const Settings& settings) {
   const Size grid = format.macroblocks();
   const int count = grid.width * grid.height;
   const int longer = std::max(grid.width, grid.height);
-  const auto holds_size = [&](const Level& level) {
+  const auto holds_size = [&](const LevelLimits& level) {
     return count <= level.macroblocks && longer * longer <= 8 * level.macroblocks;
   };
-  const Level& highest = *std::rbegin(levels);
-  if (count == 0 || !holds_size(highest)) {
-    throw Error(
-        fmt::format("H.264 cannot hold a picture of {}x{} pixels: it needs from 2x2 up to "
-                    "35 million",
-                    format.size.width, format.size.height));
+  const LevelLimits& highest = *std::rbegin(levels);
+  if (count == 0 || 16 * longer > max_picture_side || !holds_size(highest)) {
+    throw Error(fmt::format(
+        "cannot encode {}x{} pixels as H.264: it takes from 2x2 up to 35 million, and {} a side",
+        format.size.width, format.size.height, max_picture_side));
   }
-  const std::int64_t bitrate = settings.bitrate.value_or(settings.max_bitrate.value_or(0));
-  const Level* found = std::ranges::find_if(levels, [&](const Level& level) {
-    return holds_size(level) && bitrate <= 1000LL * level.kilobits_per_second &&
+  const double bitrate = expected_bitrate(settings, count);
+  const LevelLimits* found = std::ranges::find_if(levels, [&](const LevelLimits& level) {
+    return holds_size(level) && bitrate <= 1e3 * level.kilobits_per_second &&
            count * settings.frame_rate.value() <= level.macroblocks_per_second;
   });
   return found != std::end(levels) ? found->number : highest.number;
@@ -164,6 +173,12 @@ SequenceFormat SequenceFormat::of(const Picture& picture) {
 
 std::string parameter_sets(const SequenceFormat& format, const Settings& settings) {
   return sequence_parameter_set(format, settings) + picture_parameter_set();
+}
+
+int max_picture_bits(const SequenceFormat& format, const Settings& settings) {
+  const int level = level_for(format, settings);
+  const int least_compression = level >= 31 && level <= 40 ? 4 : 2;
+  return static_cast<int>(format.macroblocks().area()) * 384 * 8 / least_compression;
 }
 
 BitWriter SliceHeader::bits() const {

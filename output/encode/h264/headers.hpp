@@ -22,6 +22,9 @@ struct SequenceFormat {
 /// The SPS and PPS in Annex B form. Throws Error if no level holds the size.
 std::string parameter_sets(const SequenceFormat& format, const Settings& settings);
 
+/// The most that the stream's level allows any one picture (MinCR, in A.3.1).
+int max_picture_bits(const SequenceFormat& format, const Settings& settings);
+
 struct SliceHeader {
   bool keyframe = false;
   int since_keyframe = 0;  ///< In pictures.

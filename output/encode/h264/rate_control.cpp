@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "core/base/log.hpp"
+
 namespace cutwater::h264 {
 namespace {
 
@@ -35,6 +37,8 @@ constexpr double most_for_boost = 0.4;
 /// The rest of the buffer is for parameter sets and emulation prevention.
 constexpr double most_fill = 0.96;
 constexpr double header_bits = 512;
+/// For each macroblock, even at the last resort.
+constexpr double least_keyframe_bits = 10;
 
 /// The seconds over which a deviation is made up for.
 constexpr double horizon = 1;
@@ -48,7 +52,15 @@ RateControl::RateControl(const Settings& settings)
   if (!settings.qp) rate_ = settings.bitrate ? settings.bitrate : settings.max_bitrate;
 }
 
-void RateControl::start_sequence(int macroblocks) {
+void RateControl::start_sequence(int macroblocks, int max_picture_bits) {
+  if (rate_ && *rate_ < least_keyframe_bits * macroblocks) {
+    static log::Throttle throttle;
+    throttle.write(log::Level::warning,
+                   fmt::format("a bitrate of {:.0f} cannot hold a keyframe of this size: use at "
+                               "least {:.0f}, or scale the picture down",
+                               *rate_, least_keyframe_bits * macroblocks));
+  }
+  max_picture_bits_ = max_picture_bits;
   macroblocks_ = macroblocks;
   inter_complexity_ = 800.0 * macroblocks;
   key_complexity_ = 1500.0 * macroblocks;
@@ -117,7 +129,7 @@ double RateControl::wanted_qp() const {
 
 /// The most that this picture may take.
 double RateControl::room() const {
-  double bits = most_fill * *rate_ - buffered_;
+  double bits = std::min(most_fill * *rate_ - buffered_, most_fill * max_picture_bits_);
   if (settings_.bitrate) bits = std::min(bits, most_in_window * *rate_ - recent_bits_);
   return std::max(bits - header_bits, 1.0);
 }

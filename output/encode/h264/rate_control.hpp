@@ -29,7 +29,7 @@ class RateControl {
   explicit RateControl(const Settings& settings);
 
   /// Forgets what pictures cost, but not what was spent.
-  void start_sequence(int macroblocks);
+  void start_sequence(int macroblocks, int max_picture_bits);
 
   Budget plan(Duration time, bool keyframe);
   /// The next try, after the last took more than its `max_bits`.
@@ -46,18 +46,19 @@ class RateControl {
   Settings settings_;
   std::optional<double> rate_;  ///< The bitrate or its cap.
   int macroblocks_ = 0;
+  int max_picture_bits_ = 0;
 
   std::optional<Duration> last_time_;
   double interval_;      ///< The usual seconds between pictures.
   double buffered_ = 0;  ///< The bits in the one-second buffer.
-  double debt_ = 0;      ///< The bits spent beyond the rate. It also remembers some that were not.
+  double debt_ = 0;      ///< The bits spent above the rate; negative, up to a limit, if unspent.
 
-  struct Spending {
+  struct FrameBits {
     double time;
     int bits;
   };
-  double clock_ = 0;             ///< In seconds. Unlike stream time, it always advances.
-  std::deque<Spending> recent_;  ///< The last ten seconds.
+  double clock_ = 0;              ///< In seconds. Unlike stream time, it always advances.
+  std::deque<FrameBits> recent_;  ///< The last ten seconds.
   double recent_bits_ = 0;
 
   /// The bits that a picture of each kind would take at QP 0, if sizes followed the model so far.

@@ -10,12 +10,12 @@ namespace cutwater::h264 {
 namespace {
 
 /// How readily a picture gives up detail to save bits.
-struct Thrift {
+struct RdTuning {
   double lambda;  ///< In units of 2^((QP - 12) / 3).
-  Rounding rounding;
+  Deadzone rounding;
 };
 
-constexpr Thrift thrift_for(Importance importance) {
+constexpr RdTuning rd_tuning_for(Importance importance) {
   if (importance == Importance::keyframe) return {0.32, {150, 4, 112}};
   if (importance == Importance::anchor) return {0.6, {170, 8, 80}};
   return {0.75, {195, 16, 76}};
@@ -36,6 +36,11 @@ void Sequence::begin(const Input& input) {
   const SequenceFormat format = SequenceFormat::of(input.picture);
   if (!history_ || format != format_) start_sequence(format);
   header_.since_keyframe = header_.keyframe ? 0 : (header_.since_keyframe + 1) % 0x10000;
+  if (header_.keyframe) {
+    // Taken from the time, it also differs from that of another encoder which this one follows.
+    const int id = static_cast<int>(input.time / std::chrono::milliseconds(1) & 1023);
+    header_.keyframe_id = id == header_.keyframe_id ? id + 1 : id;
+  }
   adopt(rate_control_.plan(input.time, header_.keyframe));
 }
 
@@ -49,7 +54,7 @@ void Sequence::start_sequence(const SequenceFormat& format) {
   history_ = allocator_(needed.used());
   Arena arena(history_.get());
   lay_out_history(layout_, arena);
-  rate_control_.start_sequence(layout_.count());
+  rate_control_.start_sequence(layout_.count(), max_picture_bits(format, settings_));
 }
 
 void Sequence::adopt(Budget budget) {
@@ -57,19 +62,19 @@ void Sequence::adopt(Budget budget) {
   header_.qp = std::min(budget.qp, max_qp);
 }
 
-Job Sequence::job(const Planes& source) const {
+PictureJob Sequence::job(const Planes& source) const {
   const auto cropped = [](Plane plane, Size size) {
     return Plane{plane.data, plane.stride, size.width, size.height};
   };
-  Job job = layout_;
+  PictureJob job = layout_;
   job.source[0] = cropped(source.y, format_.size);
   job.source[1] = cropped(source.cb, chroma_size(format_.size));
   job.source[2] = cropped(source.cr, chroma_size(format_.size));
   job.keyframe = header_.keyframe;
   job.qp = header_.qp;
-  const Thrift thrift = thrift_for(budget_.importance);
-  const double lambda = thrift.lambda * std::exp2((budget_.qp - 12) / 3.0);
-  job.rounding = thrift.rounding;
+  const RdTuning rd = rd_tuning_for(budget_.importance);
+  const double lambda = rd.lambda * std::exp2((budget_.qp - 12) / 3.0);
+  job.rounding = rd.rounding;
   job.lambda = static_cast<int>(std::ceil(distortion_scale * lambda));
   job.motion_lambda = static_cast<int>(std::ceil(0.85 * std::sqrt(lambda)));
   job.header_bits = header_.bits().size();
@@ -92,13 +97,12 @@ std::optional<AccessUnit> Sequence::finish(const SliceSummary& summary,
   const std::size_t bytes = unit.bytes.size() + (unit.keyframe ? parameter_sets_->size() : 0);
   rate_control_.spent(static_cast<int>(8 * bytes),
                       static_cast<double>(summary.moving) / layout_.count());
-  if (unit.keyframe) header_.keyframe_id = (header_.keyframe_id + 1) % 16;
   has_reference_ = true;
   return unit;
 }
 
 Picture Sequence::reconstruction() const {
-  const Reference& reference = layout_.reference;
+  const ReferencePlanes& reference = layout_.reference;
   const auto plane = [&](std::uint8_t* origin, Size size) {
     return OwnedPlane{{origin, reference.stride, size.width, size.height}, history_};
   };

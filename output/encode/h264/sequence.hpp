@@ -22,7 +22,7 @@ class Sequence {
 
   /// The work for the current try at that picture. `source` is where the device finds its samples.
   /// The caller adds the scratch arrays.
-  Job job(const Planes& source) const;
+  PictureJob job(const Planes& source) const;
 
   /// Takes the job's outcome. Returns nothing if it was too large, so that `job` must run again.
   std::optional<AccessUnit> finish(const SliceSummary& summary, const std::uint32_t* slice);
@@ -41,7 +41,7 @@ class Sequence {
   SequenceFormat format_;
   std::shared_ptr<const std::string> parameter_sets_;
   Buffer history_;
-  Job layout_{};
+  PictureJob layout_{};
   bool has_reference_ = false;
 
   SliceHeader header_;

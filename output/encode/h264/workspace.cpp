@@ -2,8 +2,8 @@
 
 namespace cutwater::h264 {
 
-void lay_out_history(Job& job, Arena& arena) {
-  constexpr int margin = Reference::margin;
+void lay_out_history(PictureJob& job, Arena& arena) {
+  constexpr int margin = ReferencePlanes::margin;
   const int width = 16 * job.columns + 2 * margin;
   const int height = 16 * job.rows + 2 * margin;
   const int stride = round_up(width, 32);
@@ -17,7 +17,7 @@ void lay_out_history(Job& job, Arena& arena) {
   job.macroblocks = arena.take<Macroblock>(job.count());
 }
 
-void lay_out_scratch(Job& job, Arena& arena) {
+void lay_out_scratch(PictureJob& job, Arena& arena) {
   const int count = job.count();
   job.searched = arena.take<PackedVector>(count);
   job.refined = arena.take<PackedVector>(count);

@@ -28,13 +28,13 @@ class Arena {
 };
 
 /// What lasts from one picture to the next. The job must have its `columns` and `rows`.
-void lay_out_history(Job& job, Arena& arena);
+void lay_out_history(PictureJob& job, Arena& arena);
 
 /// What a picture needs only while it is coded.
-void lay_out_scratch(Job& job, Arena& arena);
+void lay_out_scratch(PictureJob& job, Arena& arena);
 
 /// The most that a picture's slice can take.
-constexpr std::size_t max_slice_words(const Job& job) {
+constexpr std::size_t max_slice_words(const PictureJob& job) {
   return static_cast<std::size_t>(job.count()) * (MacroblockBits::capacity + 1) + 4;
 }
 

@@ -17,7 +17,7 @@ void expect_exact(const Encoded& encoded) {
 }
 
 /// What ffprobe reads from the stream's headers.
-std::string probed(const Stream& stream, const std::string& fields) {
+std::string probed(const TestVideo& stream, const std::string& fields) {
   const TempFolder folder;
   const auto file = folder.write("probe.h264", annex_b(encode_on_cpu(stream).units[0]));
   return output_of({"ffprobe", "-show_entries", "stream=" + fields, "-of", "compact=p=0", file});
@@ -36,8 +36,8 @@ TEST(H264Conformance, RandomStreamsDecodeToTheReconstruction) {
 TEST(H264Conformance, EveryQpDecodesToTheReconstruction) {
   for (int qp = 0; qp <= 51; ++qp) {
     SCOPED_TRACE(qp);
-    Stream stream{{.qp = qp}};
-    stream.add(Scene::patchwork, {98, 70}, 3, qp).add(Scene::extremes, {98, 70}, 2, qp);
+    TestVideo stream{{.qp = qp}};
+    stream.add(Pattern::patchwork, {98, 70}, 3, qp).add(Pattern::extremes, {98, 70}, 2, qp);
     const Encoded encoded = encode_on_cpu(stream);
     EXPECT_EQ(encoded.units[0].qp, std::max(qp - 3, 0));
     EXPECT_EQ(encoded.units[1].qp, qp);
@@ -46,25 +46,25 @@ TEST(H264Conformance, EveryQpDecodesToTheReconstruction) {
 }
 
 TEST(H264Conformance, FourKDecodesToTheReconstruction) {
-  expect_exact(encode_on_cpu(Stream{{.qp = 30}}.add(Scene::flat, {3840, 2160}, 2)));
+  expect_exact(encode_on_cpu(TestVideo{{.qp = 30}}.add(Pattern::flat, {3840, 2160}, 2)));
 }
 
 TEST(H264Conformance, TheWidestAndTallestPicturesDecodeToTheReconstruction) {
-  Stream stream{{.qp = 30}};
-  stream.add(Scene::panning, {max_picture_side, 2}, 2)
-      .add(Scene::panning, {2, max_picture_side}, 2);
+  TestVideo stream{{.qp = 30}};
+  stream.add(Pattern::panning, {max_picture_side, 2}, 2)
+      .add(Pattern::panning, {2, max_picture_side}, 2);
   expect_exact(encode_on_cpu(stream));
 }
 
 TEST(H264Conformance, FrameNumbersWrapRound) {
-  expect_exact(encode_on_cpu(Stream{{.qp = 30}}.add(Scene::panning, {32, 18}, 600)));
+  expect_exact(encode_on_cpu(TestVideo{{.qp = 30}}.add(Pattern::panning, {32, 18}, 600)));
 }
 
 TEST(H264Conformance, NoMacroblockTakesMoreThan3200Bits) {
   constexpr std::size_t around_it = 12;
   for (int qp = 0; qp < 24; ++qp) {
-    Stream stream{{.qp = qp}};
-    stream.add(Scene::noise, {16, 16}, 8, qp).add(Scene::extremes, {16, 16}, 4, 5 * qp);
+    TestVideo stream{{.qp = qp}};
+    stream.add(Pattern::noise, {16, 16}, 8, qp).add(Pattern::extremes, {16, 16}, 4, 5 * qp);
     for (const h264::AccessUnit& unit : encode_on_cpu(stream).units) {
       std::size_t bytes = unit.bytes.size();
       for (std::size_t at = 0; (at = unit.bytes.find("\0\0\3", at, 3)) != std::string::npos; ++at) {
@@ -76,8 +76,8 @@ TEST(H264Conformance, NoMacroblockTakesMoreThan3200Bits) {
 }
 
 TEST(H264Headers, KeyframesComeOnDemandAndWithEachNewFormat) {
-  Stream stream;
-  stream.add(Scene::panning, {48, 32}, 4).add(Scene::panning, {33, 19}, 4);
+  TestVideo stream;
+  stream.add(Pattern::panning, {48, 32}, 4).add(Pattern::panning, {33, 19}, 4);
   stream.inputs[2].keyframe = true;
   stream.inputs[6].picture.color.matrix = stream.inputs[7].picture.color.matrix = ColorTags::bt709;
   const Encoded encoded = encode_on_cpu(stream);
@@ -99,8 +99,8 @@ TEST(H264Headers, KeyframesComeOnDemandAndWithEachNewFormat) {
 }
 
 TEST(H264Headers, CarryColourAspectAndRate) {
-  Stream stream{{.frame_rate = {30000, 1001}}};
-  Picture& picture = stream.add(Scene::flat, {70, 50}, 1).inputs[0].picture;
+  TestVideo stream{{.frame_rate = {30000, 1001}}};
+  Picture& picture = stream.add(Pattern::flat, {70, 50}, 1).inputs[0].picture;
   picture.color = {.full_range = true, .matrix = ColorTags::bt601, .primaries = 5, .transfer = 1};
   picture.sample_aspect = {24, 22};
   EXPECT_EQ(probed(stream,
@@ -117,6 +117,7 @@ TEST(H264Headers, NameTheLowestLevelThatHoldsTheStream) {
     return static_cast<int>(h264::parameter_sets({size}, settings)[7]);
   };
   EXPECT_EQ(level({640, 480}, 30), 30);
+  EXPECT_EQ(h264::parameter_sets({{1920, 1080}}, {.frame_rate = {30, 1}, .qp = 10})[7], 50);
   EXPECT_EQ(level({1280, 720}, 30), 31);
   EXPECT_EQ(level({1920, 1080}, 30), 40);
   EXPECT_EQ(level({1920, 1080}, 30, 30'000'000), 41);
@@ -125,13 +126,14 @@ TEST(H264Headers, NameTheLowestLevelThatHoldsTheStream) {
   EXPECT_EQ(level({7680, 4320}, 30), 60);
   EXPECT_EQ(level({4096, 16}, 1), 40);
   EXPECT_THROW(level({8192, 8192}, 1), Error);
+  EXPECT_THROW(level({16384, 128}, 1), Error);
 }
 
 TEST(H264Headers, APictureThatIsTooSmallIsRefusedAndTheNextIsAKeyframe) {
   h264::CpuEncoder encoder({});
-  const Picture good = draw(Scene::flat, {16, 16}, 1, 0);
+  const Picture good = draw(Pattern::flat, {16, 16}, 1, 0);
   encoder.encode({good});
-  EXPECT_THAT([&] { encoder.encode({draw(Scene::flat, {1, 9}, 1, 0)}); },
+  EXPECT_THAT([&] { encoder.encode({draw(Pattern::flat, {1, 9}, 1, 0)}); },
               testing::ThrowsMessage<Error>(HasSubstr("from 2x2")));
   EXPECT_TRUE(encoder.encode({good}).keyframe);
 }

@@ -13,8 +13,8 @@ namespace {
 constexpr int fps = 25;
 
 /// People crossing a car park, with a keyframe every two seconds.
-Stream sample_stream(const h264::Settings& settings, Size size, int count) {
-  Stream stream{settings};
+TestVideo sample_stream(const h264::Settings& settings, Size size, int count) {
+  TestVideo stream{settings};
   for (const Frame& frame : footage_frames({sample_footage(), size, fps, 0, count})) {
     const Duration time = frame.timing.time;
     stream.inputs.push_back({frame.picture, time, time % std::chrono::seconds(2) == Duration{}});
@@ -43,7 +43,7 @@ double peak_fill(const std::vector<double>& bits, double rate) {
   return peak;
 }
 
-double luma_psnr(const Stream& stream, const std::vector<std::string>& decoded) {
+double luma_psnr(const TestVideo& stream, const std::vector<std::string>& decoded) {
   double error = 0;
   double count = 0;
   for (std::size_t i = 0; i < decoded.size(); ++i) {
@@ -58,7 +58,7 @@ double luma_psnr(const Stream& stream, const std::vector<std::string>& decoded) 
 }
 
 TEST(H264RateControl, ABitrateHoldsOverAnyTenSeconds) {
-  Stream stream = sample_stream({}, {128, 96}, 14 * fps);
+  TestVideo stream = sample_stream({}, {128, 96}, 14 * fps);
   for (const int bitrate : {40'000, 150'000}) {
     stream.settings.bitrate = bitrate;
     const std::vector<double> bits = bits_of(encode_on_cpu(stream).units);
@@ -72,7 +72,7 @@ TEST(H264RateControl, ABitrateHoldsOverAnyTenSeconds) {
 
 TEST(H264RateControl, ABitrateIsSpentByStreamTimeWhateverTheNominalRate) {
   constexpr int bitrate = 40'000;
-  Stream stream = sample_stream({.bitrate = bitrate}, {128, 96}, 150);
+  TestVideo stream = sample_stream({.bitrate = bitrate}, {128, 96}, 150);
   for (h264::Input& input : stream.inputs) input.time *= 3;
   const double seconds = 3.0 * 150 / fps;
   EXPECT_NEAR(total(bits_of(encode_on_cpu(stream).units)) / seconds / bitrate, 1, 0.05);
@@ -81,9 +81,9 @@ TEST(H264RateControl, ABitrateIsSpentByStreamTimeWhateverTheNominalRate) {
 TEST(H264RateControl, SuddenNoiseAndKeyframesNeverOverflowTheBuffer) {
   constexpr int rate = 60'000;
   for (const h264::Settings& settings : {h264::Settings{.bitrate = rate}, {.max_bitrate = rate}}) {
-    Stream stream{settings};
-    stream.add(Scene::flat, {96, 64}, 40).add(Scene::noise, {96, 64}, 20);
-    stream.add(Scene::extremes, {96, 64}, 20, 2).add(Scene::patchwork, {160, 96}, 20);
+    TestVideo stream{settings};
+    stream.add(Pattern::flat, {96, 64}, 40).add(Pattern::noise, {96, 64}, 20);
+    stream.add(Pattern::extremes, {96, 64}, 20, 2).add(Pattern::patchwork, {160, 96}, 20);
     for (const int index : {45, 46, 47, 70}) stream.inputs[index].keyframe = true;
     const Encoded encoded = encode_on_cpu(stream);
     EXPECT_LE(peak_fill(bits_of(encoded.units), rate), 1);
@@ -91,24 +91,32 @@ TEST(H264RateControl, SuddenNoiseAndKeyframesNeverOverflowTheBuffer) {
   }
 }
 
+TEST(H264RateControl, NoPictureIsLargerThanItsLevelAllows) {
+  constexpr Size size{96, 64};
+  constexpr double half_of_raw = 12 * size.area() / 2.0;
+  TestVideo stream{{.bitrate = 5'000'000}};
+  EXPECT_THAT(bits_of(encode_on_cpu(stream.add(Pattern::noise, size, 30)).units),
+              testing::Each(testing::Le(half_of_raw)));
+}
+
 TEST(H264RateControl, ALowerQualityNumberGivesABetterPicture) {
-  Stream stream = sample_stream({}, {128, 96}, 20);
+  TestVideo stream = sample_stream({}, {128, 96}, 20);
   const double usual = luma_psnr(stream, encode_on_cpu(stream).reconstructions);
   stream.settings.quality = 18;
   EXPECT_GT(luma_psnr(stream, encode_on_cpu(stream).reconstructions), usual + 2);
 }
 
-struct Outcome {
+struct RatePoint {
   double psnr;
   double bits;
 };
 
-Outcome with_builtin(const Stream& stream) {
+RatePoint with_builtin(const TestVideo& stream) {
   const Encoded encoded = encode_on_cpu(stream);
   return {luma_psnr(stream, encoded.reconstructions), total(bits_of(encoded.units))};
 }
 
-Outcome with_ultrafast(const Stream& stream, const std::string& option, int value) {
+RatePoint with_ultrafast(const TestVideo& stream, const std::string& option, int value) {
   const Size size = stream.inputs[0].picture.size();
   const std::string dimensions = fmt::format("{}x{}", size.width, size.height);
   std::string raw;
@@ -130,16 +138,16 @@ Outcome with_ultrafast(const Stream& stream, const std::string& option, int valu
 }
 
 TEST(H264RateControl, TheDefaultHasThePsnrOfUltrafastOrBetter) {
-  const Stream stream = sample_stream({}, {256, 192}, 2 * fps);
+  const TestVideo stream = sample_stream({}, {256, 192}, 2 * fps);
   EXPECT_GE(with_builtin(stream).psnr, with_ultrafast(stream, "-crf", 23).psnr);
 }
 
 TEST(H264RateControl, TheSamePsnrAsUltrafastTakesAFifthFewerBits) {
-  Stream stream = sample_stream({.qp = 27}, {256, 192}, 2 * fps);
-  const Outcome fine = with_builtin(stream);
+  TestVideo stream = sample_stream({.qp = 27}, {256, 192}, 2 * fps);
+  const RatePoint fine = with_builtin(stream);
   stream.settings.qp = 30;
-  const Outcome coarse = with_builtin(stream);
-  const Outcome theirs = with_ultrafast(stream, "-qp", 27);
+  const RatePoint coarse = with_builtin(stream);
+  const RatePoint theirs = with_ultrafast(stream, "-qp", 27);
   const double between = (theirs.psnr - coarse.psnr) / (fine.psnr - coarse.psnr);
   EXPECT_LE(coarse.bits * std::pow(fine.bits / coarse.bits, between), 0.8 * theirs.bits);
 }

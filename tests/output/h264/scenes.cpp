@@ -24,33 +24,33 @@ int smooth(unsigned seed, int x, int y, int log_cell) {
   return blend(row(y >> log_cell), row((y >> log_cell) + 1), y) >> 2 * log_cell;
 }
 
-int sample_at(Scene scene, unsigned seed, int plane, int x, int y, int time) {
+int sample_at(Pattern scene, unsigned seed, int plane, int x, int y, int time) {
   const unsigned own = hash(seed, plane);
   switch (scene) {
-    case Scene::flat:
+    case Pattern::flat:
       return clamp(static_cast<int>(hash(own, time / 2) % 400) - 70, 0, 255);
-    case Scene::noise:
+    case Pattern::noise:
       return hash(own + time, x, y) & 255;
-    case Scene::extremes:
+    case Pattern::extremes:
       return (hash(own, x >> seed % 5, y >> seed % 5) + time) % 2 * 255;
-    case Scene::panning: {
+    case Pattern::panning: {
       const int speed = seed % 4 == 0 ? 100 : 9;
       const int at_x = 4 * x + time * (static_cast<int>(hash(seed, 7) % (2 * speed)) - speed);
       const int at_y = 4 * y + time * (static_cast<int>(hash(seed, 8) % (2 * speed)) - speed);
       return (3 * smooth(own, at_x, at_y, 7) + smooth(own, at_x, at_y, 4)) / 4;
     }
-    case Scene::patchwork:
+    case Pattern::patchwork:
       break;
   }
   const unsigned patch = hash(seed, (x + 3 * time) / 27, y / 21);
-  if (patch % 12 < 4) return sample_at(Scene(patch % 12), patch >> 8, plane, x, y, time);
+  if (patch % 12 < 4) return sample_at(Pattern(patch % 12), patch >> 8, plane, x, y, time);
   const int grain = static_cast<int>(hash(own + time, x, y) % (1 + patch % 7));
-  return clamp(sample_at(Scene::panning, seed, plane, x, y, 0) + grain, 0, 255);
+  return clamp(sample_at(Pattern::panning, seed, plane, x, y, 0) + grain, 0, 255);
 }
 
 }  // namespace
 
-Picture draw(Scene scene, Size size, unsigned seed, int time) {
+Picture draw(Pattern scene, Size size, unsigned seed, int time) {
   BufferPool pool;
   Picture picture = Picture{}.blank_like(pool, size);
   const Plane planes[] = {picture.y, picture.cb, picture.cr};
@@ -65,7 +65,7 @@ Picture draw(Scene scene, Size size, unsigned seed, int time) {
   return picture;
 }
 
-Stream& Stream::add(Scene scene, Size size, int count, unsigned seed) {
+TestVideo& TestVideo::add(Pattern scene, Size size, int count, unsigned seed) {
   for (int time = 0; time < count; ++time) {
     inputs.push_back(
         {draw(scene, size, seed, time), from_seconds(inputs.size() / settings.frame_rate.value())});
@@ -73,7 +73,7 @@ Stream& Stream::add(Scene scene, Size size, int count, unsigned seed) {
   return *this;
 }
 
-Stream random_stream(unsigned seed, Size smallest) {
+TestVideo random_stream(unsigned seed, Size smallest) {
   std::mt19937 random(seed);
   const auto between = [&](int low, int high) {
     return low + static_cast<int>(random() % (high - low + 1));
@@ -86,7 +86,7 @@ Stream random_stream(unsigned seed, Size smallest) {
                 smallest.height + between(0, limit.height)};
   };
 
-  Stream stream;
+  TestVideo stream;
   const int mode = between(0, 9);
   if (mode < 7) stream.settings.qp = mode == 0 ? 0 : (mode == 1 ? 51 : between(0, 51));
   if (mode == 7) stream.settings.bitrate = between(5'000, 500'000);
@@ -94,7 +94,7 @@ Stream random_stream(unsigned seed, Size smallest) {
   Size size = any_size();
   for (int scenes = between(1, 3); scenes > 0; --scenes) {
     if (between(0, 3) == 0) size = any_size();
-    const auto scene = Scene(std::min(between(0, 6), static_cast<int>(Scene::patchwork)));
+    const auto scene = Pattern(std::min(between(0, 6), static_cast<int>(Pattern::patchwork)));
     const int count = between(1, 5);
     stream.add(scene, size, count, random());
   }
@@ -102,7 +102,7 @@ Stream random_stream(unsigned seed, Size smallest) {
   return stream;
 }
 
-Encoded encode_on_cpu(const Stream& stream) {
+Encoded encode_on_cpu(const TestVideo& stream) {
   h264::CpuEncoder encoder(stream.settings);
   Encoded encoded;
   for (const h264::Input& input : stream.inputs) {

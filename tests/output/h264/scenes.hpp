@@ -9,7 +9,7 @@
 /// Seeded pictures for the encoder, and what the CPU makes of them.
 namespace cutwater::test {
 
-enum class Scene {
+enum class Pattern {
   flat,       ///< One colour, which changes.
   noise,      ///< Any sample value, new in each picture.
   extremes,   ///< Only 0 and 255, in cells of one size, which turn over in each picture.
@@ -18,25 +18,25 @@ enum class Scene {
 };
 
 /// Picture number `time` of the scene that `seed` picks.
-Picture draw(Scene scene, Size size, unsigned seed, int time);
+Picture draw(Pattern scene, Size size, unsigned seed, int time);
 
-struct Stream {
+struct TestVideo {
   h264::Settings settings;
   std::vector<h264::Input> inputs;
 
   /// Appends pictures at the nominal rate.
-  Stream& add(Scene scene, Size size, int count, unsigned seed = 1);
+  TestVideo& add(Pattern scene, Size size, int count, unsigned seed = 1);
 };
 
 /// A few scenes with any settings, sizes from `smallest` up, and keyframes here and there.
-Stream random_stream(unsigned seed, Size smallest = {2, 2});
+TestVideo random_stream(unsigned seed, Size smallest = {2, 2});
 
 struct Encoded {
   AccessUnits units;
   std::vector<std::string> reconstructions;
 };
 
-Encoded encode_on_cpu(const Stream& stream);
+Encoded encode_on_cpu(const TestVideo& stream);
 
 /// Names the first difference, and prints no samples.
 testing::AssertionResult same(const std::vector<std::string>& actual,

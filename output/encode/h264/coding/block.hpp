@@ -10,42 +10,44 @@
 namespace cutwater::h264 {
 
 /// Four samples of a row, the leftmost in the lowest byte.
-using Quad = std::uint32_t;
+using SampleWord = std::uint32_t;
 
 struct alignas(16) Block {
-  Quad rows[4];
+  SampleWord rows[4];
 };
 
 constexpr int lesser(int a, int b) { return a < b ? a : b; }
 constexpr int greater(int a, int b) { return a > b ? a : b; }
 constexpr int saturated(int value) { return lesser(greater(value, 0), 255); }
 
-constexpr int sample(Quad quad, int index) { return quad >> 8 * index & 255; }
-constexpr Quad repeated(int value) { return value * 0x01010101U; }
-constexpr Quad pack(int a, int b, int c, int d) {
-  return static_cast<Quad>(a) + b * 0x100U + c * 0x10000U + d * 0x1000000U;
+constexpr int sample(SampleWord four, int index) { return four >> 8 * index & 255; }
+constexpr SampleWord repeated(int value) { return value * 0x01010101U; }
+constexpr SampleWord pack(int a, int b, int c, int d) {
+  return static_cast<SampleWord>(a) + b * 0x100U + c * 0x10000U + d * 0x1000000U;
 }
-constexpr Block flat_block(Quad row) { return {{row, row, row, row}}; }
+constexpr Block flat_block(SampleWord row) { return {{row, row, row, row}}; }
 
 /// Four signed factors for `dot`.
-constexpr Quad weights(int a, int b, int c, int d) {
+constexpr SampleWord weights(int a, int b, int c, int d) {
   return pack(a & 255, b & 255, c & 255, d & 255);
 }
 
 /// Rounds up.
-constexpr Quad average(Quad a, Quad b) { return (a | b) - (((a ^ b) & 0xfefefefe) >> 1); }
-
-/// The samples that begin `offset`, from 0 to 4, into `left`.
-constexpr Quad shifted(Quad left, Quad right, int offset) {
-  return static_cast<Quad>((std::uint64_t{right} << 32 | left) >> 8 * offset);
+constexpr SampleWord average(SampleWord a, SampleWord b) {
+  return (a | b) - (((a ^ b) & 0xfefefefe) >> 1);
 }
 
-CUTWATER_PORTABLE Quad pack_saturated(int a, int b, int c, int d) {
+/// The samples that begin `offset`, from 0 to 4, into `left`.
+constexpr SampleWord shifted(SampleWord left, SampleWord right, int offset) {
+  return static_cast<SampleWord>((std::uint64_t{right} << 32 | left) >> 8 * offset);
+}
+
+CUTWATER_PORTABLE SampleWord pack_saturated(int a, int b, int c, int d) {
 #ifdef __CUDA_ARCH__
-  Quad quad;
-  asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, 0;" : "=r"(quad) : "r"(d), "r"(c));
-  asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %0;" : "+r"(quad) : "r"(b), "r"(a));
-  return quad;
+  SampleWord four;
+  asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, 0;" : "=r"(four) : "r"(d), "r"(c));
+  asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %0;" : "+r"(four) : "r"(b), "r"(a));
+  return four;
 #else
   return pack(saturated(a), saturated(b), saturated(c), saturated(d));
 #endif
@@ -71,25 +73,25 @@ CUTWATER_PORTABLE int highest_bit(std::uint32_t bits) {
 }
 
 /// The even samples, each in one half of the word, where they have room to be added up.
-constexpr Quad even_samples(Quad quad) { return quad & 0x00ff00ff; }
-constexpr Quad odd_samples(Quad quad) { return even_samples(quad >> 8); }
+constexpr SampleWord even_samples(SampleWord four) { return four & 0x00ff00ff; }
+constexpr SampleWord odd_samples(SampleWord four) { return even_samples(four >> 8); }
 
 /// On a GPU, `at` must be a multiple of 4.
-CUTWATER_PORTABLE Quad load_quad(const std::uint8_t* at) {
+CUTWATER_PORTABLE SampleWord load_word(const std::uint8_t* at) {
 #ifdef __CUDA_ARCH__
-  return *reinterpret_cast<const Quad*>(at);
+  return *reinterpret_cast<const SampleWord*>(at);
 #else
-  Quad quad;
-  std::memcpy(&quad, at, sizeof quad);
-  return quad;
+  SampleWord four;
+  std::memcpy(&four, at, sizeof four);
+  return four;
 #endif
 }
 
-CUTWATER_PORTABLE void store_quad(std::uint8_t* at, Quad quad) {
+CUTWATER_PORTABLE void store_word(std::uint8_t* at, SampleWord four) {
 #ifdef __CUDA_ARCH__
-  *reinterpret_cast<Quad*>(at) = quad;
+  *reinterpret_cast<SampleWord*>(at) = four;
 #else
-  std::memcpy(at, &quad, sizeof quad);
+  std::memcpy(at, &four, sizeof four);
 #endif
 }
 
@@ -108,10 +110,11 @@ CUTWATER_PORTABLE Blocks<N> load_blocks(const std::uint8_t* plane, int offset, i
     CUTWATER_UNROLL
     for (int i = 0; i < N; ++i) {
 #ifdef __CUDA_ARCH__
-      const Quad* at = reinterpret_cast<const Quad*>(plane) + ((offset >> 2) + y * (stride >> 2));
+      const SampleWord* at =
+          reinterpret_cast<const SampleWord*>(plane) + ((offset >> 2) + y * (stride >> 2));
       blocks.at[i].rows[y] = __funnelshift_r(__ldg(at + i), __ldg(at + i + 1), 8 * offset);
 #else
-      blocks.at[i].rows[y] = load_quad(plane + offset + y * stride + 4 * i);
+      blocks.at[i].rows[y] = load_word(plane + offset + y * stride + 4 * i);
 #endif
     }
   }
@@ -120,11 +123,11 @@ CUTWATER_PORTABLE Blocks<N> load_blocks(const std::uint8_t* plane, int offset, i
 
 CUTWATER_PORTABLE void store_block(std::uint8_t* at, int stride, const Block& block) {
   CUTWATER_UNROLL
-  for (int y = 0; y < 4; ++y) store_quad(at + y * stride, block.rows[y]);
+  for (int y = 0; y < 4; ++y) store_word(at + y * stride, block.rows[y]);
 }
 
 /// `sum` plus the samples times their `weights`.
-CUTWATER_PORTABLE int dot(Quad samples, Quad factors, int sum = 0) {
+CUTWATER_PORTABLE int dot(SampleWord samples, SampleWord factors, int sum = 0) {
 #ifdef __CUDA_ARCH__
   asm("dp4a.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(samples), "r"(factors));
 #else
@@ -138,7 +141,7 @@ CUTWATER_PORTABLE int dot(Quad samples, Quad factors, int sum = 0) {
 
 /// The weighted sum of the differences between two rows.
 template <int A, int B, int C, int D>
-CUTWATER_PORTABLE int dot_difference(Quad a, Quad b) {
+CUTWATER_PORTABLE int dot_difference(SampleWord a, SampleWord b) {
 #ifdef __CUDA_ARCH__
   return dot(b, weights(-A, -B, -C, -D), dot(a, weights(A, B, C, D)));
 #else
@@ -165,7 +168,7 @@ CUTWATER_PORTABLE int ssd(const Block& a, const Block& b) {
   unsigned sum = 0;
 #ifdef __CUDA_ARCH__
   for (int y = 0; y < 4; ++y) {
-    const Quad difference = __vabsdiffu4(a.rows[y], b.rows[y]);
+    const SampleWord difference = __vabsdiffu4(a.rows[y], b.rows[y]);
     sum = __dp4a(difference, difference, sum);
   }
 #else

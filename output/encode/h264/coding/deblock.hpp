@@ -40,7 +40,7 @@ struct DeblockNeighbours {
 };
 
 /// Each lane takes one row or column of one plane.
-CUTWATER_PORTABLE void filter_strip_row(const Job& job, const DeblockNeighbours& around,
+CUTWATER_PORTABLE void filter_strip_row(const PictureJob& job, const DeblockNeighbours& around,
                                         bool has_left, bool has_own, bool has_top,
                                         DeblockScratch& scratch) {
   constexpr int stride = DeblockScratch::stride;
@@ -49,7 +49,7 @@ CUTWATER_PORTABLE void filter_strip_row(const Job& job, const DeblockNeighbours&
     warp::each([&](int lane) {
       const bool luma = lane < 16;
       const int row = luma ? lane : lane & 7;
-      filter_line<Edges::vertical>(
+      filter_line<EdgeDirection::vertical>(
           scratch.at(luma ? 0 : (lane >> 3) - 1, column * (luma ? 16 : 8), row), 1, luma,
           row >> (luma ? 2 : 1), first_edge, around.left, macroblock, luma ? job.qp : qp_chroma);
     });
@@ -60,9 +60,9 @@ CUTWATER_PORTABLE void filter_strip_row(const Job& job, const DeblockNeighbours&
       const int side = luma ? 16 : 8;
       const int x = lane & (side - 1);
       if ((x >= side - 4) != (column < 0)) return;
-      filter_line<Edges::horizontal>(scratch.at(luma ? 0 : (lane >> 3) - 1, column * side + x, 0),
-                                     stride, luma, x >> (luma ? 2 : 1), has_top ? 0 : 1, top,
-                                     macroblock, luma ? job.qp : qp_chroma);
+      filter_line<EdgeDirection::horizontal>(
+          scratch.at(luma ? 0 : (lane >> 3) - 1, column * side + x, 0), stride, luma,
+          x >> (luma ? 2 : 1), has_top ? 0 : 1, top, macroblock, luma ? job.qp : qp_chroma);
     });
   };
   if (has_left) {
@@ -77,7 +77,8 @@ CUTWATER_PORTABLE void filter_strip_row(const Job& job, const DeblockNeighbours&
 
 /// Writes a part of the strip that straddles the left edge of the macroblocks in column `x`, which
 /// runs to `job.columns` inclusive. Everything is written one block up and to the left.
-CUTWATER_PORTABLE void deblock_strip(const Job& job, int x, int part, DeblockScratch& scratch) {
+CUTWATER_PORTABLE void deblock_strip(const PictureJob& job, int x, int part,
+                                     DeblockScratch& scratch) {
   constexpr int stride = DeblockScratch::stride;
   const int begin = part * deblock_rows;
   const int end = lesser(begin + deblock_rows, job.rows);
@@ -85,8 +86,8 @@ CUTWATER_PORTABLE void deblock_strip(const Job& job, int x, int part, DeblockScr
   const bool has_own = x < job.columns;
   const auto block_at = [&](BlockPlace place, int dy) {
     const std::uint8_t* at = scratch.at(place.plane, place.x - 4, dy);
-    return Block{{load_quad(at), load_quad(at + stride), load_quad(at + 2 * stride),
-                  load_quad(at + 3 * stride)}};
+    return Block{{load_word(at), load_word(at + stride), load_word(at + 2 * stride),
+                  load_word(at + 3 * stride)}};
   };
   const auto write_out = [&](int y, int block_rows) {
     warp::each([&](int lane) {

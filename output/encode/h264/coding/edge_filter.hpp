@@ -79,17 +79,17 @@ CUTWATER_PORTABLE bool moves_apart(const Macroblock& a, const Macroblock& b) {
   return greater(std::abs(first.x - second.x), std::abs(first.y - second.y)) >= 4;
 }
 
-enum class Edges { vertical, horizontal };
+enum class EdgeDirection { vertical, horizontal };
 
 /// Filters one line of a macroblock across its edges from `first_edge` on, which count in luma
 /// blocks. The line starts at `samples` and passes through the `line`th row or column of luma
 /// blocks. `before` lies across edge 0.
-template <Edges edges>
+template <EdgeDirection edges>
 CUTWATER_PORTABLE void filter_line(std::uint8_t* samples, int step, bool luma, int line,
                                    int first_edge, const Macroblock& before, const Macroblock& own,
                                    int qp) {
-  constexpr int block_step = edges == Edges::vertical ? 1 : 4;
-  const int first_block = edges == Edges::vertical ? 4 * line : line;
+  constexpr int block_step = edges == EdgeDirection::vertical ? 1 : 4;
+  const int first_block = edges == EdgeDirection::vertical ? 4 * line : line;
   const std::uint32_t coded = own.coded >> first_block;
   const int own_qp = own.type == MacroblockType::pcm ? 0 : qp;
   CUTWATER_KEEP_LOOP

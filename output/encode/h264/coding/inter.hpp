@@ -7,17 +7,18 @@
 namespace cutwater::h264 {
 
 /// A guess at the SATD that Intra4x4 would leave, from the source's own neighbouring samples.
-CUTWATER_PORTABLE int guess_intra_error(const Job& job, int x, int y, const LaneBlocks& source) {
+CUTWATER_PORTABLE int guess_intra_error(const PictureJob& job, int x, int y,
+                                        const LaneBlocks& source) {
   return warp::sum([&](int lane) {
     if (lane >= luma_blocks) return 0;
     const BlockPlace place(lane);
     const int left_x = 16 * x + place.x;
     const int top_y = 16 * y + place.y;
-    const Quad top = source_block(job.source[0], left_x, greater(top_y - 4, 0)).rows[3];
+    const SampleWord top = source_block(job.source[0], left_x, greater(top_y - 4, 0)).rows[3];
     Block from_left = source_block(job.source[0], greater(left_x - 4, 0), top_y);
     int sum = dot(top, repeated(1), 4);
     CUTWATER_UNROLL
-    for (Quad& row : from_left.rows) {
+    for (SampleWord& row : from_left.rows) {
       sum += sample(row, 3);
       row = repeated(sample(row, 3));
     }
@@ -29,7 +30,7 @@ CUTWATER_PORTABLE int guess_intra_error(const Job& job, int x, int y, const Lane
 
 /// Chooses between the vector that was found, with a residual, and the likely vector of a skipped
 /// macroblock. Whether it really can be skipped shows only when all vectors are final.
-CUTWATER_PORTABLE void code_inter(const Job& job, int x, int y, ResidualScratch& scratch) {
+CUTWATER_PORTABLE void code_inter(const PictureJob& job, int x, int y, ResidualScratch& scratch) {
   const int index = job.index(x, y);
   const VectorPrediction prediction = predict_vector(job, job.refined, x, y);
   const MotionVector vector = job.refined[index];

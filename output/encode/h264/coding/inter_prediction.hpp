@@ -10,7 +10,7 @@ namespace cutwater::h264 {
 struct VectorRange {
   int left, right, up, down;
 
-  constexpr VectorRange(const Job& job, int x, int y)
+  constexpr VectorRange(const PictureJob& job, int x, int y)
       : left(-reach(x)),
         right(reach(job.columns - 1 - x)),
         up(-reach(y)),
@@ -23,7 +23,7 @@ struct VectorRange {
 
  private:
   static constexpr int reach(int macroblocks_to_edge) {
-    return 4 * lesser(16 * macroblocks_to_edge + Reference::margin - 12, 63);
+    return 4 * lesser(16 * macroblocks_to_edge + ReferencePlanes::margin - 12, 63);
   }
 };
 
@@ -52,7 +52,8 @@ constexpr int median(int a, int b, int c) {
 
 /// `field` has a vector or a macroblock for each macroblock.
 template <class T>
-CUTWATER_PORTABLE VectorPrediction predict_vector(const Job& job, const T* field, int x, int y) {
+CUTWATER_PORTABLE VectorPrediction predict_vector(const PictureJob& job, const T* field, int x,
+                                                  int y) {
   const T* here = field + job.index(x, y);
   NeighbourVector a{}, b{}, c{};
   if (x > 0) a = as_neighbour(here[-1]);
@@ -72,7 +73,7 @@ CUTWATER_PORTABLE VectorPrediction predict_vector(const Job& job, const T* field
 
 /// The `N` luma blocks from (x, y) on, moved by a vector of whole samples.
 template <int N>
-CUTWATER_PORTABLE Blocks<N> whole_luma(const Reference& reference, int x, int y,
+CUTWATER_PORTABLE Blocks<N> whole_luma(const ReferencePlanes& reference, int x, int y,
                                        MotionVector vector) {
   return load_blocks<N>(reference.luma,
                         (y + (vector.y >> 2)) * reference.stride + x + (vector.x >> 2),
@@ -81,7 +82,7 @@ CUTWATER_PORTABLE Blocks<N> whole_luma(const Reference& reference, int x, int y,
 
 /// The same for any vector. A quarter position is the mean of two half positions.
 template <int N>
-CUTWATER_PORTABLE Blocks<N> predict_luma(const Reference& reference, int x, int y,
+CUTWATER_PORTABLE Blocks<N> predict_luma(const ReferencePlanes& reference, int x, int y,
                                          MotionVector vector) {
   const auto at_half = [&](int half_x, int half_y) {
     const int plane = (half_x & 1) + 2 * (half_y & 1);
@@ -97,14 +98,14 @@ CUTWATER_PORTABLE Blocks<N> predict_luma(const Reference& reference, int x, int 
   const Blocks<N> other = at_half(left + (vector.x & 1), top + (vector.y & 1) - rising);
   CUTWATER_UNROLL
   for (int i = 0; i < 4 * N; ++i) {
-    Quad& row = blocks.at[i / 4].rows[i % 4];
+    SampleWord& row = blocks.at[i / 4].rows[i % 4];
     row = average(row, other.at[i / 4].rows[i % 4]);
   }
   return blocks;
 }
 
 /// `plane` is 0 for Cb and 1 for Cr.
-CUTWATER_PORTABLE Block predict_chroma(const Reference& reference, int plane, int x, int y,
+CUTWATER_PORTABLE Block predict_chroma(const ReferencePlanes& reference, int plane, int x, int y,
                                        MotionVector vector) {
   const int offset = plane * reference.chroma_offset + (y + (vector.y >> 3)) * reference.stride +
                      x + (vector.x >> 3);
@@ -113,16 +114,16 @@ CUTWATER_PORTABLE Block predict_chroma(const Reference& reference, int plane, in
   if ((right | down) == 0) return load_blocks<1>(reference.chroma, offset, reference.stride).at[0];
 
   Block block;
-  Quad even_above = 0;
-  Quad odd_above = 0;
+  SampleWord even_above = 0;
+  SampleWord odd_above = 0;
   CUTWATER_UNROLL
   for (int row = 0; row <= 4; ++row) {
     const std::uint8_t* at = reference.chroma + (offset & ~3) + row * reference.stride;
-    const Quad here = shifted(load_quad(at), load_quad(at + 4), offset & 3);
-    const Quad next = shifted(load_quad(at), load_quad(at + 4), (offset & 3) + 1);
-    const Quad even = (8 - right) * even_samples(here) + right * even_samples(next);
-    const Quad odd = (8 - right) * odd_samples(here) + right * odd_samples(next);
-    const auto blend = [&](Quad above, Quad below) {
+    const SampleWord here = shifted(load_word(at), load_word(at + 4), offset & 3);
+    const SampleWord next = shifted(load_word(at), load_word(at + 4), (offset & 3) + 1);
+    const SampleWord even = (8 - right) * even_samples(here) + right * even_samples(next);
+    const SampleWord odd = (8 - right) * odd_samples(here) + right * odd_samples(next);
+    const auto blend = [&](SampleWord above, SampleWord below) {
       return even_samples(((8 - down) * above + down * below + 0x00200020) >> 6);
     };
     if (row > 0) block.rows[row - 1] = blend(even_above, even) | blend(odd_above, odd) << 8;
@@ -132,7 +133,7 @@ CUTWATER_PORTABLE Block predict_chroma(const Reference& reference, int plane, in
   return block;
 }
 
-CUTWATER_PORTABLE void predict_inter(const Job& job, int x, int y, MotionVector vector,
+CUTWATER_PORTABLE void predict_inter(const PictureJob& job, int x, int y, MotionVector vector,
                                      LaneBlocks& prediction) {
   warp::each([&](int lane) {
     const BlockPlace place(lane);

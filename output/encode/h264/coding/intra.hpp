@@ -6,7 +6,7 @@
 namespace cutwater::h264 {
 
 struct IntraScratch {
-  Border borders[3];
+  IntraEdges borders[3];
   ResidualScratch residual;
   Intra4x4Scratch blocks;
 };
@@ -16,9 +16,9 @@ struct WholeModes {
 };
 
 /// Chooses the Intra16x16 and chroma modes by SATD, and gives each lane its block's prediction.
-CUTWATER_PORTABLE WholeModes choose_whole_modes(const Job& job, Available available,
+CUTWATER_PORTABLE WholeModes choose_whole_modes(const PictureJob& job, Available available,
                                                 const LaneBlocks& source,
-                                                const Border (&borders)[3],
+                                                const IntraEdges (&borders)[3],
                                                 LaneBlocks& prediction) {
   WholeModes best{};
   int luma_cost = 0x7fffffff;
@@ -49,7 +49,7 @@ CUTWATER_PORTABLE WholeModes choose_whole_modes(const Job& job, Available availa
 }
 
 /// In a P picture, the macroblock stays as it is unless intra coding costs less.
-CUTWATER_PORTABLE void code_intra(const Job& job, int x, int y, const LaneBlocks& source,
+CUTWATER_PORTABLE void code_intra(const PictureJob& job, int x, int y, const LaneBlocks& source,
                                   IntraScratch& scratch) {
   const int index = job.index(x, y);
   const int inter_cost = job.keyframe ? 0x7fffffff : job.macroblocks[index].cost;
@@ -77,7 +77,7 @@ CUTWATER_PORTABLE void code_intra(const Job& job, int x, int y, const LaneBlocks
         const BlockPlace place(lane);
         CUTWATER_UNROLL
         for (int row = 0; row < 4; ++row) {
-          samples[lane].rows[row] = load_quad(blocks.at(place.x, place.y + row));
+          samples[lane].rows[row] = load_word(blocks.at(place.x, place.y + row));
         }
         scratch.residual.levels[lane] = blocks.levels[lane];
         job.details[index].modes[lane] = blocks.modes[1 + (lane >> 2)][1 + (lane & 3)];

@@ -45,7 +45,7 @@ CUTWATER_PORTABLE void fill_edge(Intra4x4Scratch& scratch, Intra4x4Turn turn, Av
   const std::uint8_t* corner = scratch.at(4 * turn.column - 1, 4 * turn.row - 1);
   if (i == EdgeValues::mean) {
     const int left = corner[stride] + corner[2 * stride] + corner[3 * stride] + corner[4 * stride];
-    edge.at[i] = mean_of(available, left, dot(load_quad(corner + 1), repeated(1)), 2);
+    edge.at[i] = mean_of(available, left, dot(load_word(corner + 1), repeated(1)), 2);
   } else if (i < EdgeValues::length) {
     const int last = (lacks_top_right >> turn.block() & 1) != 0 ? 8 : EdgeValues::length - 1;
     const auto at = [&](int position) {
@@ -61,28 +61,28 @@ CUTWATER_PORTABLE void fill_edge(Intra4x4Scratch& scratch, Intra4x4Turn turn, Av
   }
 }
 
-CUTWATER_PORTABLE void prepare_4x4(const Job& job, int x, int y, const LaneBlocks& source,
-                                   const Border& border, Intra4x4Scratch& scratch) {
+CUTWATER_PORTABLE void prepare_4x4(const PictureJob& job, int x, int y, const LaneBlocks& source,
+                                   const IntraEdges& border, Intra4x4Scratch& scratch) {
   warp::each([&](int lane) {
     const int i = lane & 3;
     if (lane < luma_blocks) {
       scratch.source[lane] = source[lane];
-      *scratch.at(lane, -1) = border.top[Border::origin + lane];
-      *scratch.at(-1, lane) = border.left[Border::origin + lane];
+      *scratch.at(lane, -1) = border.top[IntraEdges::origin + lane];
+      *scratch.at(-1, lane) = border.left[IntraEdges::origin + lane];
     } else if (lane < 20) {
       scratch.modes[0][i + 1] = y > 0 ? mode_of(job, job.index(x, y - 1), 12 + i) : -1;
     } else if (lane < 24) {
       scratch.modes[i + 1][0] = x > 0 ? mode_of(job, job.index(x - 1, y), 4 * i + 3) : -1;
     } else if (lane == 24) {
-      *scratch.at(-1, -1) = border.top[Border::origin - 1];
+      *scratch.at(-1, -1) = border.top[IntraEdges::origin - 1];
     }
   });
 }
 
 /// Leaves the samples, modes and levels in `scratch`. Gives up once the cost has reached `limit`.
-CUTWATER_PORTABLE ResidualPart code_intra4x4(const Job& job, int x, int y, const LaneBlocks& source,
-                                             const Border& border, int limit,
-                                             Intra4x4Scratch& scratch) {
+CUTWATER_PORTABLE ResidualPart code_intra4x4(const PictureJob& job, int x, int y,
+                                             const LaneBlocks& source, const IntraEdges& border,
+                                             int limit, Intra4x4Scratch& scratch) {
   constexpr int no_key = 0x7fffffff;
   prepare_4x4(job, x, y, source, border, scratch);
   const Available around = intra_neighbours(job, x, y);

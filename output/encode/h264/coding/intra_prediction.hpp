@@ -12,14 +12,14 @@ struct Available {
 
 /// The reconstructed samples around a macroblock in one plane. Both arrays begin with the corner,
 /// which is placed so that the other samples are aligned.
-struct alignas(4) Border {
+struct alignas(4) IntraEdges {
   static constexpr int origin = 4;
   std::uint8_t top[origin + 16];
   std::uint8_t left[origin + 16];
 };
 
-CUTWATER_PORTABLE void load_borders(const Job& job, int x, int y, Available available,
-                                    Border (&borders)[3]) {
+CUTWATER_PORTABLE void load_borders(const PictureJob& job, int x, int y, Available available,
+                                    IntraEdges (&borders)[3]) {
   warp::each([&](int lane) {
     const int plane = lane < 16 ? 0 : (lane >> 3) - 1;
     const int across = plane == 0 ? 4 : 2;
@@ -33,10 +33,10 @@ CUTWATER_PORTABLE void load_borders(const Job& job, int x, int y, Available avai
     const int top = available.top ? sample_of(0, 1, i, last) : 0;
     const int left = available.left ? sample_of(1, 0, last, i) : 0;
     const int corner = available.corner ? sample_of(1, 1, last, last) : 0;
-    Border& border = borders[plane];
-    border.top[Border::origin + i] = top;
-    border.left[Border::origin + i] = left;
-    if (i == 0) border.top[Border::origin - 1] = border.left[Border::origin - 1] = corner;
+    IntraEdges& border = borders[plane];
+    border.top[IntraEdges::origin + i] = top;
+    border.left[IntraEdges::origin + i] = left;
+    if (i == 0) border.top[IntraEdges::origin - 1] = border.left[IntraEdges::origin - 1] = corner;
   });
 }
 
@@ -59,11 +59,11 @@ constexpr int mean_of(Available available, int left, int top, int log_count) {
   return (sum + (1 << log_count)) >> (log_count + 1);
 }
 
-CUTWATER_PORTABLE int predict_dc(const Border& border, Available available, BlockPlace place) {
+CUTWATER_PORTABLE int predict_dc(const IntraEdges& border, Available available, BlockPlace place) {
   const auto sum = [](const std::uint8_t* edge, int from, int count) {
     int total = 0;
     for (int i = from; i < from + count; i += 4) {
-      total = dot(load_quad(edge + Border::origin + i), repeated(1), total);
+      total = dot(load_word(edge + IntraEdges::origin + i), repeated(1), total);
     }
     return total;
   };
@@ -75,10 +75,10 @@ CUTWATER_PORTABLE int predict_dc(const Border& border, Available available, Bloc
   return mean_of(available, sum(border.left, place.y, 4), sum(border.top, place.x, 4), 2);
 }
 
-CUTWATER_PORTABLE Block predict_plane(const Border& border, BlockPlace place) {
+CUTWATER_PORTABLE Block predict_plane(const IntraEdges& border, BlockPlace place) {
   const int half = place.side / 2;
   const auto slope = [&](const std::uint8_t* edge) {
-    const std::uint8_t* centre = edge + Border::origin + half - 1;
+    const std::uint8_t* centre = edge + IntraEdges::origin + half - 1;
     int sum = 0;
     CUTWATER_UNROLL
     for (int i = 1; i <= 8; ++i) sum += i <= half ? i * (centre[i] - centre[-i]) : 0;
@@ -86,7 +86,7 @@ CUTWATER_PORTABLE Block predict_plane(const Border& border, BlockPlace place) {
   };
   const int per_x = slope(border.top);
   const int per_y = slope(border.left);
-  const int last = Border::origin + place.side - 1;
+  const int last = IntraEdges::origin + place.side - 1;
   const int start = 16 * (border.top[last] + border.left[last] + 1) + per_x * (place.x + 1 - half) +
                     per_y * (place.y + 1 - half);
   Block block;
@@ -99,12 +99,13 @@ CUTWATER_PORTABLE Block predict_plane(const Border& border, BlockPlace place) {
 }
 
 /// One block of a whole plane's prediction.
-CUTWATER_PORTABLE Block predict_whole(const Border& border, Available available, BlockPlace place,
-                                      int mode) {
-  if (mode == vertical_mode) return flat_block(load_quad(border.top + Border::origin + place.x));
+CUTWATER_PORTABLE Block predict_whole(const IntraEdges& border, Available available,
+                                      BlockPlace place, int mode) {
+  if (mode == vertical_mode)
+    return flat_block(load_word(border.top + IntraEdges::origin + place.x));
   if (mode == dc_mode) return flat_block(repeated(predict_dc(border, available, place)));
   if (mode == plane_mode) return predict_plane(border, place);
-  const std::uint8_t* left = border.left + Border::origin + place.y;
+  const std::uint8_t* left = border.left + IntraEdges::origin + place.y;
   return {{repeated(left[0]), repeated(left[1]), repeated(left[2]), repeated(left[3])}};
 }
 
@@ -187,7 +188,7 @@ constexpr int allowed_4x4_modes(Available available, int block) {
 }
 
 /// The Intra4x4 mode of a block, as its neighbours see it (8.3.1.1).
-CUTWATER_PORTABLE int mode_of(const Job& job, int index, int block) {
+CUTWATER_PORTABLE int mode_of(const PictureJob& job, int index, int block) {
   const int mode = job.details[index].modes[block];
   return job.macroblocks[index].type == MacroblockType::intra4x4 ? mode : dc_mode;
 }

@@ -113,7 +113,7 @@ struct SliceSummary {
 };
 
 /// The last picture, with its edges repeated all round so that no vector needs a clamp.
-struct Reference {
+struct ReferencePlanes {
   static constexpr int margin = 32;
 
   /// Sample (0, 0) of four planes: the samples, then the half-way points to their right, below them
@@ -127,18 +127,18 @@ struct Reference {
 
 /// Where levels round up, in 256ths of a step. Rounding down saves bits, and most of all for a
 /// coefficient that would end a run of zeros.
-struct Rounding {
+struct Deadzone {
   std::uint8_t threshold;  ///< The least that becomes 1.
   std::uint8_t per_zero;   ///< What each zero before the coefficient adds to that.
   std::uint8_t offset;     ///< What is added before larger ones are cut off.
 };
 
 /// One picture to encode. It is a kernel's argument, and owns nothing.
-struct Job {
+struct PictureJob {
   Plane source[3];
   int columns, rows;  ///< Of macroblocks.
   bool keyframe;
-  Rounding rounding;
+  Deadzone rounding;
   int qp;
   int lambda;         ///< The worth of a bit in squared error times `distortion_scale`.
   int motion_lambda;  ///< The same in absolute error.
@@ -146,7 +146,7 @@ struct Job {
   int max_bits;       ///< A larger picture is not finished, and leaves the reference as it was.
 
   // These last from one picture to the next.
-  Reference reference;
+  ReferencePlanes reference;
   Macroblock* macroblocks;
 
   PackedVector* searched;
@@ -180,7 +180,7 @@ CUTWATER_PORTABLE Block source_block(const Plane& plane, int x, int y) {
   for (int row = 0; row < 4; ++row) {
     const std::uint8_t* line = plane.data + lesser(y + row, plane.height - 1) * plane.stride;
     if (inside >= 4) {
-      block.rows[row] = load_quad(line + x);
+      block.rows[row] = load_word(line + x);
     } else {
       const auto at = [&](int i) { return line[x + lesser(i, inside - 1)]; };
       block.rows[row] = pack(at(0), at(1), at(2), at(3));
@@ -192,7 +192,7 @@ CUTWATER_PORTABLE Block source_block(const Plane& plane, int x, int y) {
 using LaneBlocks = warp::PerLane<Block>;
 
 /// Gives each of the first `sample_blocks` lanes its block of the macroblock at (x, y).
-CUTWATER_PORTABLE void load_source(const Job& job, int x, int y, LaneBlocks& source) {
+CUTWATER_PORTABLE void load_source(const PictureJob& job, int x, int y, LaneBlocks& source) {
   warp::each([&](int lane) {
     const BlockPlace place(lesser(lane, sample_blocks - 1));
     source[lane] =

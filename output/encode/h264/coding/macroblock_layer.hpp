@@ -10,7 +10,9 @@ namespace cutwater::h264 {
 inline constexpr int pcm_sample_bits = 8 * 384;
 
 /// Intra types follow the five inter ones in a P picture.
-constexpr int intra_type_number(const Job& job, int type) { return job.keyframe ? type : 5 + type; }
+constexpr int intra_type_number(const PictureJob& job, int type) {
+  return job.keyframe ? type : 5 + type;
+}
 
 /// The sink that writes into cleared words, beside other lanes.
 struct SharedBitWriter {
@@ -34,20 +36,20 @@ struct AdjacentBlock {
   int block;
 };
 
-constexpr AdjacentBlock block_left_of(const Job& job, int x, int y, int block) {
+constexpr AdjacentBlock block_left_of(const PictureJob& job, int x, int y, int block) {
   const int last = block < luma_blocks ? 3 : 1;
   if ((block & last) != 0) return {job.index(x, y), block - 1};
   return {x > 0 ? job.index(x - 1, y) : -1, block + last};
 }
 
-constexpr AdjacentBlock block_above(const Job& job, int x, int y, int block) {
+constexpr AdjacentBlock block_above(const PictureJob& job, int x, int y, int block) {
   const int last = block < luma_blocks ? 12 : 2;
   if ((block & last) != 0) return {job.index(x, y), block - (block < luma_blocks ? 4 : 2)};
   return {y > 0 ? job.index(x, y - 1) : -1, block + last};
 }
 
 /// Chooses a block's table by its neighbours' counts (9.2.1).
-CUTWATER_PORTABLE TokenTable table_for(const Job& job, int x, int y, int block) {
+CUTWATER_PORTABLE TokenTable table_for(const PictureJob& job, int x, int y, int block) {
   if (block >= chroma_dc_block) return TokenTable::chroma_dc;
   if (block == luma_dc_block) block = 0;
   const auto count = [&](AdjacentBlock other) {
@@ -64,7 +66,7 @@ CUTWATER_PORTABLE TokenTable table_for(const Job& job, int x, int y, int block) 
 
 /// The code for an Intra4x4 block's mode: a flag if it is the predicted one, else one of the
 /// others.
-CUTWATER_PORTABLE Code mode_code(const Job& job, int x, int y, int block) {
+CUTWATER_PORTABLE Code mode_code(const PictureJob& job, int x, int y, int block) {
   const AdjacentBlock left = block_left_of(job, x, y, block);
   const AdjacentBlock above = block_above(job, x, y, block);
   const int predicted = left.macroblock < 0 || above.macroblock < 0
@@ -85,7 +87,7 @@ struct SyntaxScratch {
 };
 
 template <class Sink>
-CUTWATER_PORTABLE void put_header(Sink& sink, const Job& job, const Macroblock& macroblock,
+CUTWATER_PORTABLE void put_header(Sink& sink, const PictureJob& job, const Macroblock& macroblock,
                                   int pattern, MotionVector predicted, const Code* modes) {
   if (macroblock.type == MacroblockType::intra16x16) {
     const int type = 1 + macroblock.luma_mode + 4 * (pattern >> 4) + ((pattern & 15) != 0 ? 12 : 0);
@@ -122,21 +124,22 @@ constexpr int block_sent_by(int lane, int pattern, bool intra16x16) {
 }
 
 /// Only the samples: their type and alignment are added when their place in the slice is known.
-CUTWATER_PORTABLE void write_pcm(const Job& job, int index) {
+CUTWATER_PORTABLE void write_pcm(const PictureJob& job, int index) {
   warp::each([&](int lane) {
     if (lane == 0) job.lengths[index] = pcm_length;
     if (lane >= sample_blocks) return;
     const BlockPlace place(lane);
     const int start = (place.plane == 0 ? 0 : 192 + 64 * place.plane) + place.x;
     for (int row = 0; row < 4; ++row) {
-      const Quad quad = job.unfiltered[index].blocks[lane].rows[row];
+      const SampleWord four = job.unfiltered[index].blocks[lane].rows[row];
       job.syntax[index].words[(start + (place.y + row) * place.side) / 4] =
-          pack(sample(quad, 3), sample(quad, 2), sample(quad, 1), sample(quad, 0));
+          pack(sample(four, 3), sample(four, 2), sample(four, 1), sample(four, 0));
     }
   });
 }
 
-CUTWATER_PORTABLE void write_macroblock(const Job& job, int x, int y, SyntaxScratch& scratch) {
+CUTWATER_PORTABLE void write_macroblock(const PictureJob& job, int x, int y,
+                                        SyntaxScratch& scratch) {
   const int index = job.index(x, y);
   const Macroblock macroblock = job.macroblocks[index];
   const VectorPrediction prediction = predict_vector(job, job.macroblocks, x, y);

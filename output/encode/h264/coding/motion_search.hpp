@@ -12,7 +12,7 @@ enum Precision { whole_samples, quarter_samples };
 /// Tries four vectors at a time. Each gets 8 lanes, and each of those 8x4 samples.
 class MotionSearch {
  public:
-  CUTWATER_PORTABLE MotionSearch(const Job& job, int x, int y, VectorPrediction prediction)
+  CUTWATER_PORTABLE MotionSearch(const PictureJob& job, int x, int y, VectorPrediction prediction)
       : job_(job), x_(16 * x), y_(16 * y), range_(job, x, y), prediction_(prediction) {
     warp::each([&](int lane) {
       source_[lane] = {{source_block(job.source[0], left_of(lane), top_of(lane)),
@@ -87,7 +87,7 @@ class MotionSearch {
     }
   }
 
-  const Job& job_;
+  const PictureJob& job_;
   int x_, y_;
   VectorRange range_;
   VectorPrediction prediction_;
@@ -97,7 +97,7 @@ class MotionSearch {
 };
 
 /// The index of the macroblock to the left, right, top or bottom, for `side` from 0 to 3.
-constexpr int beside(const Job& job, int x, int y, int side) {
+constexpr int beside(const PictureJob& job, int x, int y, int side) {
   const int step = 2 * (side & 1) - 1;
   return side < 2 ? job.index(clamp(x + step, 0, job.columns - 1), y)
                   : job.index(x, clamp(y + step, 0, job.rows - 1));
@@ -108,7 +108,7 @@ constexpr auto one_of(MotionVector a, MotionVector b, MotionVector c, MotionVect
 }
 
 /// The first round, which starts from the last picture's vectors.
-CUTWATER_PORTABLE void search_motion(const Job& job, int x, int y) {
+CUTWATER_PORTABLE void search_motion(const PictureJob& job, int x, int y) {
   const auto earlier = [&](int index) -> MotionVector { return job.macroblocks[index].vector; };
   const MotionVector last = earlier(job.index(x, y));
   const VectorPrediction prediction = predict_vector(job, job.macroblocks, x, y);
@@ -142,7 +142,7 @@ CUTWATER_PORTABLE void search_motion(const Job& job, int x, int y) {
 }
 
 /// The second round, in which a macroblock may take over a neighbour's vector or a cheaper one.
-CUTWATER_PORTABLE void refine_motion(const Job& job, int x, int y) {
+CUTWATER_PORTABLE void refine_motion(const PictureJob& job, int x, int y) {
   const auto neighbour = [&](int side) -> MotionVector {
     return job.searched[beside(job, x, y, side)];
   };

@@ -92,8 +92,9 @@ CUTWATER_PORTABLE void code_dc(int first_block, const LaneBlocks& source,
 
 /// Turns `samples` from the prediction into the reconstruction, and leaves the levels in `scratch`.
 /// `intra` means Intra16x16.
-CUTWATER_PORTABLE Residual code_residual(const Job& job, bool intra, const LaneBlocks& source,
-                                         LaneBlocks& samples, ResidualScratch& scratch) {
+CUTWATER_PORTABLE Residual code_residual(const PictureJob& job, bool intra,
+                                         const LaneBlocks& source, LaneBlocks& samples,
+                                         ResidualScratch& scratch) {
   const int first_with_dc = intra ? 0 : luma_blocks;
   warp::PerLane<Quantizer> quantizers;
   warp::each([&](int lane) {
@@ -166,14 +167,15 @@ CUTWATER_PORTABLE Residual code_residual(const Job& job, bool intra, const LaneB
 
 /// Whether a macroblock should be sent as plain samples. The estimate of its residual's `bits` can
 /// be short by 12 for each block, and its header can take 120 more.
-CUTWATER_PORTABLE bool needs_pcm(const Job& job, int bits, int cost) {
+CUTWATER_PORTABLE bool needs_pcm(const PictureJob& job, int bits, int cost) {
   constexpr int pcm_bits = 3090;
   return bits > max_macroblock_bits - 12 * all_blocks - 120 || cost / pcm_bits > job.lambda;
 }
 
 /// Records the decision for a macroblock.
-CUTWATER_PORTABLE void store_macroblock(const Job& job, int index, const Macroblock& macroblock,
-                                        const LaneBlocks& samples, const Levels* levels) {
+CUTWATER_PORTABLE void store_macroblock(const PictureJob& job, int index,
+                                        const Macroblock& macroblock, const LaneBlocks& samples,
+                                        const Levels* levels) {
   warp::each([&](int lane) {
     if (lane == 0) job.macroblocks[index] = macroblock;
     if (lane < sample_blocks) job.unfiltered[index].blocks[lane] = samples[lane];

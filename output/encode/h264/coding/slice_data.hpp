@@ -10,22 +10,24 @@ inline constexpr int pcm_type = 25;
 inline constexpr int pcm_type_bits = 9;
 
 /// The length of the `mb_skip_run` before a macroblock.
-CUTWATER_PORTABLE int run_length(const Job& job, int run) {
+CUTWATER_PORTABLE int run_length(const PictureJob& job, int run) {
   return job.keyframe ? 0 : unsigned_length(run);
 }
 
-/// What a stretch of macroblocks adds to a slice, apart from its first skip run. Stretches can be
+/// What a span of macroblocks adds to a slice, apart from its first skip run. Spans can be
 /// joined in any grouping, which is what a parallel scan needs.
-struct Stretch {
+struct MacroblockSpan {
   int entries;      ///< The number of macroblocks that are not skipped.
   int first, last;  ///< Of those.
   int head;         ///< The bits before the first PCM alignment, or all if there is none.
   int tail;         ///< The bits after it, or -1.
 
   /// The slice header, as an entry before the first macroblock.
-  static constexpr Stretch header(const Job& job) { return {1, -1, -1, job.header_bits, -1}; }
+  static constexpr MacroblockSpan header(const PictureJob& job) {
+    return {1, -1, -1, job.header_bits, -1};
+  }
 
-  static constexpr Stretch of(int macroblock, int length) {
+  static constexpr MacroblockSpan of(int macroblock, int length) {
     if (length == pcm_length) return {1, macroblock, macroblock, pcm_type_bits, pcm_sample_bits};
     return {length != 0, macroblock, macroblock, length, -1};
   }
@@ -34,31 +36,33 @@ struct Stretch {
   constexpr int end() const { return tail < 0 ? head : round_up(head, 8) + tail; }
 };
 
-CUTWATER_PORTABLE Stretch join(const Job& job, const Stretch& a, const Stretch& b) {
+CUTWATER_PORTABLE MacroblockSpan join(const PictureJob& job, const MacroblockSpan& a,
+                                      const MacroblockSpan& b) {
   if (b.entries == 0) return a;
   if (a.entries == 0) return b;
   const int between = run_length(job, b.first - a.last - 1) + b.head;
-  Stretch both{a.entries + b.entries, a.first, b.last, a.head + between, b.tail};
+  MacroblockSpan both{a.entries + b.entries, a.first, b.last, a.head + between, b.tail};
   if (a.tail >= 0) {
     both.head = a.head;
-    both.tail = Stretch{.head = a.tail + between, .tail = b.tail}.end();
+    both.tail = MacroblockSpan{.head = a.tail + between, .tail = b.tail}.end();
   }
   return both;
 }
 
-CUTWATER_PORTABLE Stretch measure_stretch(const Job& job, int begin, int end) {
-  Stretch stretch{};
-  for (int i = begin; i < end; ++i) stretch = join(job, stretch, Stretch::of(i, job.lengths[i]));
-  return stretch;
+CUTWATER_PORTABLE MacroblockSpan measure_span(const PictureJob& job, int begin, int end) {
+  MacroblockSpan span{};
+  for (int i = begin; i < end; ++i) span = join(job, span, MacroblockSpan::of(i, job.lengths[i]));
+  return span;
 }
 
 /// Writes the entries for some macroblocks. `before` is all that precedes them, from the header on.
-CUTWATER_PORTABLE void place_stretch(const Job& job, Stretch before, int begin, int end) {
+CUTWATER_PORTABLE void place_span(const PictureJob& job, MacroblockSpan before, int begin,
+                                  int end) {
   if (begin == 0) job.entries[0] = {-1, job.header_bits};
   for (int i = begin; i < end; ++i) {
     const int length = job.lengths[i];
     if (length == 0) continue;
-    before = join(job, before, Stretch::of(i, length));
+    before = join(job, before, MacroblockSpan::of(i, length));
     job.entries[before.entries - 1] = {i, before.end()};
   }
   if (begin < end && end == job.count()) {
@@ -73,7 +77,7 @@ CUTWATER_PORTABLE bool is_moving(const Macroblock& macroblock) {
 }
 
 /// Word `index` of the slice, with its first byte lowest. The header's bits are left 0.
-CUTWATER_PORTABLE std::uint32_t slice_word(const Job& job, int index) {
+CUTWATER_PORTABLE std::uint32_t slice_word(const PictureJob& job, int index) {
   const int start = 32 * index;
   const int entries = job.summary->entries;
   int low = 1;

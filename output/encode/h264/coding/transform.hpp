@@ -19,10 +19,10 @@ struct Quantizer {
   /// By the number of a coefficient's coordinates that are odd.
   int multipliers[3], steps[3];
   int shift;  ///< From a product with a multiplier to 256ths of a step.
-  Rounding rounding;
+  Deadzone rounding;
 
   Quantizer() = default;
-  CUTWATER_PORTABLE Quantizer(int qp, Rounding chosen) : shift(7 + qp / 6), rounding(chosen) {
+  CUTWATER_PORTABLE Quantizer(int qp, Deadzone chosen) : shift(7 + qp / 6), rounding(chosen) {
     static constexpr int forward[6][3] = {{13107, 8066, 5243}, {11916, 7490, 4660},
                                           {10082, 6554, 4194}, {9362, 5825, 3647},
                                           {8192, 5243, 3355},  {7282, 4559, 2893}};
@@ -85,7 +85,7 @@ CUTWATER_PORTABLE bool reaches_a_level(const Coefficients& values, const Quantiz
 
 /// Writes the levels, and replaces the coefficients by what a decoder makes of those.
 CUTWATER_PORTABLE void quantize(Coefficients& values, const Quantizer& quantizer, Levels& levels) {
-  const Rounding& rounding = quantizer.rounding;
+  const Deadzone& rounding = quantizer.rounding;
   std::uint32_t nonzero = 0;
   int threshold = rounding.threshold;
   CUTWATER_UNROLL
@@ -142,7 +142,7 @@ CUTWATER_PORTABLE Block with_dc(Block block, int dc) {
   const int change = (dc + 32) >> 6;
   if (change == 0) return block;
   CUTWATER_UNROLL
-  for (Quad& row : block.rows) {
+  for (SampleWord& row : block.rows) {
     const auto at = [&](int x) { return sample(row, x) + change; };
     row = pack_saturated(at(0), at(1), at(2), at(3));
   }

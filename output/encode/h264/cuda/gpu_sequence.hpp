@@ -22,8 +22,12 @@ class GpuSequence {
  public:
   GpuSequence(const Settings& settings, GpuPools& pools);
 
-  /// Whether the next job for `input` has a long wavefront, or is not the picture's first.
-  bool is_slow(const Input& input) const { return task_ || sequence_.needs_keyframe(input); }
+  /// What the next job for `input` is. A `hard` one goes on with a P picture, or codes it again.
+  enum JobKind { ordinary, hard, keyframe };
+  JobKind next_job(const Input& input) const {
+    if (buffers_) return buffers_->keyframe ? keyframe : hard;
+    return sequence_.needs_keyframe(input) ? keyframe : ordinary;
+  }
 
   /// The next job for `input`, to be queued on `stream`. One that `may_postpone` stays short.
   GpuJob prepare(const Input& input, const gpu::Stream& stream, bool may_postpone);
@@ -32,21 +36,22 @@ class GpuSequence {
   std::optional<AccessUnit> collect();
 
   /// Gives the picture up. No job may still be running.
-  void abandon() { task_.reset(); }
+  void abandon() { buffers_.reset(); }
 
   const Sequence& sequence() const { return sequence_; }
 
  private:
-  struct Task {
+  struct PictureBuffers {
     Picture source;
     Buffer scratch;
     Buffer outcome;
+    bool keyframe = false;
     bool postponed = false;
   };
 
   GpuPools& pools_;
   Sequence sequence_;
-  std::optional<Task> task_;
+  std::optional<PictureBuffers> buffers_;
 };
 
 }  // namespace cutwater::h264

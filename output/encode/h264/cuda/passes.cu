@@ -15,7 +15,7 @@ namespace cutwater::h264 {
 namespace {
 
 /// Every kernel's argument. `blockIdx.z` picks the job.
-struct Batch {
+struct JobBatch {
   GpuJob jobs[max_batch];
 
   __device__ const GpuJob& own() const { return jobs[blockIdx.z]; }
@@ -29,7 +29,7 @@ constexpr int gather_blocks = 32;
 
 /// In most kernels, each warp takes a macroblock of row `blockIdx.y`.
 __device__ int own_column() { return blockIdx.x * block_warps + threadIdx.y; }
-__device__ bool has_macroblock(const Job& job) {
+__device__ bool has_macroblock(const PictureJob& job) {
   return own_column() < job.columns && blockIdx.y < job.rows;
 }
 __device__ bool has_inter_work(const GpuJob& job) {
@@ -56,21 +56,21 @@ __device__ void inclusive_scan(T own, T* all, Join join) {
   }
 }
 
-__global__ void __launch_bounds__(block_threads, 8) search(const __grid_constant__ Batch batch) {
+__global__ void __launch_bounds__(block_threads, 8) search(const __grid_constant__ JobBatch batch) {
   if (has_inter_work(batch.own())) search_motion(batch.own(), own_column(), blockIdx.y);
 }
 
-__global__ void __launch_bounds__(block_threads, 8) refine(const __grid_constant__ Batch batch) {
+__global__ void __launch_bounds__(block_threads, 8) refine(const __grid_constant__ JobBatch batch) {
   if (has_inter_work(batch.own())) refine_motion(batch.own(), own_column(), blockIdx.y);
 }
 
-__global__ void __launch_bounds__(block_threads, 8) inter(const __grid_constant__ Batch batch) {
+__global__ void __launch_bounds__(block_threads, 8) inter(const __grid_constant__ JobBatch batch) {
   if (!has_inter_work(batch.own())) return;
   code_inter(batch.own(), own_column(), blockIdx.y, own_scratch<ResidualScratch>());
 }
 
 /// Lists the intra pass's macroblocks, sorted by their steps.
-__global__ void __launch_bounds__(scan_threads) list_intra(const __grid_constant__ Batch batch) {
+__global__ void __launch_bounds__(scan_threads) list_intra(const __grid_constant__ JobBatch batch) {
   constexpr int per_thread = 2 * max_picture_side / 16 / scan_threads;
   __shared__ int starts[per_thread * scan_threads];
   __shared__ int totals[scan_threads];
@@ -101,10 +101,12 @@ __global__ void __launch_bounds__(scan_threads) list_intra(const __grid_constant
 
 /// The wavefront. Warps take macroblocks in the queue's order, so whatever one waits for is already
 /// with a warp that runs: there is no deadlock, however few of them the GPU has room for.
-__global__ void __launch_bounds__(warp::size) intra(const __grid_constant__ Batch batch) {
+__global__ void __launch_bounds__(warp::size) intra(const __grid_constant__ JobBatch batch) {
   using Flag = cuda::atomic_ref<int, cuda::thread_scope_device>;
   const GpuJob& job = batch.own();
   if (job.postponed()) return;
+  // More warps than a diagonal has macroblocks would only wait, and take others' room.
+  if (job.keyframe && blockIdx.x >= lesser(job.columns, job.rows)) return;
   const int size = job.queue->size;
   const int lane = threadIdx.x;
   __shared__ alignas(16) unsigned char scratch[sizeof(IntraScratch)];
@@ -130,23 +132,25 @@ __global__ void __launch_bounds__(warp::size) intra(const __grid_constant__ Batc
   }
 }
 
-__global__ void __launch_bounds__(block_threads) syntax(const __grid_constant__ Batch batch) {
+__global__ void __launch_bounds__(block_threads) syntax(const __grid_constant__ JobBatch batch) {
   const GpuJob& job = batch.own();
   if (!has_macroblock(job) || job.postponed()) return;
   write_macroblock(job, own_column(), blockIdx.y, own_scratch<SyntaxScratch>());
 }
 
-__global__ void __launch_bounds__(scan_threads) place(const __grid_constant__ Batch batch) {
-  __shared__ Stretch stretches[scan_threads];
+__global__ void __launch_bounds__(scan_threads) place(const __grid_constant__ JobBatch batch) {
+  __shared__ MacroblockSpan spans[scan_threads];
   const GpuJob& job = batch.own();
   if (job.postponed()) return;
   const int share = divide_up(job.count(), scan_threads);
   const int begin = threadIdx.x * share;
   const int end = lesser(begin + share, job.count());
-  const auto joined = [&](const Stretch& a, const Stretch& b) { return join(job, a, b); };
-  inclusive_scan(measure_stretch(job, begin, end), stretches, joined);
-  const Stretch before = threadIdx.x == 0 ? Stretch{} : stretches[threadIdx.x - 1];
-  place_stretch(job, joined(Stretch::header(job), before), begin, end);
+  const auto joined = [&](const MacroblockSpan& a, const MacroblockSpan& b) {
+    return join(job, a, b);
+  };
+  inclusive_scan(measure_span(job, begin, end), spans, joined);
+  const MacroblockSpan before = threadIdx.x == 0 ? MacroblockSpan{} : spans[threadIdx.x - 1];
+  place_span(job, joined(MacroblockSpan::header(job), before), begin, end);
 
   __shared__ int moving[scan_threads];
   int count = 0;
@@ -158,7 +162,7 @@ __global__ void __launch_bounds__(scan_threads) place(const __grid_constant__ Ba
 }
 
 /// Writes straight into the host's memory, since only the GPU knows how much there is to copy.
-__global__ void __launch_bounds__(scan_threads) gather(const __grid_constant__ Batch batch) {
+__global__ void __launch_bounds__(scan_threads) gather(const __grid_constant__ JobBatch batch) {
   const GpuJob& job = batch.own();
   const int first = blockIdx.x * scan_threads + threadIdx.x;
   if (first == 0) {
@@ -171,7 +175,7 @@ __global__ void __launch_bounds__(scan_threads) gather(const __grid_constant__ B
   }
 }
 
-__global__ void __launch_bounds__(block_threads) deblock(const __grid_constant__ Batch batch) {
+__global__ void __launch_bounds__(block_threads) deblock(const __grid_constant__ JobBatch batch) {
   const GpuJob& job = batch.own();
   if (own_column() > job.columns || blockIdx.y * deblock_rows >= job.rows || !is_accepted(job)) {
     return;
@@ -179,7 +183,8 @@ __global__ void __launch_bounds__(block_threads) deblock(const __grid_constant__
   deblock_strip(job, own_column(), blockIdx.y, own_scratch<DeblockScratch>());
 }
 
-__global__ void __launch_bounds__(block_threads) interpolate(const __grid_constant__ Batch batch) {
+__global__ void __launch_bounds__(block_threads)
+    interpolate(const __grid_constant__ JobBatch batch) {
   const GpuJob& job = batch.own();
   const int column = blockIdx.x * block_threads + threadIdx.x;
   const Size grid = reference_grid(job);
@@ -191,14 +196,14 @@ __global__ void __launch_bounds__(block_threads) interpolate(const __grid_consta
 
 void queue_passes(std::span<const GpuJob> jobs, const gpu::Stream& stream,
                   const std::function<void(const char*)>& after_pass) {
-  Batch batch{};
+  JobBatch batch{};
   std::ranges::copy(jobs, batch.jobs);
-  Job largest{};
-  for (const Job& job : jobs) {
+  PictureJob largest{};
+  for (const PictureJob& job : jobs) {
     largest.columns = std::max(largest.columns, job.columns);
     largest.rows = std::max(largest.rows, job.rows);
   }
-  const auto launch = [&](const char* name, void (*kernel)(Batch), Size grid, dim3 block) {
+  const auto launch = [&](const char* name, void (*kernel)(JobBatch), Size grid, dim3 block) {
     kernel<<<dim3(grid.width, grid.height, jobs.size()), block, 0, stream.get()>>>(batch);
     gpu::check(cudaGetLastError(), "start a kernel of the H.264 encoder");
     if (after_pass) after_pass(name);
@@ -207,7 +212,7 @@ void queue_passes(std::span<const GpuJob> jobs, const gpu::Stream& stream,
   const Size macroblocks{divide_up(largest.columns, block_warps), largest.rows};
   const Size strips{divide_up(largest.columns + 1, block_warps),
                     divide_up(largest.rows, deblock_rows)};
-  const Size quads = reference_grid(largest);
+  const Size words = reference_grid(largest);
 
   if (std::ranges::any_of(jobs, [](const GpuJob& job) { return !job.keyframe && !job.resumed; })) {
     launch("search", search, macroblocks, warps);
@@ -220,7 +225,7 @@ void queue_passes(std::span<const GpuJob> jobs, const gpu::Stream& stream,
   launch("place", place, {1, 1}, scan_threads);
   launch("gather", gather, {gather_blocks, 1}, scan_threads);
   launch("deblock", deblock, strips, warps);
-  launch("interpolate", interpolate, {divide_up(quads.width, block_threads), quads.height},
+  launch("interpolate", interpolate, {divide_up(words.width, block_threads), words.height},
          block_threads);
 }
 

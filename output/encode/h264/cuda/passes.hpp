@@ -24,7 +24,7 @@ struct alignas(128) GpuOutcome {
   }
 };
 
-struct GpuJob : Job {
+struct GpuJob : PictureJob {
   IntraQueue* queue;
   int* queued;   ///< The macroblocks, each after those that it needs.
   int* pending;  ///< For each macroblock, whether it is still to be coded.

@@ -9,8 +9,12 @@ namespace cutwater::h264 {
 namespace {
 
 /// A batch leaves most of the GPU idle during its wavefront, which other batches then fill.
-constexpr int quick_workers = 3;
-constexpr int slow_workers = 2;
+constexpr GpuSequence::JobKind worker_kinds[] = {GpuSequence::ordinary, GpuSequence::ordinary,
+                                                 GpuSequence::ordinary, GpuSequence::hard,
+                                                 GpuSequence::keyframe, GpuSequence::keyframe};
+
+/// This bounds a batch's time and its scratch memory.
+constexpr std::size_t batch_pixels = max_batch * Size{1920, 1080}.area();
 
 class ServedEncoder final : public GpuEncoder {
  public:
@@ -25,7 +29,7 @@ class ServedEncoder final : public GpuEncoder {
 
  private:
   std::shared_ptr<Service> service_;
-  Service::Client client_;
+  Service::ServedStream client_;
 };
 
 }  // namespace
@@ -44,15 +48,15 @@ std::shared_ptr<Service> Service::of(int device) {
 }
 
 Service::Service(int device) : pools_(device) {
-  for (int i = 0; i < quick_workers + slow_workers; ++i) {
-    Queue& queue = i < quick_workers ? quick_ : slow_;
+  for (const GpuSequence::JobKind kind : worker_kinds) {
+    Queue& queue = queues_[kind];
     workers_.emplace_back([this, &queue, stream = gpu::Stream(device)](
                               const std::stop_token& stop) { work(stop, queue, stream); });
     pthread_setname_np(workers_.back().native_handle(), "h264");
   }
 }
 
-bool Service::submit(Client& client, Request request) {
+bool Service::submit(ServedStream& client, Submission request) {
   const std::lock_guard lock(mutex_);
   if (client.requests.size() >= GpuEncoder::capacity) return false;
   client.requests.push_back(std::move(request));
@@ -60,79 +64,83 @@ bool Service::submit(Client& client, Request request) {
   return true;
 }
 
-void Service::flush(Client& client) {
+void Service::flush(ServedStream& client) {
   std::unique_lock lock(mutex_);
   released_.wait(lock, [&] { return client.requests.empty(); });
 }
 
-void Service::remove(Client& client) {
-  std::vector<Request> dropped;  // Freed after the lock.
+void Service::remove(ServedStream& client) {
+  std::vector<Submission> dropped;  // Freed after the lock.
   std::unique_lock lock(mutex_);
   while (client.requests.size() > (client.with_worker ? 1 : 0)) {
     dropped.push_back(std::move(client.requests.back()));
     client.requests.pop_back();
   }
-  std::erase(quick_.clients, &client);
-  std::erase(slow_.clients, &client);
+  for (Queue& queue : queues_) std::erase(queue.clients, &client);
   released_.wait(lock, [&] { return client.requests.empty(); });
 }
 
-void Service::enqueue(Client& client) {
-  Queue& queue = client.sequence.is_slow(client.requests.front().input) ? slow_ : quick_;
+void Service::enqueue(ServedStream& client) {
+  Queue& queue = queues_[client.sequence.next_job(client.requests.front().input)];
   queue.clients.push_back(&client);
   queue.filled.notify_one();
 }
 
-std::vector<Service::Turn> Service::take(const std::stop_token& stop, Queue& queue) {
-  std::vector<Turn> turns;
+std::vector<Service::BatchItem> Service::take(const std::stop_token& stop, Queue& queue) {
+  std::vector<BatchItem> items;
   std::unique_lock lock(mutex_);
   queue.filled.wait(lock, stop, [&] { return !queue.clients.empty(); });
-  while (!queue.clients.empty() && turns.size() < max_batch) {
-    Client* client = queue.clients.front();
+  std::size_t pixels = 0;
+  while (!queue.clients.empty() && items.size() < max_batch && pixels < batch_pixels) {
+    ServedStream* client = queue.clients.front();
+    pixels += client->requests.front().input.picture.size().area();
     queue.clients.pop_front();
     client->with_worker = true;
-    turns.push_back({client, &client->requests.front()});
+    items.push_back({client, &client->requests.front()});
   }
-  return turns;
+  return items;
 }
 
 void Service::work(const std::stop_token& stop, Queue& queue, const gpu::Stream& stream) {
   while (!stop.stop_requested()) {
-    std::vector<Turn> turns = take(stop, queue);
+    std::vector<BatchItem> items = take(stop, queue);
     std::vector<GpuJob> jobs;
     try {
       gpu::use_device(stream.device());
-      for (Turn& turn : turns) {
+      for (BatchItem& item : items) {
         try {
-          jobs.push_back(
-              turn.client->sequence.prepare(turn.request->input, stream, &queue == &quick_));
+          jobs.push_back(item.client->sequence.prepare(item.request->input, stream,
+                                                       &queue == &queues_[GpuSequence::ordinary]));
         } catch (const std::exception&) {
-          turn.error = std::current_exception();
+          item.error = std::current_exception();
         }
       }
       if (!jobs.empty()) queue_passes(jobs, stream);
       stream.synchronize();
     } catch (const std::exception&) {
-      for (Turn& turn : turns) turn.error = std::current_exception();
+      for (BatchItem& item : items) item.error = std::current_exception();
       // What was queued must end before its buffers are reused. The error is already known.
       static_cast<void>(cudaStreamSynchronize(stream.get()));
     }
-    for (Turn& turn : turns) conclude(turn);
+    for (BatchItem& item : items) conclude(item);
   }
 }
 
-void Service::conclude(Turn& turn) {
-  Client& client = *turn.client;
+void Service::conclude(BatchItem& item) {
+  ServedStream& client = *item.client;
   std::optional<AccessUnit> unit;
-  if (turn.error) {
+  try {
+    if (!item.error) unit = client.sequence.collect();
+  } catch (const std::exception&) {
+    item.error = std::current_exception();
+  }
+  if (item.error) {
     client.sequence.abandon();
     unit.emplace();
-  } else {
-    unit = client.sequence.collect();
   }
   if (unit) {
-    const Request request = std::move(*turn.request);
-    request.done(std::move(*unit), turn.error);
+    const Submission request = std::move(*item.request);
+    request.done(std::move(*unit), item.error);
   }
 
   const std::lock_guard lock(mutex_);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <condition_variable>
 #include <deque>
 #include <memory>
@@ -13,19 +14,19 @@
 namespace cutwater::h264 {
 
 /// Encodes all streams of one GPU. Each of its workers has a CUDA stream, and takes whichever
-/// pictures are ready as a batch, without waiting for more. Keyframes and other slow pictures have
+/// pictures are ready as a batch, without waiting for more. Keyframes and hard pictures each have
 /// workers of their own, so the rest never queue behind them.
 class Service {
  public:
-  struct Request {
+  struct Submission {
     Input input;
     GpuEncoder::Callback done;
   };
 
   /// One stream. While it has requests, it is either in a queue or with a worker.
-  struct Client {
+  struct ServedStream {
     GpuSequence sequence;
-    std::deque<Request> requests;
+    std::deque<Submission> requests;
     bool with_worker = false;
   };
 
@@ -35,32 +36,32 @@ class Service {
   explicit Service(int device);
 
   GpuPools& pools() { return pools_; }
-  bool submit(Client& client, Request request);
-  void flush(Client& client);
+  bool submit(ServedStream& client, Submission request);
+  void flush(ServedStream& client);
   /// Drops the client's requests. When it returns, no worker has the client.
-  void remove(Client& client);
+  void remove(ServedStream& client);
 
  private:
   struct Queue {
-    std::deque<Client*> clients;
+    std::deque<ServedStream*> clients;
     std::condition_variable_any filled;
   };
 
-  struct Turn {
-    Client* client;
-    Request* request;
+  struct BatchItem {
+    ServedStream* client;
+    Submission* request;
     std::exception_ptr error;
   };
 
   void work(const std::stop_token& stop, Queue& queue, const gpu::Stream& stream);
-  std::vector<Turn> take(const std::stop_token& stop, Queue& queue);
-  void conclude(Turn& turn);
-  void enqueue(Client& client);
+  std::vector<BatchItem> take(const std::stop_token& stop, Queue& queue);
+  void conclude(BatchItem& item);
+  void enqueue(ServedStream& client);
 
   GpuPools pools_;
   std::mutex mutex_;
   std::condition_variable released_;
-  Queue quick_, slow_;
+  std::array<Queue, 3> queues_;  ///< By `GpuSequence::JobKind`.
   std::vector<std::jthread> workers_;
 };
 

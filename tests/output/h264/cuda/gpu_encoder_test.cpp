@@ -22,7 +22,7 @@ class H264OnGpu : public testing::Test {
   }
 
   /// Every other picture is given in device memory.
-  static AccessUnits encode_on_gpu(const Stream& stream) {
+  static AccessUnits encode_on_gpu(const TestVideo& stream) {
     BufferPool pool(gpu::device_allocator(0));
     const gpu::Stream uploads(0);
     AccessUnits units;
@@ -42,7 +42,7 @@ class H264OnGpu : public testing::Test {
     return units;
   }
 
-  static void expect_same_bytes(const Stream& stream) {
+  static void expect_same_bytes(const TestVideo& stream) {
     const auto sent = [](const AccessUnits& units) {
       std::vector<std::string> bytes;
       std::ranges::transform(units, std::back_inserter(bytes), annex_b);
@@ -51,14 +51,15 @@ class H264OnGpu : public testing::Test {
     EXPECT_TRUE(same(sent(encode_on_gpu(stream)), sent(encode_on_cpu(stream).units)));
   }
 
-  const Picture small = draw(Scene::panning, {64, 48}, 1, 0);
+  const Picture small = draw(Pattern::panning, {64, 48}, 1, 0);
 };
 
 // This one is short enough for compute-sanitizer's racecheck.
 TEST_F(H264OnGpu, GivesTheCpusBytesForEveryKindOfMacroblock) {
   for (const int qp : {0, 24, 40}) {
-    Stream stream{{.qp = qp}};
-    expect_same_bytes(stream.add(Scene::patchwork, {70, 180}, 2).add(Scene::panning, {70, 180}, 2));
+    TestVideo stream{{.qp = qp}};
+    expect_same_bytes(
+        stream.add(Pattern::patchwork, {70, 180}, 2).add(Pattern::panning, {70, 180}, 2));
   }
 }
 
@@ -76,15 +77,16 @@ TEST_F(H264OnGpu, GivesTheCpusBytesForStreamsThatShareBatches) {
 }
 
 TEST_F(H264OnGpu, GivesTheCpusBytesForPicturesThatArePostponedOrCodedAgain) {
-  Stream stream{{.bitrate = 3'000'000}};
-  stream.add(Scene::flat, {1280, 720}, 2).add(Scene::panning, {1280, 720}, 2);
-  expect_same_bytes(stream.add(Scene::patchwork, {1280, 720}, 2, 2));
+  TestVideo stream{{.bitrate = 3'000'000}};
+  stream.add(Pattern::flat, {1280, 720}, 2).add(Pattern::panning, {1280, 720}, 2);
+  expect_same_bytes(stream.add(Pattern::patchwork, {1280, 720}, 2, 2));
 }
 
 TEST_F(H264OnGpu, GivesTheCpusBytesForLargePictures) {
-  Stream stream{{.qp = 26}};
-  stream.add(Scene::patchwork, {3840, 2160}, 2).add(Scene::patchwork, {max_picture_side, 18}, 2);
-  expect_same_bytes(stream.add(Scene::patchwork, {18, max_picture_side}, 2));
+  TestVideo stream{{.qp = 26}};
+  stream.add(Pattern::patchwork, {3840, 2160}, 2)
+      .add(Pattern::patchwork, {max_picture_side, 18}, 2);
+  expect_same_bytes(stream.add(Pattern::patchwork, {18, max_picture_side}, 2));
 }
 
 TEST_F(H264OnGpu, NvdecDecodesToTheReconstruction) {
@@ -92,8 +94,8 @@ TEST_F(H264OnGpu, NvdecDecodesToTheReconstruction) {
   AccessUnits units;
   std::vector<std::string> expected;
   for (unsigned seed = 0; seed < 30; ++seed) {
-    Stream stream = random_stream(seed, smallest_for_nvdec);
-    if (seed == 0) stream.add(Scene::patchwork, {1920, 1080}, 3);
+    TestVideo stream = random_stream(seed, smallest_for_nvdec);
+    if (seed == 0) stream.add(Pattern::patchwork, {1920, 1080}, 3);
     std::ranges::move(encode_on_gpu(stream), std::back_inserter(units));
     std::ranges::move(encode_on_cpu(stream).reconstructions, std::back_inserter(expected));
   }
@@ -113,7 +115,7 @@ TEST_F(H264OnGpu, RefusesMoreThanItsCapacityWhileOthersGoOn) {
   for (int i = 1; i < h264::GpuEncoder::capacity; ++i) EXPECT_TRUE(stuck->submit({small}, held));
   EXPECT_FALSE(stuck->submit({small}, held));
 
-  expect_same_bytes(Stream{}.add(Scene::panning, {64, 48}, 3));
+  expect_same_bytes(TestVideo{}.add(Pattern::panning, {64, 48}, 3));
   release.set_value();
   stuck->flush();
   EXPECT_TRUE(stuck->submit({small}, held));
@@ -122,7 +124,7 @@ TEST_F(H264OnGpu, RefusesMoreThanItsCapacityWhileOthersGoOn) {
 TEST_F(H264OnGpu, ReportsABadPictureAndGoesOnWithAKeyframe) {
   const auto encoder = h264::make_gpu_encoder({}, 0);
   std::vector<std::string> outcomes;
-  for (const Picture& picture : {small, small, draw(Scene::flat, {1, 1}, 1, 0), small}) {
+  for (const Picture& picture : {small, small, draw(Pattern::flat, {1, 1}, 1, 0), small}) {
     EXPECT_TRUE(encoder->submit({picture}, [&](const AccessUnit& unit, const auto& error) {
       outcomes.emplace_back(error ? "error" : (unit.keyframe ? "I" : "P"));
     }));

@@ -65,7 +65,7 @@ StreamFormat opus_format(int channels) {
 
 Duration opus_packet_duration(std::string_view packet) {
   if (packet.empty()) return {};
-  const unsigned mode = AV_RB8(&packet[0]) >> 3;
+  const unsigned mode = AV_RB8(packet.data()) >> 3;
   const unsigned code = packet[0] & 3;
   const unsigned frames = code == 0 ? 1 : code < 3 || packet.size() < 2 ? 2 : packet[1] & 0x3f;
   constexpr std::array silk{10'000, 20'000, 40'000, 60'000};

@@ -44,7 +44,8 @@ RtspMessage RtspClient::request(std::string_view method, const std::string& uri,
     const bool forbidden =
         reply->status == 403 && (method != "SETUP" || authenticator_.is_on_trial());
     const bool repeat = needs_repeat(*reply);
-    if (forbidden || (reply->status == 401 && !repeat)) throw AccessDenied(settings_.address);
+    denied_ = forbidden || (reply->status == 401 && !repeat);
+    if (denied_) throw AccessDenied(settings_.address);
     if (reply->status / 100 == 3 && !reply->header("location").empty()) {
       throw Redirect(std::string(reply->header("location")));
     }

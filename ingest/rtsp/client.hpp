@@ -45,6 +45,7 @@ class RtspClient {
   const CameraSocket& socket() const { return *socket_; }
   /// The Session header that the camera gave, or an empty text.
   const std::string& session() const { return session_; }
+  bool was_denied() const { return denied_; }
 
  private:
   std::optional<RtspMessage> next_reply();
@@ -60,6 +61,7 @@ class RtspClient {
   bool has_unparsed_ = false;
   int request_number_ = 0;
   std::string session_;
+  bool denied_ = false;
   bool set_up_ = false;  ///< A SETUP has succeeded, which fixes the session.
 };
 

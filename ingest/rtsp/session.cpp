@@ -102,10 +102,11 @@ RtspSession::RtspSession(const Url& url, const SourceSettings& settings,
   describe();
 }
 
-/// Without TEARDOWN, a camera would go on sending UDP until the session timed out.
+/// Without TEARDOWN, a camera would go on sending UDP until the session timed out. After a
+/// refused login it is left out, because it would send the wrong password a second time.
 RtspSession::~RtspSession() {
   try {
-    if (!client_.session().empty()) client_.send("TEARDOWN", play_uri_);
+    if (!client_.session().empty() && !client_.was_denied()) client_.send("TEARDOWN", play_uri_);
   } catch (const std::exception& error) {
     log::debug("cannot end an RTSP session: {}", error.what());
   }
@@ -125,7 +126,7 @@ void RtspSession::describe() {
 }
 
 Delivery RtspSession::set_up(const SdpTrack& track, const std::vector<Delivery>& ways,
-                             RtpHandler handler) {
+                             const RtpHandler& handler) {
   int status = unsupported_transport;
   for (const Delivery way : ways) {
     Subscription subscription{.handler = handler, .channel = 2 * track.section % 256};

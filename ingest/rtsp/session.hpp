@@ -32,7 +32,8 @@ class RtspSession {
   const std::vector<SdpTrack>& tracks() const { return description_.tracks; }
 
   /// Asks for a track by the first of `ways` that the camera accepts, and returns that one.
-  Delivery set_up(const SdpTrack& track, const std::vector<Delivery>& ways, RtpHandler handler);
+  Delivery set_up(const SdpTrack& track, const std::vector<Delivery>& ways,
+                  const RtpHandler& handler);
   void play();
   /// Passes on the packets that come next, waiting at most until `deadline`, and keeps the
   /// session alive.

@@ -19,7 +19,7 @@ std::string from_hex(std::string_view hex) {
   std::string bytes;
   for (; hex.size() >= 2; hex.remove_prefix(2)) {
     std::uint8_t byte = 0;
-    std::from_chars(hex.data(), hex.data() + 2, byte, 16);
+    std::from_chars(hex.begin(), hex.begin() + 2, byte, 16);
     bytes += static_cast<char>(byte);
   }
   return bytes;

@@ -64,7 +64,7 @@ struct JpegHeader {
 
 std::optional<JpegHeader> parse_header(std::string_view bytes) {
   if (bytes.size() < 8) return std::nullopt;
-  JpegHeader header{.offset = AV_RB32(&bytes[0]) & 0xff'ffff,
+  JpegHeader header{.offset = AV_RB32(bytes.data()) & 0xff'ffff,
                     .type = AV_RB8(&bytes[4]) & 0x3fU,
                     .quality = AV_RB8(&bytes[5]),
                     .size = {8 * AV_RB8(&bytes[6]), 8 * AV_RB8(&bytes[7])}};
@@ -72,7 +72,7 @@ std::optional<JpegHeader> parse_header(std::string_view bytes) {
   bytes.remove_prefix(8);
   if (has_restarts) {
     if (bytes.size() < 4) return std::nullopt;
-    header.restart_interval = AV_RB16(&bytes[0]);
+    header.restart_interval = AV_RB16(bytes.data());
     bytes.remove_prefix(4);
   }
   if (header.offset == 0 && header.quality >= 128) {

@@ -19,7 +19,7 @@ constexpr int most_late = 512;
 
 std::optional<RtpPacket> RtpPacket::parse(std::string_view bytes, Clock::time_point arrived) {
   if (bytes.size() < fixed_header_size) return std::nullopt;
-  const unsigned flags = AV_RB8(&bytes[0]);
+  const unsigned flags = AV_RB8(bytes.data());
   const unsigned type = AV_RB8(&bytes[1]);
   const bool rtcp = type >= 192 && type <= 223;
   if (flags >> 6 != 2 || rtcp) return std::nullopt;

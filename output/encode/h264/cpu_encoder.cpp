@@ -34,8 +34,8 @@ void code_macroblocks(const PictureJob& job) {
     if (takes_intra_pass(job, x, y)) queued.emplace_back(x, y);
   });
   // Raster order would do. This one shows, with no GPU, that the steps are in a valid order.
-  std::ranges::stable_sort(queued, {},
-                           [&](const auto& at) { return intra_step(job, at.first, at.second); });
+  std::ranges::sort(queued, {},
+                    [&](const auto& at) { return intra_step(job, at.first, at.second); });
   IntraScratch scratch{};
   for (const auto& [x, y] : queued) {
     LaneBlocks source;

@@ -19,9 +19,7 @@ struct alignas(128) GpuOutcome {
   SliceSummary summary;
   bool postponed;  ///< The job stopped before its intra pass.
 
-  constexpr std::uint32_t* slice() {
-    return static_cast<std::uint32_t*>(static_cast<void*>(this + 1));
-  }
+  CUTWATER_PORTABLE std::uint32_t* slice() { return reinterpret_cast<std::uint32_t*>(this + 1); }
 };
 
 struct GpuJob : PictureJob {

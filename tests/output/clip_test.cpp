@@ -20,9 +20,12 @@ class Clips : public testing::Test {
   /// Writes a segment that starts so long after noon: by default 40 numbered frames in 1.6 s, with
   /// a keyframe every 10.
   std::filesystem::path add_segment(Duration start, Footage footage = numbered_footage()) {
-    footage.options = {"-movflags", "empty_moov+default_base_moof+frag_keyframe"};
+    footage.options = {"-qp", "1", "-movflags", "empty_moov+default_base_moof+frag_keyframe"};
     if (footage.codec == Codec::h264) {
-      footage.options.insert(footage.options.end(), {"-x264-params", "repeat-headers=1"});
+      footage.options.insert(
+          footage.options.end(),
+          {"-x264-params", fmt::format("repeat-headers=1:keyint=10:scenecut=0:b-adapt=0:bframes={}",
+                                       footage.b_frames)});
     }
     return write_footage(folder / output::NamePattern{"a_", ".mp4"}.name_at(noon + start), footage);
   }

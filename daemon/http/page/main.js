@@ -35,7 +35,7 @@ async function refresh() {
   const sinkErrors = sinks.filter(({ error }) => error)
     .map(({ name, error }) => `${sinkLabel(name)} failing: ${error}`);
   setTexts(document, {
-    '#summary': joined(`${up} of ${cameras.length} up`, failing > 0 && `${failing} failing`),
+    '#summary': joined(`${up} of ${cameras.length} up`, failing > 0 && `${failing}\u00a0failing`),
     '#sinks': sinkErrors.join('\n'),
   });
   sinkNotice.hidden = sinkErrors.length === 0;

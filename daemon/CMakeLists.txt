@@ -14,6 +14,8 @@ cutwater_library(daemon
 target_compile_definitions(cutwater_daemon PRIVATE CUTWATER_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(http/server/protocol.cpp
   PROPERTIES COMPILE_DEFINITIONS BOOST_BEAST_USE_STD_STRING_VIEW)
+set_source_files_properties(http/server/connection.cpp http/server/server.cpp http/server/socket.cpp
+  PROPERTIES COMPILE_DEFINITIONS BOOST_ASIO_NO_DEPRECATED)
 
 file(GLOB page_files CONFIGURE_DEPENDS http/page/*.html http/page/*.css http/page/*.js http/page/*.svg)
 set(embed_page ${PROJECT_SOURCE_DIR}/cmake/EmbedPage.cmake)

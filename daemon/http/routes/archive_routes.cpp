@@ -41,7 +41,7 @@ HttpResponse ArchiveRoutes::history(std::shared_ptr<const Config> config,
 }
 
 HttpResponse ArchiveRoutes::snapshot(const Config& config, const std::string& name) {
-  const HttpResponse missing{404, "no such snapshot\n"};
+  HttpResponse missing{404, "no such snapshot\n"};
   if (!config.events.snapshots || !output::is_snapshot_file_name(name)) return missing;
   return run_on(
       disk_threads_,

@@ -68,14 +68,17 @@ class GraphcutStep final : public BasicStep<Context> {
  private:
   SceneGuard::Settings guard_settings() const { return {settings_.find_people, ignored_.hash()}; }
 
-  /// The user's image comes before a saved scene, so that changing it has an effect.
+  /// The user's image comes before a saved scene, so that changing it has an effect. The saved
+  /// held places apply either way.
   std::optional<SceneSeed> seed_for(const Frame& frame, Context& context) {
+    auto saved =
+        guard_ ? guard_->restore(frame, guard_settings(), context.services()) : std::nullopt;
     if (const auto& image = settings_.background.image) {
       const SceneSeed seed{to_picture(*image, frame.box, frame.picture), new_scene_id()};
       seed.mark_all_known();
       return seed;
     }
-    return guard_ ? guard_->restore(frame, guard_settings(), context.services()) : std::nullopt;
+    return saved;
   }
 
   void guard_scene(const Picture& picture, Frame& frame, Context& context) {

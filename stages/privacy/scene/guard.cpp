@@ -49,6 +49,8 @@ std::optional<SceneSeed> SceneGuard::restore(const Frame& frame, const Settings&
   saved->blank_places();
   settings_ = settings;
   if (saved->searched || !settings.find_people) checked_id_ = seed.id;
+  // The earlier run may have missed someone, so the first routine look comes early.
+  last_look_ = frame.timing.time + changed_scene_interval - routine_interval;
   return seed;
 }
 
@@ -75,6 +77,9 @@ ObservationPlan SceneGuard::advance(Duration time, const Settings& settings,
       latest_ = {};  // That frame failed.
     }
   }
+  // The scene may have changed, or returned to the one before, since the look began.
+  if (look_ && look_->observed && look_->observed->state.scene_id != latest_.scene_id)
+    look_.reset();
   if (look_ && look_->observed) finish_look(time, services);
 
   const bool pictures = wants_pictures(time, services);
@@ -192,15 +197,12 @@ std::optional<Priority> SceneGuard::needed_look(Duration time) const {
 bool SceneGuard::wants_pictures(Duration time, const StepServices& services) {
   const std::optional<Priority> needed = needed_look(time);
   if (!needed) return false;
-  if (look_) {
-    const auto& observed = look_->observed;
-    const bool outdated = observed && observed->state.scene_id != latest_.scene_id;
-    const bool outranked =
-        *needed < look_->priority && (!observed || *needed == Priority::blocking);
-    if (outdated || outranked) look_.reset();
-  }
-  if (!look_) {
-    look_ = {*needed, settings_.find_people ? services.looks->enqueue(*needed) : nullptr};
+  const bool outranked =
+      look_ && *needed < look_->priority && (!look_->observed || *needed == Priority::blocking);
+  if (!look_ || outranked) {
+    // A file's frames wait for every look, so the budget would only slow them down.
+    const Priority priority = services.live ? *needed : Priority::blocking;
+    look_ = {priority, settings_.find_people ? services.looks->enqueue(priority) : nullptr};
   }
   const bool on_their_way =
       std::ranges::any_of(pending_, [](const Pending& frame) { return frame.plan.pictures; });

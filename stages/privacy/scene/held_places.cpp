@@ -20,8 +20,11 @@ constexpr Duration unconfirmed_for = std::chrono::minutes(5);
 constexpr double changed_for_passer_by = 0.97;
 constexpr double changed_for_person = 0.9;
 constexpr double changed_for_unseen = 0.5;
-/// New light alone changes a place a good deal.
-constexpr double changed_across_relearn = 0.35;
+
+// The empty looks in a row that release a place where someone was found. A restored place needs
+// more, since there is no change to be seen in it.
+constexpr int empty_looks_if_changed = 2;
+constexpr int empty_looks_if_restored = 4;
 
 /// The detector's boxes tend to cut off hair and hands.
 Box padded(const Box& box) { return within(box, {-0.08, -0.06, 1.08, 1.02}); }
@@ -63,6 +66,7 @@ void HeldPlaces::Entry::start_watching(const Thumbnail& now, Duration time) {
   occupied = now.scene_in(place.box);
   changed_below = changed_for_unseen;
   last_seen = time;
+  empty_looks = 0;
 }
 
 std::vector<HeldPlace> HeldPlaces::list() const {
@@ -86,11 +90,8 @@ void HeldPlaces::hold_foreground(const Thumbnail& before, Duration time) {
 
 void HeldPlaces::after_relearn(const Thumbnail& now, const Detections& detections, Duration time) {
   std::erase_if(entries_, [&](const Entry& entry) {
-    if (share_inside(entry.place.box, now.box) == 0) return true;
-    if (!entry.occupied) return detections.searched && entry.has_changed(now);
-    const bool can_be_found = detections.searched && entry.place.reason != Reason::was_foreground;
-    return entry.shows_vacant_scene(now) ||
-           (can_be_found && entry.likeness_now(now) < changed_across_relearn);
+    // The detector is weakest just when the light has gone, so an empty look releases nothing here.
+    return share_inside(entry.place.box, now.box) == 0 || entry.shows_vacant_scene(now);
   });
   for (Entry& entry : entries_) {
     const bool looks_the_same = entry.occupied && entry.likeness_now(now) >= changed_for_person;
@@ -103,12 +104,18 @@ void HeldPlaces::after_relearn(const Thumbnail& now, const Detections& detection
 }
 
 void HeldPlaces::after_look(const Thumbnail& now, const Detections& detections, Duration time) {
-  std::erase_if(entries_, [&](const Entry& entry) {
-    return (entry.occupied || detections.searched) && entry.has_changed(now);
-  });
   for (Entry& entry : entries_) {
-    if (!entry.occupied) entry.start_watching(now, time);
+    const bool can_judge = entry.occupied || detections.searched;
+    entry.empty_looks = can_judge && entry.has_changed(now) ? entry.empty_looks + 1 : 0;
+    if (!entry.occupied && entry.empty_looks == 0) entry.start_watching(now, time);
   }
+  std::erase_if(entries_, [&](const Entry& entry) {
+    const bool was_found = entry.place.reason != Reason::was_foreground;
+    const int needed = !entry.occupied ? empty_looks_if_restored
+                       : was_found     ? empty_looks_if_changed
+                                       : 1;
+    return entry.empty_looks >= needed;
+  });
   hold_people(now, detections, time);
   std::erase_if(entries_, [&](const Entry& entry) {
     return detections.searched && entry.place.reason != Reason::certain_person &&
@@ -126,27 +133,29 @@ void HeldPlaces::hold_people(const Thumbnail& now, const Detections& detections,
     const Box box = padded(person.box);
     const Reason reason =
         person.score >= certain_score ? Reason::certain_person : Reason::likely_person;
-    hold_person(person.box, {{box, reason}, now.scene_in(box), {}, changed_for_person, time});
+    hold_person(now, person.box, {{box, reason}, now.scene_in(box), {}, changed_for_person, time});
   }
   // Someone who moved slowly during the warm-up is in the scene only as a smear.
   for (const Detection& person : largest_first(detections.in_frame)) {
     if (is_foreground(person.box, now)) continue;
     const Box box = padded(person.box);
     hold_person(
-        person.box,
+        now, person.box,
         {{box, Reason::likely_person}, now.picture_in(box), {}, changed_for_passer_by, time});
   }
 }
 
-void HeldPlaces::hold_person(const Box& person, const Entry& entry) {
+void HeldPlaces::hold_person(const Thumbnail& now, const Box& person, const Entry& entry) {
   const auto known = std::ranges::find_if(entries_, [&](const Entry& other) {
     return other.place.reason != Reason::was_foreground &&
            share_inside(person, other.place.box) > 0.99;
   });
   if (known == entries_.end()) return add(entry);
   known->place.reason = std::max(known->place.reason, entry.place.reason);
-  known->changed_below = std::max(known->changed_below, changed_for_person);
   known->last_seen = entry.last_seen;
+  // They are still there, though they look different now.
+  if (known->empty_looks > 0) known->start_watching(now, entry.last_seen);
+  known->changed_below = std::max(known->changed_below, changed_for_person);
 }
 
 void HeldPlaces::add(const Entry& entry) {

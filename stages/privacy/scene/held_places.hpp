@@ -57,6 +57,7 @@ class HeldPlaces {
     std::optional<Thumbnail::Patch> vacant;    ///< and without, where that is known.
     double changed_below = 0;  ///< The likeness to `occupied` under which they have gone.
     Duration last_seen{};
+    int empty_looks = 0;  ///< In a row, since the place seemed to have been left.
 
     double likeness_now(const Thumbnail& now) const;
     bool shows_vacant_scene(const Thumbnail& now) const;
@@ -65,7 +66,7 @@ class HeldPlaces {
   };
 
   void hold_people(const Thumbnail& now, const Detections& detections, Duration time);
-  void hold_person(const Box& person, const Entry& entry);
+  void hold_person(const Thumbnail& now, const Box& person, const Entry& entry);
   void add(const Entry& entry);
 
   std::vector<Entry> entries_;

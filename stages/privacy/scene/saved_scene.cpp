@@ -55,8 +55,10 @@ void fill(Plane plane, PixelBox box, std::uint8_t value) {
 }  // namespace
 
 void SavedScene::blank_places() const {
+  // Hair and hands can lie outside a place. This stays well within the default `grow`.
+  const double margin = 0.03 * picture.y.height;
   for (const HeldPlace& place : places) {
-    const PixelBox luma = PixelBox::of(place.box, {picture.size(), box});
+    const PixelBox luma = PixelBox::of(place.box, {picture.size(), box}, margin);
     const PixelBox chroma{luma.left / 2, luma.top / 2, (luma.right + 1) / 2, (luma.bottom + 1) / 2};
     fill(picture.y, luma, 0);
     fill(picture.cb, chroma, neutral_chroma);

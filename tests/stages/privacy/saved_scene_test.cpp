@@ -69,7 +69,9 @@ TEST_P(SavedSceneTest, ItHoldsNeitherAPersonNorAPolygonsContent) {
 TEST_P(SavedSceneTest, AHeldPlaceOutlivesARestartUnlessItIsEmptyByThen) {
   run_for(2, stands(0));
   EXPECT_TRUE(run_for(3, stands(0))->always_covers(stander));
-  EXPECT_EQ(filled(run_for(3, empty)->outcomes.back()), 0);
+  const auto camera = run_for(8, empty);
+  EXPECT_EQ(filled(camera->outcomes[30], stander), 1) << "one or two empty looks must not do";
+  EXPECT_EQ(filled(camera->outcomes.back()), 0);
 }
 
 TEST_P(SavedSceneTest, ASceneThatNoDetectorHasCheckedIsCheckedAfterARestart) {

@@ -77,6 +77,15 @@ TEST_P(SceneGuardTest, ALookThatMissesSomeoneDoesNotUncoverThem) {
   EXPECT_TRUE(camera.always_covers(stander));
 }
 
+TEST_P(SceneGuardTest, SomeoneWhoWasFoundStaysCoveredWhenTheDarkBlindsTheDetector) {
+  const Script night = [](Point at, double seconds) {
+    return seconds < 3 ? stands(0)(at, seconds) : Tone{30};
+  };
+  GuardedCamera camera(GetParam(), "graphcut, " + fill);
+  EXPECT_EQ(filled(camera.play(night, 8), far_corner), 0);
+  EXPECT_TRUE(camera.always_covers(stander));
+}
+
 TEST_P(SceneGuardTest, ALaterLookFindsSomeoneWhomTheFirstMissed) {
   GuardedCamera camera(GetParam(), "graphcut, " + fill);
   camera.detector->set(Mode::blind);

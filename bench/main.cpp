@@ -11,7 +11,7 @@
 namespace cutwater::bench {
 namespace {
 
-struct Request {
+struct BenchArguments {
   std::vector<std::string> sections;
   Options options;
   bool json = false;
@@ -21,7 +21,7 @@ struct Request {
   }
 };
 
-void declare(CLI::App& app, Request& request) {
+void declare(CLI::App& app, BenchArguments& request) {
   std::vector<std::string> names;
   std::string footer = "Sections:";
   for (const Section& section : sections()) {
@@ -46,7 +46,7 @@ void declare(CLI::App& app, Request& request) {
 }
 
 /// Returns whether every section that ran succeeded.
-bool run(const Request& request) {
+bool run(const BenchArguments& request) {
   const gpu::Inventory inventory = gpu::find_devices();
   const int device = request.options.device;
   const auto gpu = std::ranges::find(inventory.devices, device, &gpu::DeviceInfo::index);
@@ -79,7 +79,7 @@ bool run(const Request& request) {
 
 int main(int argc, char** argv) try {
   CLI::App app("Measures cutwater, each figure beside its peer from the same run.");
-  cutwater::bench::Request request;
+  cutwater::bench::BenchArguments request;
   declare(app, request);
   try {
     app.parse(argc, argv);

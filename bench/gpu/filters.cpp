@@ -48,14 +48,14 @@ const Family fractional{"convolve fractional", [](int side) {
 const Family median{
     "median", [](int side) { return fmt::format("median: {{size: {}, planes: luma}}", side); }, 15};
 
-struct Case {
+struct FilterCase {
   std::string name;
   std::string stages;
   bool beside_copy = false;
 };
 
-std::vector<Case> filter_cases() {
-  std::vector<Case> cases{{"sobel", "sobel", true}, {"sobel l2", "sobel: {norm: l2}", true}};
+std::vector<FilterCase> filter_cases() {
+  std::vector<FilterCase> cases{{"sobel", "sobel", true}, {"sobel l2", "sobel: {norm: l2}", true}};
   const auto add = [&](const Family& family, std::initializer_list<int> sides) {
     for (const int side : sides)
       cases.push_back({family.case_name(side), family.stage(side), side == 3});

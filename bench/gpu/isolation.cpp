@@ -21,9 +21,9 @@ constexpr int timed = 75;
 constexpr Duration interval = from_seconds(1.0 / fps);
 
 /// Plays pictures that are already on the device, as a live camera behind NVDEC would.
-class Camera final : private ResultSink {
+class LiveFeeder final : private ResultSink {
  public:
-  Camera(Processor& processor, const std::string& stages)
+  LiveFeeder(Processor& processor, const std::string& stages)
       : channel_(processor.open(stages_from(stages), WhenFull::drop_oldest, *this)) {}
 
   void play(const std::vector<Picture>& pictures, Clock::time_point start) {
@@ -81,20 +81,21 @@ struct Trial {
 /// `hard` may be empty.
 Trial play_together(Processor& processor, const std::vector<Picture>& footage,
                     const std::vector<Picture>& hard) {
-  std::deque<Camera> cameras;
-  Camera struggler(processor, "[graphcut: {model: threshold, level: 128, smoothness: 30}]");
+  std::deque<LiveFeeder> cameras;
+  LiveFeeder struggler(processor, "[graphcut: {model: threshold, level: 128, smoothness: 30}]");
   {
     const auto start = Clock::now() + interval;
     std::deque<std::jthread> players;
     for (int i = 0; i < ordinary_cameras; ++i) {
-      players.emplace_back(&Camera::play, &cameras.emplace_back(processor, "[median, graphcut]"),
+      players.emplace_back(&LiveFeeder::play,
+                           &cameras.emplace_back(processor, "[median, graphcut]"),
                            std::cref(footage), start + i * interval / ordinary_cameras);
     }
     if (!hard.empty()) struggler.play(hard, start);
   }
   Trial trial{.hard_dropped = 1.0 * struggler.dropped};
   std::vector<double> latencies;
-  for (const Camera& camera : cameras) {
+  for (const LiveFeeder& camera : cameras) {
     latencies.insert(latencies.end(), camera.latencies.begin(), camera.latencies.end());
     trial.dropped += camera.dropped;
   }

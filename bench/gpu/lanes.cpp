@@ -19,9 +19,9 @@ constexpr int frames_per_round = 64;
 constexpr int rounds = 5;
 
 /// Submits one picture over and over, and has every result downloaded.
-class Camera final : private ResultSink {
+class RepeatFeeder final : private ResultSink {
  public:
-  Camera(Processor& processor, const Stages& stages, Picture picture)
+  RepeatFeeder(Processor& processor, const Stages& stages, Picture picture)
       : picture_(std::move(picture)), channel_(processor.open(stages, WhenFull::wait, *this)) {}
 
   void play(int frames) {
@@ -63,7 +63,7 @@ double frames_per_second(int device, int lanes, HostMemory memory) {
   const Stages stages = stages_from("[median, gaussian]");
   const auto processor = gpu::make_processor(device, lanes);
   BufferPool pool(memory == HostMemory::pinned ? processor->host_allocator() : allocate_host);
-  std::deque<Camera> all;
+  std::deque<RepeatFeeder> all;
   for (int i = 0; i < cameras; ++i)
     all.emplace_back(*processor, stages, noise_picture(pool, full_hd, i));
 
@@ -71,12 +71,13 @@ double frames_per_second(int device, int lanes, HostMemory memory) {
   for (double& elapsed : seconds) {
     const auto start = Clock::now();
     std::deque<std::jthread> players;
-    for (Camera& camera : all) players.emplace_back(&Camera::play, &camera, frames_per_round);
+    for (RepeatFeeder& camera : all)
+      players.emplace_back(&RepeatFeeder::play, &camera, frames_per_round);
     players.clear();
     elapsed = std::chrono::duration<double>(Clock::now() - start).count();
   }
 
-  for (const Camera& camera : all) camera.check(stages, rounds * frames_per_round);
+  for (const RepeatFeeder& camera : all) camera.check(stages, rounds * frames_per_round);
   std::ranges::sort(seconds);
   return cameras * frames_per_round / seconds[rounds / 2];
 }

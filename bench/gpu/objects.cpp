@@ -18,13 +18,13 @@ namespace {
 /// As many as a lane takes in one batch.
 constexpr int batch_size = 16;
 
-using Masks = std::vector<OwnedPlane>;
+using MaskPlanes = std::vector<OwnedPlane>;
 
 /// What the motion model makes of the video, once it has learned the scene.
-Masks masks_of(const std::filesystem::path& video, int device) {
+MaskPlanes masks_of(const std::filesystem::path& video, int device) {
   constexpr int warm_up = 60;
   CutRig rig(device, {}, 1);
-  Masks masks;
+  MaskPlanes masks;
   int index = 0;
   for (const Frame& frame : test::footage_frames({video, full_hd, 25, warm_up, Rig::frames})) {
     const Picture picture = rig.upload(frame.picture);
@@ -34,9 +34,9 @@ Masks masks_of(const std::filesystem::path& video, int device) {
   return masks;
 }
 
-Masks noise_masks(unsigned percent) {
+MaskPlanes noise_masks(unsigned percent) {
   std::minstd_rand random(1);
-  Masks masks;
+  MaskPlanes masks;
   for (int i = 0; i < batch_size; ++i) {
     const OwnedPlane& mask = masks.emplace_back(test::host_grid<std::uint8_t>(full_hd));
     std::generate(mask.data, mask.row(mask.height),
@@ -63,7 +63,7 @@ void check_with_opencv(const Components& components, Plane mask) {
   }
 }
 
-void time_masks(const std::string& name, const Masks& masks, int device, Report& report) {
+void time_masks(const std::string& name, const MaskPlanes& masks, int device, Report& report) {
   BufferPool pool(gpu::device_allocator(device));
   BufferPool pinned_pool(gpu::pinned_allocator(device));
   const gpu::Stream stream(device);

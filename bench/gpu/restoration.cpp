@@ -20,14 +20,14 @@ namespace {
 constexpr int frame_count = 8;
 constexpr auto planes = {&Picture::y, &Picture::cb, &Picture::cr};
 
-using Clip = std::vector<Picture>;
+using Pictures = std::vector<Picture>;
 
 /// Footage side by side at its own size, so that 1080p has as much detail as it has. Frame i moves
 /// `i * pan` pixels, and gets Gaussian noise of `sigma`.
-Clip tiled(const std::vector<Frame>& footage, BufferPool& pool, int pan, double sigma = 0) {
+Pictures tiled(const std::vector<Frame>& footage, BufferPool& pool, int pan, double sigma = 0) {
   std::mt19937 random(1);
   std::normal_distribution<float> noise;
-  Clip clip;
+  Pictures clip;
   for (const Frame& frame : footage) {
     const int shift = pan * static_cast<int>(clip.size());
     const Picture& picture = clip.emplace_back(frame.picture.blank_like(pool, full_hd));
@@ -55,27 +55,27 @@ struct Traffic {
   }
 };
 
-struct Case {
+struct SolverCase {
   std::string name;
   std::string stage;
-  Clip clip;
+  Pictures clip;
   Traffic traffic;
 };
 
-std::vector<Case> restoration_cases(BufferPool& pool) {
+std::vector<SolverCase> restoration_cases(BufferPool& pool) {
   const auto footage =
       test::footage_frames({test::sample_footage(), {768, 576}, 10, 0, frame_count});
-  const Clip steady = tiled(footage, pool, 0);
-  const Clip jumping = tiled(footage, pool, 70);
-  const Clip noisy = tiled(footage, pool, 0, 15);
+  const Pictures steady = tiled(footage, pool, 0);
+  const Pictures jumping = tiled(footage, pool, 70);
+  const Pictures noisy = tiled(footage, pool, 0, 15);
   const double luma = full_hd.area();
 
-  std::vector<Case> cases{
+  std::vector<SolverCase> cases{
       {"diffuse", "diffuse", noisy, {1.5 * luma, 22.5, 0}},
       {"diffuse, luma only", "diffuse: {planes: luma}", noisy, {luma, 22.5, 0}},
       {"diffuse, implicit", "diffuse: {integrator: implicit}", noisy, {1.5 * luma, 26.5, 16}}};
 
-  const auto add_inpaint = [&](Size hole, const std::string& remark, const Clip& clip) {
+  const auto add_inpaint = [&](Size hole, const std::string& remark, const Pictures& clip) {
     const Box box = Viewport{full_hd}.to_source(101, 51, 101 + hole.width, 51 + hole.height);
     cases.push_back(
         {fmt::format("inpaint {}x{}{}", hole.width, hole.height, remark),
@@ -90,7 +90,7 @@ std::vector<Case> restoration_cases(BufferPool& pool) {
   }
 
   const auto add_deblur = [&](const std::string& name, const std::string& kernel) {
-    Clip blurred = steady;
+    Pictures blurred = steady;
     const Stages blur = stages_from(fmt::format("[convolve: {{kernel: {}}}]", kernel));
     for (Picture& picture : blurred) picture = on_cpu(blur, picture);
     cases.push_back({"deblur " + name,
@@ -132,7 +132,7 @@ class SolverRig {
         stream_(device) {}
 
   /// Each camera plays the clip from a frame of its own on, and their frames share launches.
-  Measured time(const Stages& stages, const Clip& clip, int cameras) {
+  Measured time(const Stages& stages, const Pictures& clip, int cameras) {
     const int rounds = std::max(frame_count / cameras, 2);
     const auto shared = std::make_shared<const Stages>(stages);
     std::vector<StepChain<gpu::Context>> chains(cameras);
@@ -211,7 +211,7 @@ void run_restoration(const Options& options, Report& report) {
   report.add({"plain copy of a frame", rig.time_copy(2 * 1.5 * full_hd.area()), unit});
 
   std::vector<std::future<void>> checks;
-  for (const Case& one : restoration_cases(host_pool)) {
+  for (const SolverCase& one : restoration_cases(host_pool)) {
     if (!options.selects(one.name)) continue;
     const Stages stages = stages_from("[" + one.stage + "]");
     const auto alone = rig.time(stages, one.clip, 1);

@@ -14,7 +14,7 @@ namespace {
 
 constexpr int frames = 8;
 
-struct Format {
+struct TensorFormat {
   const char* name;
   cudnnDataType_t values, sums;
   cudnnTensorFormat_t layout;
@@ -22,7 +22,7 @@ struct Format {
   int value_bytes;
 };
 
-constexpr Format formats[] = {
+constexpr TensorFormat formats[] = {
     {"float NCHW", CUDNN_DATA_FLOAT, CUDNN_DATA_FLOAT, CUDNN_TENSOR_NCHW, 3, 4},
     {"half NCHW", CUDNN_DATA_HALF, CUDNN_DATA_FLOAT, CUDNN_TENSOR_NCHW, 3, 2},
     {"half NHWC", CUDNN_DATA_HALF, CUDNN_DATA_FLOAT, CUDNN_TENSOR_NHWC, 3, 2},
@@ -51,7 +51,7 @@ Buffer filled(Rig& rig, std::size_t bytes) {
 }
 
 /// Nothing if cuDNN has no algorithm for the format.
-std::optional<double> time_format(Rig& rig, cudnnHandle_t cudnn, const Format& format) {
+std::optional<double> time_format(Rig& rig, cudnnHandle_t cudnn, const TensorFormat& format) {
   const auto tensor = make(cudnnCreateTensorDescriptor, cudnnDestroyTensorDescriptor);
   const auto filter = make(cudnnCreateFilterDescriptor, cudnnDestroyFilterDescriptor);
   const auto layer = make(cudnnCreateConvolutionDescriptor, cudnnDestroyConvolutionDescriptor);
@@ -97,7 +97,7 @@ Peer time_cudnn(Rig& rig) {
   const auto cudnn = make(cudnnCreate, cudnnDestroy);
   check(cudnnSetStream(cudnn.get(), rig.stream().get()));
   Peer best{"cuDNN (no algorithm)"};
-  for (const Format& format : formats) {
+  for (const TensorFormat& format : formats) {
     const auto time = time_format(rig, cudnn.get(), format);
     if (time && (!best.value || *time < *best.value))
       best = {fmt::format("cuDNN, {}", format.name), time};

@@ -22,13 +22,13 @@ constexpr int step = full_hd.width;
 constexpr double patience_microseconds = 3000;
 
 /// One way to do a stage.
-struct Way {
+struct Variant {
   std::string name;
   std::function<void(const Npp8u* from, Npp8u* to, NppiSize size)> queue;
   bool takes_tall_image = true;
 };
 
-using Ways = std::vector<Way>;
+using Ways = std::vector<Variant>;
 
 void check(NppStatus status) {
   if (status != NPP_SUCCESS) throw Error(fmt::format("NPP returned {}", static_cast<int>(status)));
@@ -51,9 +51,9 @@ NppStreamContext context_for(cudaStream_t stream) {
 }
 
 /// Says how NPP can do each kind of stage.
-class Catalogue {
+class VariantFinder {
  public:
-  explicit Catalogue(Rig& rig) : rig_(rig), context_(context_for(rig.stream().get())) {}
+  explicit VariantFinder(Rig& rig) : rig_(rig), context_(context_for(rig.stream().get())) {}
 
   template <class Other>
   Ways operator()(const Other& /*stage*/) {
@@ -153,7 +153,7 @@ class Catalogue {
   NppStreamContext context_;
 };
 
-FrameTimes time_way(const Way& way, Plane from, Plane to, const gpu::Stream& stream) {
+FrameTimes time_way(const Variant& way, Plane from, Plane to, const gpu::Stream& stream) {
   const auto per_frame = [&](int frames, int at_once) {
     return gpu_microseconds(
                stream,
@@ -182,12 +182,12 @@ void append(Peer& chain, const Peer& stage) {
 }  // namespace
 
 NppTimes time_npp(Rig& rig, const Stages& stages) {
-  Catalogue catalogue(rig);
+  VariantFinder catalogue(rig);
   const OwnedPlane target = rig.new_tall_plane();
   NppTimes total{{"NPP"}, {"NPP"}};
   for (const Stage& stage : stages) {
     NppTimes best;
-    for (const Way& way : std::visit(catalogue, stage)) {
+    for (const Variant& way : std::visit(catalogue, stage)) {
       const FrameTimes times = time_way(way, rig.tall_luma(), target, rig.stream());
       keep_quicker(best.batched, {way.name, times.batched});
       keep_quicker(best.alone, {way.name, times.alone});

@@ -42,7 +42,7 @@ constexpr std::array resources{
 using Reading = std::array<double, resources.size()>;
 
 /// The least of each while what was closing goes, and the daemon hands free memory back.
-Reading read_at_rest(Rig& rig) {
+Reading read_at_rest(SoakRig& rig) {
   Reading least;
   least.fill(INFINITY);
   for (int sample = 0; sample < 10; ++sample) {
@@ -55,7 +55,7 @@ Reading read_at_rest(Rig& rig) {
 }
 
 /// Watches one stream after another until stopped, and leaves each without a word.
-void roam(const std::stop_token& stop, const Rig& rig, int camera, std::atomic<long>& visits) {
+void roam(const std::stop_token& stop, const SoakRig& rig, int camera, std::atomic<long>& visits) {
   for (; !stop.stop_requested(); ++camera) {
     std::atomic<long> frames = 0;
     const std::jthread viewer([&, camera](const std::stop_token& leave) {
@@ -70,11 +70,11 @@ void roam(const std::stop_token& stop, const Rig& rig, int camera, std::atomic<l
   }
 }
 
-int reconnects_of(Rig& rig) {
+int reconnects_of(SoakRig& rig) {
   return static_cast<int>(rig.scrape().total("cutwater_camera_reconnects_total"));
 }
 
-void churn_until(int reconnects, Rig& rig, std::atomic<long>& visits) {
+void churn_until(int reconnects, SoakRig& rig, std::atomic<long>& visits) {
   const int cameras = static_cast<int>(rig.cameras.size());
   std::vector<std::jthread> viewers;
   for (int first = 0; first < cameras; first += 3) {
@@ -99,7 +99,7 @@ void print_row(const std::string& label, const Reading& reading) {
 }  // namespace
 
 bool try_reconnects(const SoakPlan& plan) {
-  Rig rig(plan, "stages: [median, scale: {width: 160}, graphcut, overlay]");
+  SoakRig rig(plan, "stages: [median, scale: {width: 160}, graphcut, overlay]");
   fmt::print("{:<24}", "reconnects, viewers");
   for (const Resource& resource : resources) fmt::print("{:>13}", resource.heading);
   fmt::print("\n");

@@ -52,7 +52,7 @@ struct Outage {
 
 bool try_recovery(SoakPlan plan) {
   plan.cameras = lengths * kinds.size();
-  Rig rig(plan, "");
+  SoakRig rig(plan, "");
   std::vector<Outage> outages;
   for (int i = 0; i < plan.cameras; ++i) {
     kinds.at(i / lengths).begin(rig.cameras[i]);

@@ -18,7 +18,7 @@ std::shared_ptr<const test::Clip> small_clip(test::Codec codec) {
 
 }  // namespace
 
-Rig::Rig(const SoakPlan& plan, const std::string& settings) {
+SoakRig::SoakRig(const SoakPlan& plan, const std::string& settings) {
   const std::array clips{small_clip(test::Codec::h264), small_clip(test::Codec::mjpeg)};
   std::string config = fmt::format(
       "device: {}\nhttp: {{listen: 127.0.0.1:{}}}\nrtsp: {{listen: 127.0.0.1:{}}}\n"
@@ -35,19 +35,19 @@ Rig::Rig(const SoakPlan& plan, const std::string& settings) {
   play(1);
 }
 
-Scrape Rig::scrape() {
+Scrape SoakRig::scrape() {
   if (!daemon_->running()) throw Error("the daemon has ended:\n" + daemon_->errors());
   return Scrape::fetch(http_port_);
 }
 
-std::vector<double> Rig::frames_processed() {
+std::vector<double> SoakRig::frames_processed() {
   auto by_name = scrape().by("cutwater_frames_processed_total", "camera");
   std::vector<double> frames(cameras.size());
   for (std::size_t i = 0; i < frames.size(); ++i) frames[i] = by_name[fmt::format("c{}", i)];
   return frames;
 }
 
-void Rig::play(int frames) {
+void SoakRig::play(int frames) {
   const std::vector<double> before = frames_processed();
   const auto played = [&](double now, double earlier) { return now >= earlier + frames; };
   if (!test::wait_until([&] { return std::ranges::equal(frames_processed(), before, played); })) {
@@ -55,12 +55,12 @@ void Rig::play(int frames) {
   }
 }
 
-void Rig::stop() {
+void SoakRig::stop() {
   daemon_->signal(SIGTERM);
   if (daemon_->wait() != 0) throw Error("the daemon did not stop cleanly:\n" + daemon_->errors());
 }
 
-std::string Rig::stream_url(int camera) const {
+std::string SoakRig::stream_url(int camera) const {
   return fmt::format("rtsp://127.0.0.1:{}/c{}", rtsp_port_, camera);
 }
 

@@ -21,10 +21,10 @@ struct SoakPlan {
 
 /// Owns small test cameras and a daemon that runs them: H.264 and MJPEG, over TCP and UDP, and on a
 /// GPU with either decoder. It is made once all play. One thread uses it.
-class Rig {
+class SoakRig {
  public:
   /// `settings` are further defaults for the cameras.
-  Rig(const SoakPlan& plan, const std::string& settings);
+  SoakRig(const SoakPlan& plan, const std::string& settings);
 
   /// Throws if the daemon has ended.
   Scrape scrape();

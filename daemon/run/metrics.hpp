@@ -101,7 +101,7 @@ class CameraMetrics final : public output::OutputObserver {
   Recent recent_latency_;
   Frames frames_;
   std::map<std::string_view, std::int64_t> unconverged_;  ///< For each stage that has solved.
-  /// When the latest frames were done, by their number modulo the size.
+  /// A ring buffer of the times at which the latest frames were done.
   std::array<Clock::time_point, 32> done_{};
 };
 

@@ -10,7 +10,8 @@
 namespace cutwater::daemon {
 namespace {
 
-/// A move costs a reconnect, so it must gain this share of the camera's own pixel rate.
+/// A move costs a reconnect, so it must reduce the imbalance by this share of the camera's own
+/// pixel rate.
 constexpr double least_gain = 0.25;
 
 }  // namespace

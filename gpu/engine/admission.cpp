@@ -16,8 +16,8 @@ constexpr std::size_t plenty = std::size_t{8} << 30;
 /// Freeing a trial's memory holds the whole GPU up for a moment.
 constexpr std::chrono::seconds trial_interval{2};
 
-/// A new zone, redaction or weight needs the same buffers, and must not cause a trial: that could
-/// not use the shared buffers that the camera already runs on.
+/// Changes that need no other buffers, such as a new zone or weight, must skip the trial, since a
+/// trial cannot reuse the buffers that the camera already has.
 bool needs_other_buffers(const Stages& before, const Stages& after) {
   const auto written =
       std::views::filter([](const Stage& stage) { return !properties_of(stage).implicit; });

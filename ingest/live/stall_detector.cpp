@@ -65,7 +65,7 @@ void StallDetector::note_frame(Clock::time_point now, std::optional<Duration> ti
   note_life(now);
 }
 
-/// A long gap is remembered for as long as others like it follow.
+/// The longest gap between frames is kept for as long as similar gaps recur.
 void StallDetector::note_gap(Duration gap, Clock::time_point now) {
   const bool similar = gap >= longest_gap_ / 2;
   if (!similar && now - longest_gap_end_ <= 2 * longest_gap_) return;

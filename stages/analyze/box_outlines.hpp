@@ -39,7 +39,7 @@ struct MapBoxes {
   }
 
   CUTWATER_PORTABLE void operator()(int row, int /*y*/) const {
-    const PixelBox box = from->rows[row].box;
+    const BoundingBox box = from->rows[row].box;
     to->rows[row] = {from->rows[row].pixels,
                      {x(box.left), y(box.top), x(box.right), y(box.bottom)}};
   }
@@ -60,7 +60,7 @@ struct BoxOutlines {
     };
     std::uint32_t bits = 0;
     for (int i = 0; i < ComponentTable::capacity && table->rows[i].pixels > 0; ++i) {
-      const PixelBox box = table->rows[i].box;
+      const BoundingBox box = table->rows[i].box;
       if (y < box.top || y >= box.bottom) continue;
       const bool has_inside = y >= box.top + thickness && y < box.bottom - thickness;
       bits |= between(box.left, box.right) &

@@ -5,7 +5,7 @@
 namespace cutwater {
 
 /// The pixels from (left, top) up to, but not including, (right, bottom).
-struct PixelBox {
+struct BoundingBox {
   int left, top, right, bottom;
 };
 
@@ -15,7 +15,7 @@ struct ComponentTable {
 
   struct Row {
     int pixels;  ///< 0 in the rows after the last component.
-    PixelBox box;
+    BoundingBox box;
   };
 
   MaskState state;  ///< A copy, to save a second read-back.

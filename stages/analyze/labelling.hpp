@@ -179,7 +179,7 @@ struct GrowBoxes {
 
   CUTWATER_PORTABLE void grow(int root, int x, Word columns, int bottom) const {
     if (columns == 0 || forest.nodes[root].area >= 0) return;
-    PixelBox& box = table->rows[~forest.nodes[root].area].box;
+    BoundingBox& box = table->rows[~forest.nodes[root].area].box;
     const int left = x * word_bits + lowest_bit(columns);
     const int right = x * word_bits + bit_width(columns);
     // A box only grows, so a stale look at it is safe, and spares most of the atomics.

@@ -56,7 +56,7 @@ CUTWATER_PORTABLE Word take_run(Word& word) {
   return run;
 }
 
-struct Node {
+struct ForestNode {
   int parent;  ///< A root is its own parent. Any other node's has a lower number.
   /// For a root: first its component's area, then the complement of its row in the table, if any.
   int area;
@@ -66,7 +66,7 @@ struct Node {
 /// the nodes that have a run are ever touched.
 struct Forest {
   Grid<Word> words;
-  Node* nodes;
+  ForestNode* nodes;
 
   /// 0 outside the picture, for the neighbours above and to either side of a word.
   CUTWATER_PORTABLE Word word_at(int x, int y) const {
@@ -84,7 +84,7 @@ struct Forest {
   /// Shortens the path as it goes. A parent is only ever replaced by another ancestor, so races
   /// between threads do no harm.
   CUTWATER_PORTABLE int find_root(int node) const {
-    volatile Node* shared = nodes;
+    volatile ForestNode* shared = nodes;
     int parent = shared[node].parent;
     while (true) {
       const int grandparent = shared[parent].parent;

@@ -43,7 +43,7 @@ struct Crossings {
   bool all_marked = true;
 };
 
-void connect(Site& site, solver::Network::Node& node, Plane inside, Plane hidden) {
+void connect(GridPosition& site, solver::Network::Node& node, Plane inside, Plane hidden) {
   const auto link = [&](int dx, int dy, int side) {
     const int x = site.x + dx;
     const int y = site.y + dy;
@@ -53,20 +53,20 @@ void connect(Site& site, solver::Network::Node& node, Plane inside, Plane hidden
     if (hidden.at(x, y) == 0) site.known |= side;
     return 0.0F;
   };
-  link(-1, 0, Site::west);
-  link(0, -1, Site::north);
-  node.east = link(1, 0, Site::east);
-  node.south = link(0, 1, Site::south);
+  link(-1, 0, GridPosition::west);
+  link(0, -1, GridPosition::north);
+  node.east = link(1, 0, GridPosition::east);
+  node.south = link(0, 1, GridPosition::south);
 }
 
 Holes holes_of(Plane inside, Plane hidden) {
   const auto [columns, rows, all_hole] = Crossings(inside);
   const Size size{round_up(columns.size(), 4), round_up(rows.size(), 2)};
-  Holes holes{zeroed_grid<Site>(size), solver::Network(size)};
+  Holes holes{zeroed_grid<GridPosition>(size), solver::Network(size)};
   for (int j = 0; j < std::ssize(rows); ++j) {
     for (int i = 0; i < std::ssize(columns); ++i) {
       if (inside.at(columns[i], rows[j]) == 0) continue;
-      Site& site = holes.sites.at(i, j) = {.x = columns[i], .y = rows[j], .in_hole = true};
+      GridPosition& site = holes.sites.at(i, j) = {.x = columns[i], .y = rows[j], .in_hole = true};
       solver::Network::Node& node = holes.network.at(i, j);
       if (all_hole) node.ground = 1;  // With no border any constant would do; this picks grey.
       connect(site, node, inside, hidden);

@@ -8,7 +8,7 @@
 namespace cutwater {
 
 /// Where in its plane an element of the solver's grid lies.
-struct alignas(8) Site {
+struct alignas(8) GridPosition {
   /// The bits of `known`.
   static constexpr int west = 1, east = 2, north = 4, south = 8;
 
@@ -21,7 +21,7 @@ struct alignas(8) Site {
 /// hole are left out, so polygons far apart cost little more than their area.
 struct Holes {
   /// A whole number of quads wide, and of even height. Empty if no polygon is in the picture.
-  OwnedGrid<Site> sites;
+  OwnedGrid<GridPosition> sites;
   /// No link crosses the picture's border, which is equivalent to repeating the edge.
   solver::Network network;
 };

@@ -14,7 +14,7 @@ struct FillHoles {
   static constexpr float grey = 128;
 
   Plane plane;  ///< Read outside the holes, and written inside.
-  Grid<Site> sites;
+  Grid<GridPosition> sites;
   solver::Multigrid multigrid;
   solver::Vector x, direction;
   solver::Stopping stopping;
@@ -33,18 +33,18 @@ struct FillHoles {
     const Convergence reached =
         conjugate_gradients(team, matrix, multigrid, x, direction, first_residual, stopping);
     team.for_each(sites.size(), [&](int i, int j) {
-      const Site site = sites.at(i, j);
+      const GridPosition site = sites.at(i, j);
       if (site.in_hole) plane.at(site.x, site.y) = to_sample(grey + x.at(i, j));
     });
     record(team, reached, outcome);
   }
 
-  CUTWATER_PORTABLE float sum_of_known(Site site) const {
+  CUTWATER_PORTABLE float sum_of_known(GridPosition site) const {
     const auto value = [&](int side, int dx, int dy) {
       return site.known & side ? plane.at(site.x + dx, site.y + dy) - grey : 0;
     };
-    return value(Site::west, -1, 0) + value(Site::east, 1, 0) + value(Site::north, 0, -1) +
-           value(Site::south, 0, 1);
+    return value(GridPosition::west, -1, 0) + value(GridPosition::east, 1, 0) +
+           value(GridPosition::north, 0, -1) + value(GridPosition::south, 0, 1);
   }
 };
 
@@ -80,7 +80,7 @@ class InpaintStep final : public BasicStep<Context> {
  private:
   /// One plane's equations.
   struct System {
-    OwnedGrid<Site> sites;
+    OwnedGrid<GridPosition> sites;
     solver::Hierarchy hierarchy;
     OwnedGrid<float> fill;  ///< The last frame's, from which the next solve starts.
   };

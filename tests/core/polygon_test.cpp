@@ -11,11 +11,11 @@
 namespace cutwater {
 namespace {
 
-using Drawing = std::vector<std::string>;
+using TextPicture = std::vector<std::string>;
 
-Drawing draw(const std::vector<Polygon>& polygons, const Viewport& viewport, int margin = 0) {
+TextPicture draw(const std::vector<Polygon>& polygons, const Viewport& viewport, int margin = 0) {
   const OwnedPlane plane = rasterize(polygons, viewport, margin);
-  Drawing rows(plane.height);
+  TextPicture rows(plane.height);
   for (int y = 0; y < plane.height; ++y) {
     for (int x = 0; x < plane.width; ++x) rows[y] += plane.at(x, y) == 255 ? '#' : '.';
   }
@@ -40,28 +40,29 @@ bool winds_around(const Polygon& polygon, Point point) {
 
 TEST(Polygon, EdgesOnPixelBoundariesTouchNoNeighbour) {
   EXPECT_EQ(draw({rectangle(0.3, 0.25, 0.7, 0.75)}, {{10, 4}}),
-            (Drawing{"..........", "...####...", "...####...", ".........."}));
+            (TextPicture{"..........", "...####...", "...####...", ".........."}));
 }
 
 TEST(Polygon, PartlyCoveredPixelsAreInside) {
-  EXPECT_EQ(draw({{{0, 0}, {1, 0}, {0, 1}}}, {{4, 4}}), (Drawing{"####", "###.", "##..", "#..."}));
-  EXPECT_EQ(draw({rectangle(0.26, 0.1, 0.51, 0.11)}, {{4, 2}}), (Drawing{".##.", "...."}));
+  EXPECT_EQ(draw({{{0, 0}, {1, 0}, {0, 1}}}, {{4, 4}}),
+            (TextPicture{"####", "###.", "##..", "#..."}));
+  EXPECT_EQ(draw({rectangle(0.26, 0.1, 0.51, 0.11)}, {{4, 2}}), (TextPicture{".##.", "...."}));
 }
 
 TEST(Polygon, ConcaveAndOverlappingOnesAddUp) {
   const Polygon cup{{0, 0}, {0.2, 0}, {0.2, 0.75}, {0.8, 0.75}, {0.8, 0}, {1, 0}, {1, 1}, {0, 1}};
   EXPECT_EQ(draw({cup, rectangle(0, 0.25, 0.4, 0.5)}, {{5, 4}}),
-            (Drawing{"#...#", "##..#", "#...#", "#####"}));
+            (TextPicture{"#...#", "##..#", "#...#", "#####"}));
 }
 
 TEST(Polygon, FollowsTheViewport) {
   EXPECT_EQ(draw({rectangle(0, 0, 0.75, 0.25)}, {{4, 2}, {0.5, 0, 1, 0.5}}),
-            (Drawing{"##..", "...."}));
+            (TextPicture{"##..", "...."}));
 }
 
 TEST(Polygon, MarginWidensItEvenFromOutsideThePicture) {
   EXPECT_EQ(draw({rectangle(0, 0, 0.5, 0.25)}, {{4, 4}, {0.5, 0, 1, 1}}, 2),
-            (Drawing{"##..", "##..", "##..", "...."}));
+            (TextPicture{"##..", "##..", "##..", "...."}));
 }
 
 TEST(Polygon, NoPointOfATangledOutlineIsMissed) {

@@ -10,9 +10,9 @@ namespace cutwater::test {
 namespace {
 
 /// The standard's distributions differ between libraries; its engines do not.
-class Dice {
+class RandomSource {
  public:
-  explicit Dice(unsigned seed) : engine_(seed) {}
+  explicit RandomSource(unsigned seed) : engine_(seed) {}
 
   int roll(int min, int max) { return min + static_cast<int>(engine_() % (max - min + 1)); }
 
@@ -22,7 +22,7 @@ class Dice {
 
 OwnedGrid<std::int16_t> costs(Size size, Size used, const Cost& cost) {
   const auto grid = host_grid<std::int16_t>(size);
-  Dice junk(1);
+  RandomSource junk(1);
   for (int y = 0; y < size.height; ++y) {
     for (int x = 0; x < grid.stride; ++x) {
       grid.at(x, y) = x < used.width && y < used.height ? cost(x, y) : junk.roll(-32768, 32767);
@@ -71,7 +71,7 @@ OwnedCutGraph copy_graph(const CutGraph& host_graph) {
 }
 
 OwnedCutGraph random_graph(Size size, CostRange bias, CostRange pairs, unsigned seed) {
-  Dice dice(seed);
+  RandomSource dice(seed);
   const auto from = [&](CostRange range) {
     return [&dice, range](int, int) { return dice.roll(range.min, range.max); };
   };
@@ -79,7 +79,7 @@ OwnedCutGraph random_graph(Size size, CostRange bias, CostRange pairs, unsigned 
 }
 
 OwnedCutGraph blob_graph(Size size, int label_cost, int noise, int smoothness, unsigned seed) {
-  Dice dice(seed);
+  RandomSource dice(seed);
   std::vector<Disc> objects(12);
   for (Disc& object : objects) {
     object = {dice.roll(0, size.width), dice.roll(0, size.height),
@@ -94,7 +94,7 @@ OwnedCutGraph blob_graph(Size size, int label_cost, int noise, int smoothness, u
 }
 
 OwnedCutGraph stroke_graph(Size size, unsigned seed) {
-  Dice dice(seed);
+  RandomSource dice(seed);
   const Disc object{size.width / 2, size.height / 2, std::min(size.width, size.height) / 3};
   const auto bias = [&](int x, int y) {
     if (x == 0 || y == 0 || x == size.width - 1 || y == size.height - 1) return -decisive_bias;
@@ -110,7 +110,7 @@ OwnedCutGraph stroke_graph(Size size, unsigned seed) {
 }
 
 OwnedCutGraph spiral_graph(Size size, int lane, unsigned seed) {
-  Dice dice(seed);
+  RandomSource dice(seed);
   const auto order = spiral_order({divide_up(size.width, lane), divide_up(size.height, lane)});
   const int length = static_cast<int>(order.size().area());
   const int weakest = dice.roll(length / 2, length * 3 / 4);

@@ -14,7 +14,7 @@ namespace cutwater::test {
 namespace {
 
 /// Clients that are too many, too slow or too wordy.
-class Crowd : public testing::Test {
+class ManyClients : public testing::Test {
  protected:
   void SetUp() override { ASSERT_TRUE(daemon.processes("lobby", 1)); }
 
@@ -37,7 +37,7 @@ class Crowd : public testing::Test {
   std::list<RawClient> crowd;
 };
 
-TEST_F(Crowd, IdlersMakeWayButStreamsAndOtherAddressesStay) {
+TEST_F(ManyClients, IdlersMakeWayButStreamsAndOtherAddressesStay) {
   RawClient stream(daemon.http_port, get_request("/api/cameras/lobby/stream.mjpeg"));
   ASSERT_TRUE(stream.hears("image/jpeg"));
   RawClient neighbour(daemon.http_port, "GET /healthz HTTP/1.1\r\n", "127.0.0.2");
@@ -53,7 +53,7 @@ TEST_F(Crowd, IdlersMakeWayButStreamsAndOtherAddressesStay) {
   EXPECT_EQ(daemon.stop(), 0);
 }
 
-TEST_F(Crowd, StreamsAreBoundedAndEndWithTheirClients) {
+TEST_F(ManyClients, StreamsAreBoundedAndEndWithTheirClients) {
   const std::array paths{"/api/cameras/lobby/stream.mjpeg", "/api/events"};
   for (const char* path : paths) add(32, daemon.http_port, get_request(path));
   for (RawClient& client : crowd) ASSERT_EQ(client.status(), 200);
@@ -68,7 +68,7 @@ TEST_F(Crowd, StreamsAreBoundedAndEndWithTheirClients) {
   }
 }
 
-TEST_F(Crowd, IdleAndStreamingClientsCostNoThread) {
+TEST_F(ManyClients, IdleAndStreamingClientsCostNoThread) {
   ASSERT_EQ(daemon.get("/api/cameras/lobby/snapshot.jpg").status, 200);
   const double threads = daemon.metric("process_threads");
   add(32, daemon.http_port, get_request("/api/cameras/lobby/stream.mjpeg"));
@@ -80,7 +80,7 @@ TEST_F(Crowd, IdleAndStreamingClientsCostNoThread) {
   EXPECT_LE(daemon.metric("process_threads"), threads + 3);
 }
 
-TEST_F(Crowd, SnapshotsThatWaitForAFrameAreBounded) {
+TEST_F(ManyClients, SnapshotsThatWaitForAFrameAreBounded) {
   camera.stall();
   // A frame that was on its way may still answer the first of them.
   EXPECT_TRUE(wait_until([&] {
@@ -94,14 +94,14 @@ TEST_F(Crowd, SnapshotsThatWaitForAFrameAreBounded) {
   EXPECT_EQ(daemon.stop(), 0);
 }
 
-TEST_F(Crowd, ARequestThatDripsIsGivenUp) {
+TEST_F(ManyClients, ARequestThatDripsIsGivenUp) {
   RawClient client(daemon.http_port, "GET /metrics HTTP/1.1\r\nX-Slow: ");
   EXPECT_TRUE(wait_until([&] { return !client.send("x") || !client.heard().empty(); }));
   EXPECT_EQ(client.status(), 408);
   EXPECT_TRUE(client.is_dropped());
 }
 
-TEST_F(Crowd, OversizedAndMalformedRequestsAreRefused) {
+TEST_F(ManyClients, OversizedAndMalformedRequestsAreRefused) {
   const std::string post = "POST /api/reload HTTP/1.1\r\nHost: localhost\r\n";
   EXPECT_EQ(status_of(get_request("/", fmt::format("Cookie: {:x<100000}\r\n", ""))), 431);
   EXPECT_EQ(status_of(get_request(fmt::format("/{:x<10000}", ""))), 414);
@@ -118,7 +118,7 @@ TEST_F(Crowd, OversizedAndMalformedRequestsAreRefused) {
       << "it was dropped as slow, not as large";
 }
 
-TEST_F(Crowd, OneConnectionServesRequestsInTurnButNeverABodyAsOne) {
+TEST_F(ManyClients, OneConnectionServesRequestsInTurnButNeverABodyAsOne) {
   const std::string smuggled = get_request("/readyz");
   RawClient client(
       daemon.http_port,
@@ -128,7 +128,7 @@ TEST_F(Crowd, OneConnectionServesRequestsInTurnButNeverABodyAsOne) {
   EXPECT_THAT(client.heard(), testing::MatchesRegex("HTTP/1.1 200.*HTTP/1.1 404.*/api/reload\n"));
 }
 
-TEST_F(Crowd, IdlersKeepNoViewerFromRtsp) {
+TEST_F(ManyClients, IdlersKeepNoViewerFromRtsp) {
   const Player first(daemon.rtsp_url("lobby"), {"-rtsp_transport", "tcp"});
   ASSERT_TRUE(first.plays(1));
   add(520, daemon.rtsp_port, "");

@@ -27,7 +27,7 @@ std::string name_at(WallClock::time_point time) {
   return fmt::format("lobby_record_{:%Y%m%dT%H%M%S}", fmt::gmtime(WallClock::to_time_t(time)));
 }
 
-class Recording : public testing::Test {
+class RecordingTest : public testing::Test {
  protected:
   /// The output under test, and one named `other` on another disk that shares its encoder.
   std::string outputs(const std::string& settings = "") const {
@@ -61,7 +61,7 @@ class Recording : public testing::Test {
   const fs::path dir = folder / "disk" / "caméra: 100%d";
 };
 
-TEST_F(Recording, FilesAreFragmentedStartOnAKeyframeAndAreNamedInUtc) {
+TEST_F(RecordingTest, FilesAreFragmentedStartOnAKeyframeAndAreNamedInUtc) {
   const std::string earliest = name_at(WallClock::now());
   Lobby lobby(outputs("segment: 1s"), numbered_footage(), {.environment = {"TZ=JST-9"}});
   ASSERT_TRUE(gets_files(3));
@@ -77,7 +77,7 @@ TEST_F(Recording, FilesAreFragmentedStartOnAKeyframeAndAreNamedInUtc) {
   expect_every_file_to_play();
 }
 
-TEST_F(Recording, AKilledDaemonLosesAtMostASecondAndItsSuccessorOverwritesNothing) {
+TEST_F(RecordingTest, AKilledDaemonLosesAtMostASecondAndItsSuccessorOverwritesNothing) {
   std::map<fs::path, std::string> earlier;
   // Early in the first file, just after a cut, and in the middle of a later file.
   for (const int frames : {16, 27, 44}) {
@@ -115,7 +115,7 @@ std::vector<fs::path> plant_strangers(const TempFolder& folder, const fs::path& 
   return planted;
 }
 
-TEST_F(Recording, MaxSizeDeletesItsOwnOldestSegmentsAndNothingElse) {
+TEST_F(RecordingTest, MaxSizeDeletesItsOwnOldestSegmentsAndNothingElse) {
   const auto strangers = plant_strangers(folder, dir, 1h);
   const fs::path own = folder.write(dir / "lobby_record_20200101T000000.000Z.mp4", "old");
   Lobby lobby(outputs("max_size: 200kB"), noisy_footage({160, 120}));
@@ -132,7 +132,7 @@ TEST_F(Recording, MaxSizeDeletesItsOwnOldestSegmentsAndNothingElse) {
   EXPECT_GE(files_in(dir).back().filename().string(), recent);
 }
 
-TEST_F(Recording, KeepDeletesOnlyItsOwnOldSegmentsEvenWhileTheCameraIsDown) {
+TEST_F(RecordingTest, KeepDeletesOnlyItsOwnOldSegmentsEvenWhileTheCameraIsDown) {
   const auto strangers = plant_strangers(folder, dir, 25h);
   const fs::path old = folder.write(dir / "lobby_record_20200101T000000.000Z.mp4", "old");
   const fs::path recent = folder.write(dir / "lobby_record_20200102T000000.000Z.mp4", "recent");
@@ -146,7 +146,7 @@ TEST_F(Recording, KeepDeletesOnlyItsOwnOldSegmentsEvenWhileTheCameraIsDown) {
   for (const fs::path& stranger : strangers) EXPECT_TRUE(exists(stranger)) << stranger;
 }
 
-TEST_F(Recording, AClockThatStepsAMonthAheadDeletesNothing) {
+TEST_F(RecordingTest, AClockThatStepsAMonthAheadDeletesNothing) {
 #ifdef __SANITIZE_ADDRESS__
   GTEST_SKIP() << "libfaketime and AddressSanitizer both replace the clock's functions";
 #endif
@@ -166,7 +166,7 @@ TEST_F(Recording, AClockThatStepsAMonthAheadDeletesNothing) {
               HasSubstr("the system clock stepped forward by 30 days"));
 }
 
-TEST_F(Recording, AFullDiskFailsThatOutputAloneUntilThereIsRoom) {
+TEST_F(RecordingTest, AFullDiskFailsThatOutputAloneUntilThereIsRoom) {
   const auto disk = PrivateMount::small_disk(folder / "disk", "16m");
   if (!disk.problem().empty()) GTEST_SKIP() << disk.problem();
   Lobby lobby(outputs("segment: 1s"), noisy_footage({160, 120}));
@@ -191,7 +191,7 @@ TEST_F(Recording, AFullDiskFailsThatOutputAloneUntilThereIsRoom) {
   expect_every_file_to_play();
 }
 
-TEST_F(Recording, ADeletedFolderIsReportedAndMadeAgain) {
+TEST_F(RecordingTest, ADeletedFolderIsReportedAndMadeAgain) {
   Lobby lobby(outputs());
   ASSERT_TRUE(gets_files(1));
   fs::remove_all(dir);
@@ -203,7 +203,7 @@ TEST_F(Recording, ADeletedFolderIsReportedAndMadeAgain) {
   expect_every_file_to_play();
 }
 
-TEST_F(Recording, AFolderThatCannotBeMadeFailsThatOutputAloneUntilItCan) {
+TEST_F(RecordingTest, AFolderThatCannotBeMadeFailsThatOutputAloneUntilItCan) {
   const fs::path obstacle = folder.write("disk", "");
   Lobby lobby(outputs());
   ASSERT_TRUE(wait_until([&] { return lobby.errors("record") >= 3; }));

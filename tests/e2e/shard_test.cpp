@@ -19,12 +19,12 @@ namespace fs = std::filesystem;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-class Archive : public testing::Test {
+class ShardedFolder : public testing::Test {
  protected:
   static constexpr int clips = 6;
   static constexpr std::size_t frames = 5;
 
-  Archive() {
+  ShardedFolder() {
     write_footage(folder / "0.mp4", {.size = {64, 48}, .frames = frames});
     for (int i = 1; i < clips; ++i) fs::copy(folder / "0.mp4", folder / fmt::format("{}.mp4", i));
   }
@@ -52,7 +52,7 @@ class Archive : public testing::Test {
 };
 
 // A rank exits 2 if it finds its output made, so success shows that no file was taken twice.
-TEST_F(Archive, OpenMpiProcessesEveryFileOnceAndResumes) {
+TEST_F(ShardedFolder, OpenMpiProcessesEveryFileOnceAndResumes) {
   in_private_network([&] {
     const Finished first = mpirun("", "");
     ASSERT_EQ(first.status, 0) << first.errors;
@@ -69,7 +69,7 @@ TEST_F(Archive, OpenMpiProcessesEveryFileOnceAndResumes) {
   });
 }
 
-TEST_F(Archive, WithTheDocumentedOptionOneBadFileStopsNoOtherRank) {
+TEST_F(ShardedFolder, WithTheDocumentedOptionOneBadFileStopsNoOtherRank) {
   in_private_network([&] {
     folder.write("2.mp4", "not a video");
     const Finished finished = mpirun("--mca orte_abort_on_non_zero_status 0", "");
@@ -78,7 +78,7 @@ TEST_F(Archive, WithTheDocumentedOptionOneBadFileStopsNoOtherRank) {
   });
 }
 
-TEST_F(Archive, EachSchedulersVariablesGiveTheShare) {
+TEST_F(ShardedFolder, EachSchedulersVariablesGiveTheShare) {
   const std::pair<const char*, const char*> second_of_three[] = {
       {"PMI_RANK=1 PMI_SIZE=3", "auto"},
       {"SLURM_PROCID=1 SLURM_STEP_NUM_TASKS=3", "auto"},

@@ -58,13 +58,13 @@ TEST_F(SharedMemory, TakesOverASocketOnlyOnceItsOwnerIsDead) {
   // Where it may, this keeps what the killed daemon leaves out of the machine's /dev/shm.
   const auto memory = PrivateMount::small_disk("/dev/shm", "4m");
   Lobby owner(outputs, flat(100));
-  Lobby heir(outputs, flat(50));
-  ASSERT_TRUE(heir.fails("shm", "another program is using the socket"));
+  Lobby second(outputs, flat(50));
+  ASSERT_TRUE(second.fails("shm", "another program is using the socket"));
   owner.daemon.process.signal(SIGKILL);
-  ASSERT_TRUE(wait_until([&] { return heir.output("shm").error.empty(); }));
-  EXPECT_TRUE(shows(read(heir), 50));
+  ASSERT_TRUE(wait_until([&] { return second.output("shm").error.empty(); }));
+  EXPECT_TRUE(shows(read(second), 50));
   EXPECT_THAT(files_in(socket.parent_path()), ElementsAre(socket));
-  EXPECT_EQ(heir.daemon.stop(), 0);
+  EXPECT_EQ(second.daemon.stop(), 0);
 }
 
 TEST_F(SharedMemory, NeverReplacesAFile) {

@@ -14,7 +14,7 @@ namespace {
 using testing::ElementsAre;
 using namespace std::chrono_literals;
 
-struct Ledger final : ResultSink {
+struct RecordingSink final : ResultSink {
   Wanted wanted() const override { return {}; }
   void on_result(const Result& result) override { numbers.push_back(result.timing.time.count()); }
   void on_dropped(DropReason reason) override {
@@ -39,7 +39,7 @@ Frame numbered(long number, Size size = {2, 2}) {
 
 class SchedulerTest : public testing::Test {
  protected:
-  std::unique_ptr<Channel> open(Ledger& ledger, WhenFull when_full = WhenFull::drop_oldest) {
+  std::unique_ptr<Channel> open(RecordingSink& ledger, WhenFull when_full = WhenFull::drop_oldest) {
     return scheduler.open(std::make_unique<ChannelState>(), {}, when_full, ledger);
   }
 
@@ -56,7 +56,7 @@ class SchedulerTest : public testing::Test {
   }
 
   Scheduler scheduler;
-  Ledger a, b, c;
+  RecordingSink a, b, c;
 };
 
 TEST_F(SchedulerTest, ABatchHasOneFrameOfEachReadyCamera) {
@@ -136,7 +136,7 @@ TEST_F(SchedulerTest, UnderLoadEveryFrameIsDeliveredInOrderOrCounted) {
     });
   }
   constexpr long frames = 2000;
-  const auto feed = [this](Ledger& ledger, WhenFull when_full) {
+  const auto feed = [this](RecordingSink& ledger, WhenFull when_full) {
     const auto channel = open(ledger, when_full);
     for (long i = 0; i < frames; ++i) channel->submit(numbered(i));
     channel->flush();
@@ -156,7 +156,7 @@ TEST_F(SchedulerTest, ChannelsComeChangeAndGoWhileWorkersRun) {
   for (int i = 0; i < 2; ++i) workers.start("worker", [this] { return finish_batch() > 0; });
   const auto come_and_go = [this] {
     for (std::size_t visit = 0; visit < 300; ++visit) {
-      Ledger ledger;
+      RecordingSink ledger;
       auto channel = open(ledger);
       const std::size_t frames = visit % 20;
       for (std::size_t i = 0; i < frames; ++i) {

@@ -57,7 +57,7 @@ Script wall_with(const std::function<Box(double seconds)>& where) {
   };
 }
 
-std::vector<Frame> film(const Script& script, double seconds, const Filming& camera) {
+std::vector<Frame> film(const Script& script, double seconds, const FootageOptions& camera) {
   std::minstd_rand random;
   std::vector<Picture> pictures;
   for (int frame = 0; frame <= std::lround(seconds * camera.fps); ++frame) {

@@ -15,7 +15,7 @@ struct Tone {
 /// What the camera sees at a point and a time in seconds.
 using Script = std::function<Tone(Point at, double seconds)>;
 
-struct Filming {
+struct FootageOptions {
   Size size{160, 120};
   int fps = 5;
   int noise = 2;  ///< The most that it adds to or takes from a luma sample.
@@ -32,7 +32,7 @@ bool inside(Point at, const Box& box);
 Script wall_with(const std::function<Box(double seconds)>& where);
 inline constexpr Box nobody{0, 0, 0, 0};
 
-std::vector<Frame> film(const Script& script, double seconds, const Filming& camera = {});
+std::vector<Frame> film(const Script& script, double seconds, const FootageOptions& camera = {});
 
 /// The share of `box` that is foreground.
 double coverage(Plane mask, const Box& box = {});

@@ -23,14 +23,14 @@ std::vector<Frame> passing_square(Size size, int count) {
 }
 
 TEST_P(ProcessorTest, CamerasThatShareBatchesGetWhatEachWouldAlone) {
-  struct Camera {
+  struct OpenChannel {
     Stages stages;
     std::vector<Frame> frames;
     Collector collector;
   };
   const std::array chains{"[median, graphcut, overlay]", "[graphcut, redact, sobel]",
                           "[gaussian: {size: 7}, median: {size: 5}]", "[]"};
-  std::deque<Camera> cameras;
+  std::deque<OpenChannel> cameras;
   for (int i = 0; i < 12; ++i) {
     cameras.emplace_back(stages_from(chains.at(i % 4)), passing_square({96 + i / 8 * 35, 60}, 50));
   }
@@ -43,7 +43,7 @@ TEST_P(ProcessorTest, CamerasThatShareBatchesGetWhatEachWouldAlone) {
   {
     std::vector<std::jthread> feeders;
     feeders.reserve(cameras.size());
-    for (Camera& camera : cameras) {
+    for (OpenChannel& camera : cameras) {
       feeders.emplace_back([&camera, &processor = processor_of(GetParam())] {
         const auto channel = processor.open(camera.stages, WhenFull::wait, camera.collector);
         for (const Frame& frame : camera.frames) channel->submit(frame);
@@ -51,7 +51,7 @@ TEST_P(ProcessorTest, CamerasThatShareBatchesGetWhatEachWouldAlone) {
       });
     }
   }
-  for (const Camera& camera : cameras) {
+  for (const OpenChannel& camera : cameras) {
     const std::vector<Outcome> alone = run(camera.stages, camera.frames, Backend::cpu);
     ASSERT_EQ(camera.collector.outcomes.size(), alone.size());
     for (std::size_t i = 0; i < alone.size() && !HasFailure(); ++i) {

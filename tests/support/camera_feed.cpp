@@ -15,12 +15,12 @@
 namespace cutwater::test {
 namespace {
 
-using SharedState = std::shared_ptr<TestCamera::State>;
+using FeedState = std::shared_ptr<TestCamera::State>;
 
 /// Applies the camera's faults to a payloader's RTP packets. It lives on the payloader's pad.
 class FaultInjector {
  public:
-  static void attach(GstElement* payloader, SharedState camera) {
+  static void attach(GstElement* payloader, FeedState camera) {
     GstPad* pad = gst_element_get_static_pad(payloader, "src");
     gst_pad_add_probe(
         pad, GstPadProbeType(GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_BUFFER_LIST),
@@ -33,7 +33,7 @@ class FaultInjector {
   }
 
  private:
-  explicit FaultInjector(SharedState camera) : camera_(std::move(camera)) {}
+  explicit FaultInjector(FeedState camera) : camera_(std::move(camera)) {}
 
   GstPadProbeReturn pass(GstPadProbeInfo* info) {
     const Faults faults = camera_->current().faults;
@@ -79,7 +79,7 @@ class FaultInjector {
     return faults.lose_every == 0 || packets_ % faults.lose_every != 0;
   }
 
-  SharedState camera_;
+  FeedState camera_;
   long packets_ = 0;
 };
 

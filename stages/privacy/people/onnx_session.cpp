@@ -11,7 +11,7 @@ namespace {
 
 // The library's wheel has no headers. Its C API is a table of functions that only ever grows at its
 // end, so the few that are needed are declared here by their places in `OrtApi`.
-using Object = void*;
+using OrtHandle = void*;
 using FunctionTable = void (*const*)();
 
 template <class... Parameters>
@@ -21,22 +21,23 @@ struct Function {
 
 constexpr std::uint32_t api_version = 16;
 constexpr int get_error_message = 2;
-constexpr Function<int, const char*, Object*> create_env{3};
-constexpr Function<Object, const char*, Object, Object*> create_session{7};
-constexpr Function<Object, Object, const char* const*, const Object*, std::size_t,
-                   const char* const*, std::size_t, Object*>
+constexpr Function<int, const char*, OrtHandle*> create_env{3};
+constexpr Function<OrtHandle, const char*, OrtHandle, OrtHandle*> create_session{7};
+constexpr Function<OrtHandle, OrtHandle, const char* const*, const OrtHandle*, std::size_t,
+                   const char* const*, std::size_t, OrtHandle*>
     run_session{9};
-constexpr Function<Object*> create_session_options{10};
-constexpr Function<Object> disable_mem_pattern{17};
-constexpr Function<Object> disable_cpu_mem_arena{19};
-constexpr Function<Object, int> set_intra_op_num_threads{24};
-constexpr Function<Object, const void*, std::size_t, const std::int64_t*, std::size_t, int, Object*>
+constexpr Function<OrtHandle*> create_session_options{10};
+constexpr Function<OrtHandle> disable_mem_pattern{17};
+constexpr Function<OrtHandle> disable_cpu_mem_arena{19};
+constexpr Function<OrtHandle, int> set_intra_op_num_threads{24};
+constexpr Function<OrtHandle, const void*, std::size_t, const std::int64_t*, std::size_t, int,
+                   OrtHandle*>
     create_tensor_with_data{49};
-constexpr Function<Object, void**> get_tensor_data{51};
-constexpr Function<Object, int*> get_tensor_element_type{60};
-constexpr Function<Object, std::size_t*> get_tensor_element_count{64};
-constexpr Function<Object, Object*> get_tensor_type_and_shape{65};
-constexpr Function<int, int, Object*> create_cpu_memory_info{69};
+constexpr Function<OrtHandle, void**> get_tensor_data{51};
+constexpr Function<OrtHandle, int*> get_tensor_element_type{60};
+constexpr Function<OrtHandle, std::size_t*> get_tensor_element_count{64};
+constexpr Function<OrtHandle, OrtHandle*> get_tensor_type_and_shape{65};
+constexpr Function<int, int, OrtHandle*> create_cpu_memory_info{69};
 
 /// The slot of the function that releases each kind of object.
 enum class Release {
@@ -66,9 +67,9 @@ FunctionTable load_functions(const std::filesystem::path& file) {
 }
 
 struct ReleaseObject {
-  void (*release)(Object);
+  void (*release)(OrtHandle);
 
-  void operator()(Object object) const { release(object); }
+  void operator()(OrtHandle object) const { release(object); }
 };
 
 using OwnedObject = std::unique_ptr<void, ReleaseObject>;
@@ -76,16 +77,16 @@ using OwnedObject = std::unique_ptr<void, ReleaseObject>;
 struct Api {
   FunctionTable table;
 
-  OwnedObject own(Object object, Release release) const {
-    return {object, {reinterpret_cast<void (*)(Object)>(table[static_cast<int>(release)])}};
+  OwnedObject own(OrtHandle object, Release release) const {
+    return {object, {reinterpret_cast<void (*)(OrtHandle)>(table[static_cast<int>(release)])}};
   }
 
   template <class... Parameters>
   void call(Function<Parameters...> function, std::type_identity_t<Parameters>... arguments) const {
-    const auto pointer = reinterpret_cast<Object (*)(Parameters...)>(table[function.slot]);
+    const auto pointer = reinterpret_cast<OrtHandle (*)(Parameters...)>(table[function.slot]);
     if (const OwnedObject failure = own(pointer(arguments...), Release::status)) {
       const std::string message =
-          reinterpret_cast<const char* (*)(Object)>(table[get_error_message])(failure.get());
+          reinterpret_cast<const char* (*)(OrtHandle)>(table[get_error_message])(failure.get());
       throw Error(message.substr(0, message.find_last_not_of(".\n") + 1));
     }
   }
@@ -93,12 +94,12 @@ struct Api {
   /// Calls a function whose last parameter receives a new object.
   template <class Creator, class... Arguments>
   OwnedObject create(Release release, Creator function, Arguments... arguments) const {
-    Object made = nullptr;
+    OrtHandle made = nullptr;
     call(function, arguments..., &made);
     return own(made, release);
   }
 
-  std::vector<float> floats_in(Object tensor) const {
+  std::vector<float> floats_in(OrtHandle tensor) const {
     const OwnedObject shape = create(Release::type_and_shape, get_tensor_type_and_shape, tensor);
     int type = 0;
     std::size_t count = 0;
@@ -144,17 +145,17 @@ std::vector<std::vector<float>> OnnxSession::run(const char* input,
   const OwnedObject tensor =
       api.create(Release::value, create_tensor_with_data, handles_->memory_info.get(), bytes.data(),
                  bytes.size(), shape.data(), shape.size(), byte_elements);
-  Object const fed = tensor.get();
-  std::vector<Object> made(outputs.size());
+  OrtHandle const fed = tensor.get();
+  std::vector<OrtHandle> made(outputs.size());
   api.call(run_session, handles_->session.get(), nullptr, &input, &fed, 1, outputs.data(),
            outputs.size(), made.data());
 
   std::vector<OwnedObject> tensors;
   tensors.reserve(made.size());
-  for (Object each : made) tensors.push_back(api.own(each, Release::value));
+  for (OrtHandle each : made) tensors.push_back(api.own(each, Release::value));
   std::vector<std::vector<float>> results;
   results.reserve(made.size());
-  for (Object each : made) results.push_back(api.floats_in(each));
+  for (OrtHandle each : made) results.push_back(api.floats_in(each));
   return results;
 }
 

@@ -58,11 +58,11 @@ Hierarchy::Hierarchy(Network network, StepContext& context) {
 }
 
 void Hierarchy::add_level(const Network& network, StepContext& context) {
-  const Size size = Level::storage_for(network.size);
+  const Size size = GridLevel::storage_for(network.size);
   const auto host =
       grid_over<float>(std::make_shared<float[]>(grid_bytes<float>(size) / sizeof(float)), size);
-  const FivePoint matrix = Level(host, network.size).matrix();
-  constexpr Size margin = Level::margin;
+  const FivePoint matrix = GridLevel(host, network.size).matrix();
+  constexpr Size margin = GridLevel::margin;
   for (int y = -margin.height; y < matrix.diagonal.height + margin.height; ++y) {
     for (int x = -margin.width; x < matrix.diagonal.width + margin.width; ++x) {
       const Network::Node node = network.find(x, y);
@@ -73,7 +73,7 @@ void Hierarchy::add_level(const Network& network, StepContext& context) {
     }
   }
   const OwnedGrid<float> uploaded = context.upload(host);
-  multigrid_.levels[storage_.size()] = Level(uploaded, network.size);
+  multigrid_.levels[storage_.size()] = GridLevel(uploaded, network.size);
   storage_.push_back(uploaded.owner);
 }
 

@@ -9,13 +9,13 @@ namespace cutwater::solver {
 
 /// A five-point matrix and its two vectors at one resolution, one below the other in a single grid.
 /// Each has a margin of padding elements, so that no index needs a check.
-class Level {
+class GridLevel {
  public:
   static constexpr Size margin{4, 2};
 
-  Level() = default;
+  GridLevel() = default;
   /// `storage` has the size `storage_for(size)`.
-  Level(Vector storage, Size size)
+  GridLevel(Vector storage, Size size)
       : first_{&storage.at(margin.width, margin.height), storage.stride, even(size.width),
                even(size.height)} {}
 
@@ -50,7 +50,7 @@ struct Multigrid {
 
   Vector residual;  ///< That of the first level.
   /// Levels up to `coarsest` are smoothed. One more follows, whose correction stays 0.
-  Level levels[max_levels];
+  GridLevel levels[max_levels];
   int coarsest;
 
   template <class Team, class Residual>
@@ -76,7 +76,7 @@ struct Multigrid {
  private:
   /// The sum of `value(x, y)` over an element's neighbours, each times its link.
   template <class Value>
-  CUTWATER_PORTABLE static float pull(const Level& level, int x, int y, Value value) {
+  CUTWATER_PORTABLE static float pull(const GridLevel& level, int x, int y, Value value) {
     const FivePoint matrix = level.matrix();
     return matrix.east.at(x - 1, y) * value(x - 1, y) + matrix.east.at(x, y) * value(x + 1, y) +
            matrix.south.at(x, y - 1) * value(x, y - 1) + matrix.south.at(x, y) * value(x, y + 1);
@@ -84,13 +84,13 @@ struct Multigrid {
 
   /// The value that satisfies an element's own equation, given the weighted sum `pulled` of its
   /// neighbours.
-  CUTWATER_PORTABLE static float relax(const Level& level, int x, int y, float pulled) {
+  CUTWATER_PORTABLE static float relax(const GridLevel& level, int x, int y, float pulled) {
     return quotient(level.residual().at(x, y) + pulled, level.matrix().diagonal.at(x, y));
   }
 
   /// Smooths from zero, and hands a block's remaining residual down. Black elements have none left,
   /// and that of a red one is the weighted sum of its smoothed neighbours.
-  CUTWATER_PORTABLE static void descend(const Level& fine, const Level& coarse, int column,
+  CUTWATER_PORTABLE static void descend(const GridLevel& fine, const GridLevel& coarse, int column,
                                         int row) {
     const auto red = [&](int x, int y) { return relax(fine, x, y, 0); };
     const auto black = [&](int x, int y) { return relax(fine, x, y, pull(fine, x, y, red)); };
@@ -99,7 +99,7 @@ struct Multigrid {
   }
 
   /// Adds the coarse correction to a block, and smooths in the opposite order.
-  CUTWATER_PORTABLE static Tally ascend(const Level& fine, const Level& coarse, int column,
+  CUTWATER_PORTABLE static Tally ascend(const GridLevel& fine, const GridLevel& coarse, int column,
                                         int row) {
     const auto corrected = [&](int x, int y) {
       return relax(fine, x, y, 0) + coarse.correction().at(x >> 1, y >> 1);

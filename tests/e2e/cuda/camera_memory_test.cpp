@@ -18,9 +18,9 @@ constexpr const char* in_software =
     R"(cutwater_camera_info{camera="large",codec="h264",decoder="software")";
 
 /// Holds all of the GPU's memory but `left` bytes, as another program might.
-class Hog {
+class MemoryFiller {
  public:
-  explicit Hog(std::size_t left) {
+  explicit MemoryFiller(std::size_t left) {
     for (std::size_t block = 4096 * mib; block >= 2 * mib; block /= 2) {
       for (void* data = nullptr;
            free_bytes() >= left + block && cudaMalloc(&data, block) == cudaSuccess;) {
@@ -70,7 +70,7 @@ class GpuMemory : public testing::Test {
                                {"in_software", from(*small, stages + ", decoder: software")}},
                  "cuda:0");
     ASSERT_TRUE(site->plays("on_nvdec", 10) && site->plays("in_software"));
-    hog.emplace(left);
+    filler.emplace(left);
     large->start();
   }
 
@@ -80,13 +80,13 @@ class GpuMemory : public testing::Test {
     ASSERT_TRUE(wait_until([&] { return site->dropped("large", "error") >= 22; }));
     EXPECT_THAT(site->listed("large").last_error, HasSubstr("GPU's free memory"));
     EXPECT_EQ(site->daemon.metric(R"(cutwater_frames_processed_total{camera="large"})"), 0);
-    hog.reset();
+    filler.reset();
     EXPECT_TRUE(site->plays("large"));
   }
 
   std::optional<TestCamera> large, small;
   std::optional<Site> site;
-  std::optional<Hog> hog;
+  std::optional<MemoryFiller> filler;
 };
 
 TEST_F(GpuMemory, SoftwareTakesOverWhereNvdecWouldEatTheReserve) {
@@ -94,7 +94,7 @@ TEST_F(GpuMemory, SoftwareTakesOverWhereNvdecWouldEatTheReserve) {
   ASSERT_TRUE(site->plays("large"));
   EXPECT_EQ(site->daemon.metric(in_software), 1);
   EXPECT_TRUE(site->logs("large", "too little GPU memory is free for NVDEC"));
-  hog.reset();
+  filler.reset();
   large->hang_up();
   EXPECT_TRUE(wait_until([&] { return site->listed("large").decoder == "nvdec"; }));
 }

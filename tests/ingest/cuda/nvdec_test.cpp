@@ -19,7 +19,7 @@ using ingest::DecoderChoice;
 using std::filesystem::path;
 using testing::HasSubstr;
 
-class Nvdec : public testing::Test {
+class NvdecTest : public testing::Test {
  protected:
   void SetUp() override {
     if (int count = 0; cudaGetDeviceCount(&count) != cudaSuccess) GTEST_SKIP() << "no GPU";
@@ -64,7 +64,7 @@ class Nvdec : public testing::Test {
   const TempFolder folder;
 };
 
-TEST_F(Nvdec, UnpacksNv12OfAnySizeFromAnyOffset) {
+TEST_F(NvdecTest, UnpacksNv12OfAnySizeFromAnyOffset) {
   BufferPool pool(gpu::pinned_allocator(0));
   const gpu::Stream stream(0);
   std::mt19937 random(1);
@@ -90,12 +90,12 @@ TEST_F(Nvdec, UnpacksNv12OfAnySizeFromAnyOffset) {
   }
 }
 
-TEST_F(Nvdec, OpensForEveryCameraCodec) {
+TEST_F(NvdecTest, OpensForEveryCameraCodec) {
   for (const auto& decoder : ingest::try_decoders(0))
     EXPECT_EQ(decoder.problem, "") << decoder.codec;
 }
 
-TEST_F(Nvdec, GivesTheBytesThatSoftwareDoes) {
+TEST_F(NvdecTest, GivesTheBytesThatSoftwareDoes) {
   for (const Codec codec : {Codec::h264, Codec::h265}) {
     for (const Size size : {Size{630, 474}, Size{1920, 1080}}) {
       const path file = write_footage(folder / "a.mp4",
@@ -106,7 +106,7 @@ TEST_F(Nvdec, GivesTheBytesThatSoftwareDoes) {
   }
 }
 
-TEST_F(Nvdec, DecodesMjpegWithinItsRounding) {
+TEST_F(NvdecTest, DecodesMjpegWithinItsRounding) {
   for (const Size size : {Size{320, 240}, Size{630, 474}, Size{631, 474}}) {
     const path file =
         write_footage(folder / "a.avi", {.codec = Codec::mjpeg, .size = size, .frames = 3});
@@ -115,7 +115,7 @@ TEST_F(Nvdec, DecodesMjpegWithinItsRounding) {
   }
 }
 
-TEST_F(Nvdec, CropsTurnsAndDeinterlacesAsSoftwareDoes) {
+TEST_F(NvdecTest, CropsTurnsAndDeinterlacesAsSoftwareDoes) {
   for (const Command& options : {Command{"-vf", "interlace", "-flags", "+ildct"},
                                  Command{"-bsf:v", "h264_metadata=crop_left=6:crop_top=2"}}) {
     const path file = write_footage(folder / "a.ts", {.frames = 6, .options = options});
@@ -128,7 +128,7 @@ TEST_F(Nvdec, CropsTurnsAndDeinterlacesAsSoftwareDoes) {
   }
 }
 
-TEST_F(Nvdec, LeavesToSoftwareWhatItCannotDecodeAndSaysWhy) {
+TEST_F(NvdecTest, LeavesToSoftwareWhatItCannotDecodeAndSaysWhy) {
   const std::initializer_list<std::pair<Footage, std::string>> cases{
       {{.frames = 3, .options = {"-pix_fmt", "yuv422p"}}, "yuv422p"},
       {{.frames = 3, .options = {"-pix_fmt", "yuv420p10le"}}, "yuv420p10le"},
@@ -144,7 +144,7 @@ TEST_F(Nvdec, LeavesToSoftwareWhatItCannotDecodeAndSaysWhy) {
   }
 }
 
-TEST_F(Nvdec, KeepsACamerasFramesOnTheGpuThroughChangesOfSizeAndFormat) {
+TEST_F(NvdecTest, KeepsACamerasFramesOnTheGpuThroughChangesOfSizeAndFormat) {
   TestCamera camera;
   const Watcher watcher(patient_settings(camera.url()), on_gpu());
   watcher.wait_for_more_frames(3);
@@ -167,7 +167,7 @@ TEST_F(Nvdec, KeepsACamerasFramesOnTheGpuThroughChangesOfSizeAndFormat) {
   }
 }
 
-TEST_F(Nvdec, LeavesACameraToSoftwareIfItsGpuCannotBeUsed) {
+TEST_F(NvdecTest, LeavesACameraToSoftwareIfItsGpuCannotBeUsed) {
   const TestCamera camera;
   const Seen seen =
       Watcher(patient_settings(camera.url()), {.cuda_device = 1000}).wait_for_more_frames(3);

@@ -47,7 +47,7 @@ void expect_like_ffmpeg(const path& file, Size size, const Command& options = {}
   }
 }
 
-class FileReader : public testing::Test {
+class FileReaderTest : public testing::Test {
  protected:
   /// Has ffmpeg make a file from a filter graph.
   path make(const path& name, const std::string& graph, const Command& options = {}) const {
@@ -61,7 +61,7 @@ class FileReader : public testing::Test {
   const TempFolder folder;
 };
 
-TEST_F(FileReader, GivesEveryFrameWithItsTime) {
+TEST_F(FileReaderTest, GivesEveryFrameWithItsTime) {
   for (const Codec codec : {Codec::h264, Codec::h265}) {
     const path file = write_footage(
         folder / "a.mp4", {.codec = codec, .size = {630, 474}, .frames = 12, .b_frames = 2});
@@ -75,7 +75,7 @@ TEST_F(FileReader, GivesEveryFrameWithItsTime) {
   }
 }
 
-TEST_F(FileReader, ReadsOtherCodecsAndOddSizes) {
+TEST_F(FileReaderTest, ReadsOtherCodecsAndOddSizes) {
   expect_like_ffmpeg(make("a.avi", "testsrc2=s=162x122:d=0.4", {"-c:v", "mpeg4", "-bf", "2"}),
                      {162, 122});
   expect_like_ffmpeg(make("a.webm", "testsrc=s=33x17:d=0.2,format=yuv420p", {"-c:v", "libvpx"}),
@@ -84,7 +84,7 @@ TEST_F(FileReader, ReadsOtherCodecsAndOddSizes) {
   expect_like_ffmpeg(make("b.y4m", "testsrc=s=1x1:d=0.2,format=yuv420p"), {1, 1});
 }
 
-TEST_F(FileReader, DecodesStraightIntoRecycledMemoryOfTheAllocator) {
+TEST_F(FileReaderTest, DecodesStraightIntoRecycledMemoryOfTheAllocator) {
   std::mutex mutex;
   std::vector<Buffer> made;
   const auto allocator = [&](std::size_t bytes) {
@@ -103,7 +103,7 @@ TEST_F(FileReader, DecodesStraightIntoRecycledMemoryOfTheAllocator) {
   EXPECT_LT(made.size(), 50);
 }
 
-TEST_F(FileReader, KeepsTheSamplesAndTagsOfAnyPixelFormat) {
+TEST_F(FileReaderTest, KeepsTheSamplesAndTagsOfAnyPixelFormat) {
   for (const char* format : {"yuv422p", "yuv444p10le", "yuv420p12le", "yuva420p"}) {
     for (const bool full : {false, true}) {
       const char* range = full ? "pc" : "tv";
@@ -123,7 +123,7 @@ TEST_F(FileReader, KeepsTheSamplesAndTagsOfAnyPixelFormat) {
   }
 }
 
-TEST_F(FileReader, ReadsStillsAtFullRange) {
+TEST_F(FileReaderTest, ReadsStillsAtFullRange) {
   struct Case {
     const char* filters;
     int y, cb, cr;
@@ -144,14 +144,14 @@ TEST_F(FileReader, ReadsStillsAtFullRange) {
   }
 }
 
-TEST_F(FileReader, TakesImagesInARowForAVideo) {
+TEST_F(FileReaderTest, TakesImagesInARowForAVideo) {
   const path file =
       write_footage(folder / "a.mjpeg", {.codec = Codec::mjpeg, .size = {32, 16}, .frames = 3});
   EXPECT_FALSE(ingest::FileReader(file, {}).info().still);
   expect_like_ffmpeg(file, {32, 16});
 }
 
-TEST_F(FileReader, TurnsThePictureAndItsAspectAsAPlayerDoes) {
+TEST_F(FileReaderTest, TurnsThePictureAndItsAspectAsAPlayerDoes) {
   const path flat =
       write_footage(folder / "flat.mp4", {.frames = 3, .options = {"-vf", "setsar=4/3"}});
   EXPECT_EQ(read_all(flat).frames[0].picture.sample_aspect, (Ratio{4, 3}));
@@ -165,7 +165,7 @@ TEST_F(FileReader, TurnsThePictureAndItsAspectAsAPlayerDoes) {
   }
 }
 
-TEST_F(FileReader, HonoursEveryExifOrientation) {
+TEST_F(FileReaderTest, HonoursEveryExifOrientation) {
   using namespace std::string_view_literals;
   constexpr auto up_to_value =
       "\xff\xe1\0\x22"
@@ -179,12 +179,12 @@ TEST_F(FileReader, HonoursEveryExifOrientation) {
   }
 }
 
-TEST_F(FileReader, DeinterlacesAndKeepsEveryFrame) {
+TEST_F(FileReaderTest, DeinterlacesAndKeepsEveryFrame) {
   expect_like_ffmpeg(make("a.ts", "testsrc2=r=50:d=0.4,interlace", {"-flags", "+ildct+ilme"}),
                      {320, 240}, {"-vf", "yadif"});
 }
 
-TEST_F(FileReader, ReadsOnPastCorruption) {
+TEST_F(FileReaderTest, ReadsOnPastCorruption) {
   std::string bytes = read_file(write_footage(folder / "a.mp4"));
   bytes.replace(bytes.size() / 3, 6000, 6000, '\x55');
   const ReadResult result = read_all(folder.write("a.mp4", bytes));
@@ -194,7 +194,7 @@ TEST_F(FileReader, ReadsOnPastCorruption) {
   EXPECT_FALSE(result.frames.back().timing.damaged);
 }
 
-TEST_F(FileReader, TakesTheTrackThatMoves) {
+TEST_F(FileReaderTest, TakesTheTrackThatMoves) {
   const path video = make("video.mp4", "testsrc2=s=64x48:d=2");
   for (const auto& [name, stills] :
        {std::pair{"a.mp4", "0.04"}, {"b.mp4", "0.12"}, {"a.mkv", "0.04"}}) {
@@ -205,7 +205,7 @@ TEST_F(FileReader, TakesTheTrackThatMoves) {
   }
 }
 
-TEST_F(FileReader, ReadsAMotionPhotoAsVideoUnlessAnImageIsWanted) {
+TEST_F(FileReaderTest, ReadsAMotionPhotoAsVideoUnlessAnImageIsWanted) {
   const path photo = folder.write("a.MP.jpg", read_file(make("a.jpg", "testsrc2=s=128x96:d=0.04")) +
                                                   read_file(make("a.mp4", "testsrc2=s=64x48:d=1")));
   const ReadResult result = read_all(photo);
@@ -216,7 +216,7 @@ TEST_F(FileReader, ReadsAMotionPhotoAsVideoUnlessAnImageIsWanted) {
   EXPECT_EQ(still.stream().size, (Size{128, 96}));
 }
 
-TEST_F(FileReader, TellsJoinedTransportStreamsFromOnesWithAHole) {
+TEST_F(FileReaderTest, TellsJoinedTransportStreamsFromOnesWithAHole) {
   for (const Codec codec : {Codec::h264, Codec::h265}) {
     const std::string part =
         read_file(write_footage(folder / "a.ts", {.codec = codec, .frames = 21}));
@@ -230,14 +230,14 @@ TEST_F(FileReader, TellsJoinedTransportStreamsFromOnesWithAHole) {
   }
 }
 
-TEST_F(FileReader, KeepsTheGapsOfATimeLapse) {
+TEST_F(FileReaderTest, KeepsTheGapsOfATimeLapse) {
   const ReadResult result =
       read_all(make("a.mkv", "testsrc2=s=64x48:d=0.2,setpts=N*86400/TB", {"-fps_mode", "vfr"}));
   ASSERT_EQ(result.frames.size(), 5) << result.error;
   EXPECT_EQ(result.frames.back().timing.time, 4 * 24h);
 }
 
-TEST_F(FileReader, NoticesACutEvenBetweenTwoFrames) {
+TEST_F(FileReaderTest, NoticesACutEvenBetweenTwoFrames) {
   for (const char* name : {"a.gif", "a.apng", "a.avi", "a.mp4", "a.ogv"}) {
     const path file = make(name, "testsrc2=s=64x48:r=10:d=3", {"-movflags", "faststart"});
     const std::string whole = read_file(file);
@@ -254,7 +254,7 @@ TEST_F(FileReader, NoticesACutEvenBetweenTwoFrames) {
   }
 }
 
-TEST_F(FileReader, NamesHeicAndVvc) {
+TEST_F(FileReaderTest, NamesHeicAndVvc) {
   using namespace std::string_literals;
   const std::string filler(2000, 'U');
   std::string mp4 = read_file(make("a.mp4", "testsrc2=s=64x48:d=0.2"));
@@ -296,7 +296,7 @@ class PipedInput {
   int writer_;
 };
 
-TEST_F(FileReader, ReadsStandardInput) {
+TEST_F(FileReaderTest, ReadsStandardInput) {
   PipedInput input(read_file(make("a.y4m", "testsrc2=s=32x16:d=0.2")));
   input.end();
   const ReadResult result = read_all("-");
@@ -308,7 +308,7 @@ TEST_F(FileReader, ReadsStandardInput) {
   EXPECT_EQ(read_all("-").error, "standard input: it is empty");
 }
 
-TEST_F(FileReader, StopsWaitingForASilentPipe) {
+TEST_F(FileReaderTest, StopsWaitingForASilentPipe) {
   PipedInput input("");
   std::stop_source stop;
   auto opening = std::async(std::launch::async,

@@ -12,13 +12,13 @@ namespace {
 
 using namespace std::chrono_literals;
 using testing::HasSubstr;
-using Text = const std::string&;
+using StringRef = const std::string&;
 
-bool has(Text text, Text part) { return text.find(part) != std::string::npos; }
+bool has(StringRef text, StringRef part) { return text.find(part) != std::string::npos; }
 
 /// Adds to `script` that it refuses a SETUP unless its URL ends so.
-CameraScript with_track_at(Text ending, CameraScript script) {
-  script.edit_reply = [ending, edit = script.edit_reply](Text request, std::string& reply) {
+CameraScript with_track_at(StringRef ending, CameraScript script) {
+  script.edit_reply = [ending, edit = script.edit_reply](StringRef request, std::string& reply) {
     if (edit) edit(request, reply);
     const std::string uri = text_after(request, " ", " ");
     if (request.starts_with("SETUP") && !(uri.starts_with("rtsp://") && uri.ends_with(ending))) {
@@ -29,15 +29,15 @@ CameraScript with_track_at(Text ending, CameraScript script) {
 }
 
 /// Answers the requests that hold `text` with a status, or by hanging up if that is 0.
-CameraScript refusing(Text text, int status, Text headers = "") {
-  return {.edit_reply = [=](Text request, std::string& reply) {
+CameraScript refusing(StringRef text, int status, StringRef headers = "") {
+  return {.edit_reply = [=](StringRef request, std::string& reply) {
     if (has(request, text)) set_status(reply, status, headers);
     if (has(request, text) && status == 0) reply.clear();
   }};
 }
 
 TEST(RtspSession, PlaysDespiteOddDescriptions) {
-  const auto first_track = [](Text lines) {
+  const auto first_track = [](StringRef lines) {
     return with_track_at("/stream/video",
                          replacing("m=video", lines + "\r\na=control:audio\r\nm=video"));
   };
@@ -75,11 +75,11 @@ TEST(RtspSession, FindsTheTrackOfAUrlWithAQuery) {
 }
 
 TEST(RtspSession, PlaysDespiteOddReplies) {
-  const auto after_each_frame = [](Text extra) {
+  const auto after_each_frame = [](StringRef extra) {
     return CameraScript{.edit_bytes = [=](int, std::string& bytes) { bytes += extra; }};
   };
-  const auto moved_to = [](Text method, bool absolute) {
-    return with_track_at("/moved/video", {.edit_reply = [=](Text request, std::string& reply) {
+  const auto moved_to = [](StringRef method, bool absolute) {
+    return with_track_at("/moved/video", {.edit_reply = [=](StringRef request, std::string& reply) {
                            const std::string uri = text_after(request, " ", " ");
                            if (!request.starts_with(method) || has(uri, "/moved")) return;
                            set_status(reply, 302,
@@ -112,10 +112,10 @@ TEST(RtspSession, AnswersTheCamerasOwnRequestsAndSaysGoodbye) {
                               {.edit_bytes = [](int, std::string& bytes) {
                                 bytes += "OPTIONS * RTSP/1.0\r\nCSeq: 77\r\n\r\n";
                               }});
-  const auto got = [&](Text start) {
+  const auto got = [&](StringRef start) {
     return wait_until([&] {
       return std::ranges::any_of(camera.requests(),
-                                 [&](Text text) { return text.starts_with(start); });
+                                 [&](StringRef text) { return text.starts_with(start); });
     });
   };
   std::optional<Watcher> watcher(std::in_place, patient_settings(camera.url()));
@@ -124,15 +124,15 @@ TEST(RtspSession, AnswersTheCamerasOwnRequestsAndSaysGoodbye) {
   EXPECT_TRUE(got("TEARDOWN"));
 }
 
-std::string hashed(Text algorithm, const std::vector<std::string>& parts) {
+std::string hashed(StringRef algorithm, const std::vector<std::string>& parts) {
   const std::string text = fmt::to_string(fmt::join(parts, ":"));
   const auto type = algorithm.starts_with("SHA-256") ? G_CHECKSUM_SHA256 : G_CHECKSUM_MD5;
   return Owned<char, g_free>(g_compute_checksum_for_string(type, text.c_str(), -1)).get();
 }
 
 /// Whether a request answers one of the Digest challenges, as RFC 7616 says.
-bool answers(Text request, Text challenges) {
-  const auto field = [&](Text name) { return text_after(request, " " + name + "=\"", "\""); };
+bool answers(StringRef request, StringRef challenges) {
+  const auto field = [&](StringRef name) { return text_after(request, " " + name + "=\"", "\""); };
   const std::string nonce = field("nonce");
   if (nonce.empty() || !has(challenges, "nonce=\"" + nonce + "\"")) return false;
   const std::string challenge = text_after(challenges, "nonce=\"" + nonce + "\"");
@@ -148,26 +148,26 @@ bool answers(Text request, Text challenges) {
          field("opaque") == text_after(challenge, "opaque=\"", "\"");
 }
 
-std::string challenge(Text nonce, Text more = "") {
+std::string challenge(StringRef nonce, StringRef more = "") {
   return fmt::format("WWW-Authenticate: Digest realm=\"a, b\", nonce=\"{}\"{}\r\n", nonce, more);
 }
 
-CameraScript asking(Text challenges) {
-  return {.edit_reply = [=](Text request, std::string& reply) {
+CameraScript asking(StringRef challenges) {
+  return {.edit_reply = [=](StringRef request, std::string& reply) {
     if (!answers(request, challenges)) set_status(reply, 401, challenges);
   }};
 }
 
 /// Takes each nonce for one request only.
-CameraScript renewing_nonce(Text more) {
-  return {.edit_reply = [=, nonce = 0](Text request, std::string& reply) mutable {
+CameraScript renewing_nonce(StringRef more) {
+  return {.edit_reply = [=, nonce = 0](StringRef request, std::string& reply) mutable {
     const std::string current = challenge(std::to_string(nonce), more);
     if (!answers(request, current)) return set_status(reply, 401, current);
     ++nonce;
   }};
 }
 
-ingest::SourceSettings with_password(Text password) {
+ingest::SourceSettings with_password(StringRef password) {
   return {.address = {.user = "admin", .password = password}, .stall_timeout = patience / 2};
 }
 
@@ -222,7 +222,7 @@ TEST(RtspTransport, FallsBackToUdpUnlessItIsWritten) {
 
   const CameraScript silent{.edit_bytes = [](int, std::string& bytes) { bytes.clear(); }};
   const CameraScript refuses_play{
-      .edit_reply = [tcp = false](Text request, std::string& reply) mutable {
+      .edit_reply = [tcp = false](StringRef request, std::string& reply) mutable {
         tcp = tcp || has(request, "/TCP");
         if (tcp && request.starts_with("PLAY")) set_status(reply, 455);
       }};
@@ -240,7 +240,7 @@ TEST(RtspTransport, FallsBackToUdpUnlessItIsWritten) {
 TEST(RtspSession, AsksForEveryTrackIfTheCameraInsists) {
   const ScriptedCamera camera(
       Clip::make(small_footage()),
-      {.edit_reply = [all = false](Text request, std::string& reply) mutable {
+      {.edit_reply = [all = false](StringRef request, std::string& reply) mutable {
         if (request.starts_with("DESCRIBE")) reply += "m=audio 0 RTP/AVP 8\r\na=control:audio\r\n";
         all = all || has(request, "/audio ");
         if (!all && request.starts_with("PLAY")) set_status(reply, 455);

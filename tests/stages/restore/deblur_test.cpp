@@ -6,18 +6,18 @@
 namespace cutwater::test {
 namespace {
 
-using Rows = std::vector<std::vector<int>>;
+using WholeRows = std::vector<std::vector<int>>;
 
-const Rows disc{
+const WholeRows disc{
     {0, 1, 1, 1, 0}, {1, 1, 1, 1, 1}, {1, 1, 1, 1, 1}, {1, 1, 1, 1, 1}, {0, 1, 1, 1, 0}};
 /// A shake to the right and down, which no flip or transposition leaves alone.
-const Rows lopsided{{0, 0, 0, 0, 0, 0, 0}, {0, 0, 0, 4, 3, 1, 0}, {0, 0, 0, 0, 1, 2, 2}};
+const WholeRows lopsided{{0, 0, 0, 0, 0, 0, 0}, {0, 0, 0, 4, 3, 1, 0}, {0, 0, 0, 0, 1, 2, 2}};
 
-std::string deblur(const Rows& kernel, const std::string& more = "") {
+std::string deblur(const WholeRows& kernel, const std::string& more = "") {
   return fmt::format("[deblur: {{kernel: {}, {}}}]", kernel, more);
 }
 
-Field direct_deblur(Plane luma, const Rows& kernel, double damping) {
+Field direct_deblur(Plane luma, const WholeRows& kernel, double damping) {
   const Size window{static_cast<int>(kernel[0].size()), static_cast<int>(kernel.size())};
   double sum = 0;
   for_each_position(window, [&](int i, int j) { sum += kernel[j][i]; });
@@ -35,7 +35,7 @@ Field direct_deblur(Plane luma, const Rows& kernel, double damping) {
   return field;
 }
 
-Reference direct(const Rows& kernel, double damping) {
+Reference direct(const WholeRows& kernel, double damping) {
   return [=](Picture picture) {
     picture.y = direct_deblur(picture.y, kernel, damping).rounded();
     return Outcome{picture};
@@ -59,7 +59,7 @@ TEST_P(DeblurTest, MatchesADirectSolve) {
 TEST_P(DeblurTest, IsWithinOneOfRealArithmeticWithAnyWindow) {
   for (const Size window : {Size{1, 1}, {9, 3}, {11, 11}, {3, 17}, {31, 31}}) {
     const OwnedPlane weights = random_plane(window, 1);
-    Rows kernel;
+    WholeRows kernel;
     for (int y = 0; y < window.height; ++y) {
       kernel.emplace_back(weights.row(y), weights.row(y) + window.width);
     }
@@ -74,7 +74,7 @@ TEST_P(DeblurTest, IsWithinOneOfRealArithmeticWithAnyWindow) {
 
 TEST_P(DeblurTest, RegainsFourDecibelsOnBlurredFootage) {
   const Picture sharp = car_park();
-  for (const Rows& kernel : {disc, lopsided}) {
+  for (const WholeRows& kernel : {disc, lopsided}) {
     const Picture soft = run(fmt::format("[convolve: {{kernel: {}}}]", kernel), sharp).picture;
     const Outcome outcome = run(deblur(kernel), soft);
     EXPECT_GT(psnr(outcome.picture.y, sharp.y), psnr(soft.y, sharp.y) + 4);

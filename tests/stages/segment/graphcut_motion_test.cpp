@@ -319,13 +319,13 @@ TEST_P(MotionTest, GivesTheSameBytesAsAnotherRunOnTheCpu) {
     const Tone tone = person({at.x + 0.004 * std::sin(9 * seconds + 30 * at.y), at.y}, seconds);
     return lit(tone, seconds < 4 ? 1 - 0.03 * seconds : 0.5);
   };
-  std::vector<Filming> cameras{{.size = {163, 121}, .fps = 15, .noise = 12}};
+  std::vector<FootageOptions> cameras{{.size = {163, 121}, .fps = 15, .noise = 12}};
   if (GetParam() == Backend::cuda) {
     cameras.insert(cameras.end(), {{.size = {641, 361}, .fps = 10, .noise = 12},
                                    {.size = {1923, 1081}, .fps = 3, .noise = 12},
                                    {.size = {2563, 1443}, .fps = 1, .noise = 12}});
   }
-  for (const Filming& camera : cameras) {
+  for (const FootageOptions& camera : cameras) {
     SCOPED_TRACE(camera.size.width);
     const std::vector<Frame> frames = film(script, 7, camera);
     const Masks masks = segment(frames);
@@ -337,7 +337,7 @@ TEST_P(MotionTest, GivesTheSameBytesAsAnotherRunOnTheCpu) {
 
 TEST(MotionEmptyScene, ShowsTheWallBehindSomeoneWhoWasThereFromTheStart) {
   for (const Size size : {Size{160, 120}, {641, 361}}) {
-    const Filming camera{.size = size, .noise = 0};
+    const FootageOptions camera{.size = size, .noise = 0};
     GraphcutStep<cpu::Context> step({.keep_empty_scene = true});
     BufferPool pool;
     std::vector<Frame> frames = film(wall_with(walker), 4, camera);

@@ -14,13 +14,13 @@
 namespace cutwater::test {
 namespace {
 
-using Rgba = std::array<std::uint8_t, 4>;
-using Drawing = std::function<Rgba(Point)>;
+using StrokePixel = std::array<std::uint8_t, 4>;
+using Drawing = std::function<StrokePixel(Point)>;
 
-constexpr Rgba red{255, 0, 0, 255};
-constexpr Rgba blue{0, 0, 255, 255};
-constexpr Rgba black{0, 0, 0, 255};
-constexpr Rgba postbox_red{215, 25, 30, 255};
+constexpr StrokePixel red{255, 0, 0, 255};
+constexpr StrokePixel blue{0, 0, 255, 255};
+constexpr StrokePixel black{0, 0, 0, 255};
+constexpr StrokePixel postbox_red{215, 25, 30, 255};
 
 constexpr Size photo_size{160, 120};
 constexpr Box object{0.3, 0.3, 0.55, 0.8};
@@ -29,7 +29,7 @@ constexpr Box blue_stroke{0.05, 0.1, 0.95, 0.125};
 
 /// A green object, a postbox, and something else of the object's green, before a pale wall.
 Drawing photo(const Box& where = object) {
-  return [where](Point at) -> Rgba {
+  return [where](Point at) -> StrokePixel {
     const auto grain = static_cast<std::uint8_t>(wall(at).y / 4);
     if (inside(at, where) || inside(at, {0.05, 0.85, 0.2, 1})) return {grain, 120, 50, 255};
     if (inside(at, {0.85, 0, 1, 0.3})) return postbox_red;
@@ -37,11 +37,12 @@ Drawing photo(const Box& where = object) {
   };
 }
 
-Drawing blank(Rgba color) {
+Drawing blank(StrokePixel color) {
   return [color](Point) { return color; };
 }
 
-Drawing stroked(const Drawing& canvas, Rgba on_object = red, Rgba on_background = blue) {
+Drawing stroked(const Drawing& canvas, StrokePixel on_object = red,
+                StrokePixel on_background = blue) {
   return [=](Point at) {
     if (inside(at, red_stroke)) return on_object;
     return inside(at, blue_stroke) ? on_background : canvas(at);
@@ -51,7 +52,7 @@ Drawing stroked(const Drawing& canvas, Rgba on_object = red, Rgba on_background 
 Picture shoot(const Drawing& drawing, Size size = photo_size) {
   const ColorSpace space(random_picture({2, size.height}, 0));
   const Script script = [&](Point at, double /*seconds*/) {
-    const Rgba color = drawing(at);
+    const StrokePixel color = drawing(at);
     const Yuv yuv = space.yuv({color[0], color[1], color[2]});
     return Tone{yuv.at[0], yuv.at[1], yuv.at[2]};
   };
@@ -65,7 +66,7 @@ Stages stages_using(const std::filesystem::path& file) {
 /// Saves the drawing as a PNG or a JPEG, and returns a graphcut that uses it.
 Stages stages_with(const std::filesystem::path& file, const Drawing& drawing,
                    Size size = photo_size) {
-  std::vector<Rgba> pixels;
+  std::vector<StrokePixel> pixels;
   for (int y = 0; y < size.height; ++y) {
     for (int x = 0; x < size.width; ++x) {
       pixels.push_back(drawing({(x + 0.5) / size.width, (y + 0.5) / size.height}));

@@ -1,8 +1,10 @@
 #include "daemon/process/batch.hpp"
 
 #include <algorithm>
-#include <atomic>
+#include <array>
+#include <deque>
 #include <exception>
+#include <filesystem>
 #include <mutex>
 #include <thread>
 
@@ -13,22 +15,39 @@
 namespace cutwater::daemon {
 namespace {
 
-/// Hands out the inputs in order, and keeps the outcome. Several threads call `work`.
+/// Whether the input failed for lack of GPU memory or NVENC streams, which other inputs may hold.
+/// A stage's failure arrives as text, so there is no type to go by.
+bool is_shortage(const Error& error) {
+  const std::string_view message = error.what();
+  return std::ranges::any_of(
+      std::array{"GPU's free memory", "GPU memory", "NVENC stream"},
+      [&](const char* words) { return message.find(words) != std::string_view::npos; });
+}
+
+/// Hands out the inputs in order, and keeps the outcome. Each of `workers` threads calls `work`.
 class Batch {
  public:
-  Batch(const std::vector<FileJob>& jobs, const Recipe& recipe, Processor& processor)
-      : jobs_(jobs), recipe_(recipe), processor_(processor) {}
+  Batch(const std::vector<FileJob>& jobs, int workers, const Recipe& recipe, Processor& processor)
+      : jobs_(jobs),
+        recipe_(recipe),
+        processor_(processor),
+        waiting_(jobs.begin(), jobs.end()),
+        workers_(workers) {}
 
   void work() {
     FileChannels channels(processor_, recipe_.stages, recipe_.services, recipe_.continuous);
     Analysis analysis(recipe_.analysis);
-    for (std::size_t index = next_++; index < jobs_.size(); index = next_++) {
+    while (const auto turn = take()) {
       try {
-        process_file(jobs_[index], recipe_, processor_, channels, analysis, stop_.get_token());
+        process_file(turn->job, recipe_, processor_, channels, analysis, stop_.get_token());
       } catch (const Error& error) {
         const bool lost = dynamic_cast<const DeviceLost*>(&error) || processor_.fatal_error();
         if (jobs_.size() == 1 || lost || stop_.stop_requested()) return abort_batch();
-        note_failure(error);
+        if (!turn->can_repeat || !is_shortage(error)) {
+          note_failure(error);
+        } else if (put_back_and_leave(turn->job)) {
+          return;
+        }
       } catch (const std::exception&) {
         return abort_batch();
       }
@@ -50,6 +69,34 @@ class Batch {
   }
 
  private:
+  struct Turn {
+    FileJob job;
+    bool can_repeat;  ///< It starts beside other inputs, and can be read again.
+  };
+
+  /// The next input. None ends the calling worker.
+  std::optional<Turn> take() {
+    const std::lock_guard lock(mutex_);
+    if (waiting_.empty()) {
+      --workers_;
+      return std::nullopt;
+    }
+    std::error_code unknown;
+    Turn turn{waiting_.front(),
+              workers_ > 1 && std::filesystem::is_regular_file(waiting_.front().input, unknown)};
+    waiting_.pop_front();
+    return turn;
+  }
+
+  /// Has the input tried again with one worker fewer. Returns false for the last worker.
+  bool put_back_and_leave(const FileJob& job) {
+    const std::lock_guard lock(mutex_);
+    waiting_.push_front(job);
+    if (workers_ == 1) return false;
+    --workers_;
+    return true;
+  }
+
   void note_failure(const Error& error) {
     log::error("{}", error.what());
     const std::lock_guard lock(mutex_);
@@ -69,10 +116,11 @@ class Batch {
   const std::vector<FileJob>& jobs_;
   const Recipe& recipe_;
   Processor& processor_;
-  std::atomic<std::size_t> next_ = 0;
   std::stop_source stop_;
 
   std::mutex mutex_;
+  std::deque<FileJob> waiting_;
+  int workers_;
   int status_ = exit_done;
   std::size_t failed_ = 0;
   std::exception_ptr fatal_;
@@ -86,13 +134,12 @@ int default_jobs() {
 
 int process_batch(const std::vector<FileJob>& jobs, int at_once, const Recipe& recipe,
                   Processor& processor, const std::stop_token& stop) {
-  Batch batch(jobs, recipe, processor);
+  if (recipe.continuous || recipe.analysis.is_shared) at_once = 1;
+  const int workers = static_cast<int>(std::min<std::size_t>(at_once, jobs.size()));
+  Batch batch(jobs, workers, recipe, processor);
   const std::stop_callback on_stop(stop, [&] { batch.request_stop(); });
   {
-    std::vector<std::jthread> helpers(
-        std::min<std::size_t>(recipe.continuous || recipe.analysis.is_shared ? 1 : at_once,
-                              jobs.size()) -
-        1);
+    std::vector<std::jthread> helpers(workers - 1);
     for (std::jthread& helper : helpers) helper = std::jthread([&] { batch.work(); });
     batch.work();
   }

@@ -5,6 +5,16 @@
 #include "media/ffmpeg/log.hpp"
 
 namespace cutwater::ffmpeg {
+namespace {
+
+/// The status is often a bare "Generic error", and only the log names the cause.
+void check_logged(int status, std::string_view action) {
+  const std::string logged = take_errors(LogSource::codec);
+  if (status < 0 && !logged.empty()) throw Error(fmt::format("cannot {}: {}", action, logged));
+  check(status, action);
+}
+
+}  // namespace
 
 EncoderContext::EncoderContext(const std::string& name, const AVFrame& like, Ratio frame_rate,
                                const Options& options) {
@@ -27,22 +37,18 @@ EncoderContext::EncoderContext(const std::string& name, const AVFrame& like, Rat
   Dictionary dictionary(options);
   capture_log();
   take_errors(LogSource::codec);
-  const int status = avcodec_open2(context_.get(), codec, dictionary.get());
-  if (status >= 0) return;
-  // The status is often a bare "Generic error", and only the log names the cause.
-  const std::string logged = take_errors(LogSource::codec);
-  throw Error(fmt::format("cannot open {} for {}x{} pictures: {}", name, like.width, like.height,
-                          logged.empty() ? describe(status) : logged));
+  check_logged(avcodec_open2(context_.get(), codec, dictionary.get()),
+               fmt::format("open {} for {}x{} pictures", name, like.width, like.height));
 }
 
 std::vector<PacketPtr> EncoderContext::encode(const AVFrame* frame) {
-  check(avcodec_send_frame(context_.get(), frame), "encode a frame");
+  check_logged(avcodec_send_frame(context_.get(), frame), "encode a frame");
   std::vector<PacketPtr> packets;
   while (true) {
     PacketPtr packet = make_packet();
     const int status = avcodec_receive_packet(context_.get(), packet.get());
     if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) return packets;
-    check(status, "encode a frame");
+    check_logged(status, "encode a frame");
     packets.push_back(std::move(packet));
   }
 }

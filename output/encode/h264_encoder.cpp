@@ -18,6 +18,7 @@ class H264Encoder final : public Encoder {
  public:
   H264Encoder(SessionSettings settings, H264Backends& backends)
       : settings_(std::move(settings)), backends_(backends) {}
+  ~H264Encoder() override { H264Encoder::close(); }
 
   Memory memory() const override {
     if (!settings_.cuda_device || choice() == EncoderChoice::software) return Memory::host;
@@ -32,8 +33,9 @@ class H264Encoder final : public Encoder {
     if (size.area() == 0) throw Error("H.264 needs a picture of at least 2x2 pixels");
     const StreamFormat format{CodecId::h264, size, picture.color, picture.sample_aspect,
                               timing.frame_rate};
-    if (!session_ || !can_continue(settings_.format, format)) {
-      session_.reset();
+    const bool retries_gpu = keyframe && Clock::now() >= retry_gpu_at_;
+    if (!session_ || retries_gpu || !can_continue(settings_.format, format)) {
+      H264Encoder::close();
       settings_.format = format;
       session_ = open();
       name_ = session_->name();
@@ -51,13 +53,18 @@ class H264Encoder final : public Encoder {
     return receive([&] { return session_->drain(); });
   }
 
-  void close() override { session_.reset(); }
+  void close() override {
+    const bool was_nvenc = session_ && std::string_view(name_) == "nvenc";
+    session_.reset();
+    if (was_nvenc) backends_.on_nvenc_closed(settings_.cuda_device.value_or(0));
+  }
 
  private:
   EncoderChoice choice() const { return settings_.encoding.encoder; }
   bool tries_builtin() const { return settings_.use == H264Use::live; }
 
   bool nvenc_opens() const {
+    if (backends_.nvenc_has_worked()) return true;  // A trial would take a stream from the limit.
     SessionSettings trial = settings_;
     trial.format = {.size = {640, 360}};
     try {
@@ -73,7 +80,9 @@ class H264Encoder final : public Encoder {
     if (choice() == EncoderChoice::nvenc) return backends_.nvenc(settings_);
     if (choice() == EncoderChoice::builtin) return backends_.builtin(settings_);
     if (choice() == EncoderChoice::automatic && settings_.cuda_device) {
+      retry_gpu_at_ = Clock::time_point::max();
       if (auto session = open_on_gpu()) return session;
+      if (tries_builtin()) retry_gpu_at_ = Clock::now() + backends_.gpu_retry_delay();
     }
     return backends_.x264(settings_);
   }
@@ -81,6 +90,7 @@ class H264Encoder final : public Encoder {
   /// The best back end on the GPU that opens and did not fail last time, or null.
   std::unique_ptr<H264Session> open_on_gpu() {
     const std::string_view failed = std::exchange(failed_, "");
+    if (failed == "builtin") warn_of_fallback(Error("the builtin encoder has failed"), "x264");
     try {
       if (failed.empty()) return backends_.nvenc(settings_);
     } catch (const Error& error) {
@@ -104,7 +114,7 @@ class H264Encoder final : public Encoder {
       if (session_) packets = produce();
     } catch (const Error&) {
       failed_ = name_;
-      session_.reset();
+      H264Encoder::close();
       throw;
     }
     for (Packet& packet : packets) {
@@ -120,6 +130,7 @@ class H264Encoder final : public Encoder {
   SessionSettings settings_;
   H264Backends& backends_;
   std::unique_ptr<H264Session> session_;
+  Clock::time_point retry_gpu_at_ = Clock::time_point::max();
   const char* name_ = "";
   const char* failed_ = "";  ///< The back end of the last session, if that ended in an error.
 };
@@ -141,16 +152,19 @@ H264Backends& H264Backends::shared() {
 std::unique_ptr<H264Session> H264Backends::nvenc(const SessionSettings& settings) {
   const int device = settings.cuda_device.value_or(0);
   const Size size = settings.format.size;
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   std::erase_if(refusals_, [](const Refusal& refusal) { return refusal.until <= Clock::now(); });
   for (const Refusal& refusal : refusals_) {
     if (refusal.device == device && refusal.size == size) throw Error(refusal.message);
   }
+  lock.unlock();  // The driver is slow, and other streams must not wait for it.
   try {
     auto session = openers_.nvenc(settings);
+    lock.lock();
     nvenc_has_worked_ = true;
     return session;
   } catch (const Error& error) {
+    lock.lock();
     // The driver reports its limit of streams as a lack of memory or as a wrong client key.
     const std::string message =
         fmt::format("cuda:{} {}: {}", device,
@@ -161,6 +175,11 @@ std::unique_ptr<H264Session> H264Backends::nvenc(const SessionSettings& settings
     refusals_.push_back({device, size, message, Clock::now() + openers_.nvenc_retry_delay});
     throw Error(message);
   }
+}
+
+void H264Backends::on_nvenc_closed(int device) {
+  const std::lock_guard lock(mutex_);
+  std::erase_if(refusals_, [&](const Refusal& refusal) { return refusal.device == device; });
 }
 
 bool H264Backends::nvenc_has_worked() const {

@@ -20,7 +20,9 @@ class H264Backends {
     Open builtin = open_builtin;
     Open x264 = open_x264;
     /// How long NVENC is left alone after it has refused a size on a GPU.
-    Duration nvenc_retry_delay = std::chrono::seconds(10);
+    Duration nvenc_retry_delay = std::chrono::seconds(60);
+    /// How long a live stream stays on x264 after its GPU has failed it.
+    Duration gpu_retry_delay = std::chrono::seconds(30);
   };
 
   /// The real ones.
@@ -38,6 +40,9 @@ class H264Backends {
     return openers_.x264(settings);
   }
 
+  /// Forgets the refusals of that GPU, which now has room for a stream.
+  void on_nvenc_closed(int device);
+  Duration gpu_retry_delay() const { return openers_.gpu_retry_delay; }
   /// Whether NVENC has ever opened in this process.
   bool nvenc_has_worked() const;
 

@@ -16,6 +16,7 @@ constexpr Duration longest_backlog = 600ms;
 constexpr Duration least_keyframe_interval = 200ms;
 /// Early viewers wait this long for the camera, since many keep the first size that they see.
 constexpr Duration wait_for_first_frame = 3s;
+constexpr Duration pause_after_failure = 500ms;
 constexpr Duration time_to_drain = 500ms;
 
 }  // namespace
@@ -91,7 +92,7 @@ void EncodedStream::step() {
 }
 
 void EncodedStream::process(Item item) {
-  if (Clock::now() - time_to_drain > stopped_at_.load() ||
+  if (Clock::now() - time_to_drain > stopped_at_.load() || Clock::now() < retry_at_ ||
       newest_time_.load() - item.timing.time > longest_backlog) {
     report_dropped();
     return;
@@ -107,7 +108,7 @@ void EncodedStream::process(Item item) {
 void EncodedStream::idle() {
   if (!sinks_.any_wants_frames()) encoder_->close();
   const auto now = Clock::now();
-  if (now < no_signal_from_.load()) return;
+  if (now < no_signal_from_.load() || now < retry_at_) return;
 
   sinks_.for_each([](Sink& sink) {
     if (!sink.shows_no_signal()) sink.pause();
@@ -152,6 +153,9 @@ void EncodedStream::receive(const Produce& produce) {
   } catch (const std::exception& error) {
     encoder_->close();
     failing_ = true;
+    // Opening takes GPU memory or an NVENC stream, which would hold up the other cameras.
+    retry_at_ = Clock::now() + pause_after_failure;
+    if (!in_progress_->no_signal) report_dropped();
     sinks_.for_each([&](Sink& sink) { sink.reporter().failed(error); });
   }
   in_progress_.reset();

@@ -88,13 +88,15 @@ class EncodedStream {
   KeyframeSchedule keyframes_;
   std::optional<Item> in_progress_;
   Clock::time_point last_started_;  ///< When the encoder was last given a picture.
+  Clock::time_point retry_at_;      ///< Until then, an encoder that has failed is left alone.
   StreamFormat last_source_;        ///< "No signal" copies it, so that viewers see no change.
   std::optional<Picture> no_signal_picture_;
   bool showing_no_signal_ = false;
   bool failing_ = false;
   bool closed_ = false;
 
-  PooledTask task_{[this] { step(); }};
+  PooledTask task_{[this] { step(); },
+                   memory_ == Memory::host ? PooledTask::Pace::slow : PooledTask::Pace::quick};
 };
 
 }  // namespace cutwater::output

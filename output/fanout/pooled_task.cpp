@@ -1,6 +1,7 @@
 #include "output/fanout/pooled_task.hpp"
 
 #include <algorithm>
+#include <array>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
@@ -10,14 +11,17 @@
 
 #include <pthread.h>
 
+#include "core/base/log.hpp"
+
 namespace cutwater::output {
 
 class PooledTask::Pool {
  public:
   /// It lives as long as any task does.
-  static std::shared_ptr<Pool> shared() {
+  static std::shared_ptr<Pool> shared(Pace pace) {
     static std::mutex mutex;
-    static std::weak_ptr<Pool> current;
+    static std::array<std::weak_ptr<Pool>, 2> pools;
+    std::weak_ptr<Pool>& current = pools.at(static_cast<std::size_t>(pace));
     const std::lock_guard lock(mutex);
     auto pool = current.lock();
     if (!pool) current = pool = std::make_shared<Pool>();
@@ -56,8 +60,20 @@ class PooledTask::Pool {
     ready_.push_back(&task);
     task_ready_.notify_one();
     if (ready_.size() > idle_workers_ && workers_.size() < max_workers_) {
-      workers_.emplace_back([this] { work(); });
-      ++idle_workers_;
+      logging_failures([&] { add_worker(); });  // The workers that there are will get to the task.
+    }
+  }
+
+  void add_worker() {
+    workers_.emplace_back([this] { work(); });
+    ++idle_workers_;
+  }
+
+  void logging_failures(const std::function<void()>& action) {
+    try {
+      action();
+    } catch (const std::exception& error) {
+      failures_.write(log::Level::error, fmt::format("an output's task failed: {}", error.what()));
     }
   }
 
@@ -73,7 +89,7 @@ class PooledTask::Pool {
       task.woken_ = false;
       task.running_ = true;
       lock.unlock();
-      task.step_();
+      logging_failures(task.step_);
       lock.lock();
       task.running_ = false;
       task.last_run_ = Clock::now();
@@ -96,6 +112,7 @@ class PooledTask::Pool {
 
   /// More than the cores, since a step may wait for NVENC, nvJPEG or x264's own threads.
   const std::size_t max_workers_ = std::max(8U, 2 * std::thread::hardware_concurrency());
+  log::Throttle failures_;
   std::mutex mutex_;
   std::condition_variable task_ready_;
   std::condition_variable task_done_;
@@ -107,7 +124,8 @@ class PooledTask::Pool {
   std::jthread timer_{[this](const std::stop_token& stop) { wake_idle_tasks(stop); }};
 };
 
-PooledTask::PooledTask(std::function<void()> step) : step_(std::move(step)), pool_(Pool::shared()) {
+PooledTask::PooledTask(std::function<void()> step, Pace pace)
+    : step_(std::move(step)), pool_(Pool::shared(pace)) {
   pool_->add(*this);
 }
 

@@ -14,8 +14,11 @@ class PooledTask {
  public:
   static constexpr std::chrono::milliseconds idle_period{100};
 
-  /// `step` must not throw.
-  explicit PooledTask(std::function<void()> step);
+  /// Slow steps have a pool of their own, so that they cannot keep the quick ones waiting.
+  enum class Pace { quick, slow };
+
+  /// What `step` throws is logged.
+  explicit PooledTask(std::function<void()> step, Pace pace = Pace::quick);
   PooledTask(const PooledTask&) = delete;
   PooledTask& operator=(const PooledTask&) = delete;
   /// Waits for a call that is under way. None follows.

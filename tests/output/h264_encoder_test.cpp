@@ -59,7 +59,8 @@ struct FakeBackend {
 class H264Choice : public testing::Test {
  protected:
   void use_retry_delay(Duration delay) {
-    backends.emplace(H264Backends::Openers{std::ref(nvenc), std::ref(builtin), open_x264, delay});
+    backends.emplace(
+        H264Backends::Openers{std::ref(nvenc), std::ref(builtin), open_x264, delay, delay});
   }
 
   void SetUp() override { use_retry_delay(1h); }
@@ -102,6 +103,8 @@ TEST_F(H264Choice, NvencByNameSaysWhyAndDoesNotAskTheDriverForEachFrame) {
   }
   EXPECT_EQ(nvenc.attempts, 2);
   EXPECT_EQ(builtin.attempts, 0);
+  first->close();
+  EXPECT_EQ(name_of(*second), "nvenc");
 }
 
 TEST_F(H264Choice, ARefusalIsNotFinal) {
@@ -129,10 +132,27 @@ TEST_F(H264Choice, AutoMovesOnFromABackEndThatFailsWhileEncoding) {
   EXPECT_EQ(nvenc.open + builtin.open, 0);
 }
 
+TEST_F(H264Choice, AStreamThatFellBackToX264ReturnsToTheGpu) {
+  use_retry_delay(0s);
+  nvenc.limit = builtin.limit = 0;
+  const auto encoder = make();
+  EXPECT_EQ(name_of(*encoder), "x264");
+  builtin.limit = 1;
+  EXPECT_EQ(name_of(*encoder), "builtin");
+}
+
+TEST_F(H264Choice, LiveX264Deblocks) {
+  const auto encoder = make(EncoderChoice::software);
+  const Packet first = encoder->encode(flat_picture(small, 100), {}, true).at(0);
+  EXPECT_THAT(std::string(first.payload.bytes()),
+              HasSubstr("deblock=1"));  // x264 lists its options.
+}
+
 TEST_F(H264Choice, AutoTakesX264OnACpuAndForAFileWithoutNvenc) {
   EXPECT_EQ(name_of(*make(EncoderChoice::automatic, H264Use::live, std::nullopt)), "x264");
   EXPECT_EQ(nvenc.attempts, 0);
   EXPECT_EQ(make(EncoderChoice::automatic, H264Use::file)->memory(), Memory::device);
+  use_retry_delay(1h);
   nvenc.limit = 0;
   const auto file = make(EncoderChoice::automatic, H264Use::file);
   EXPECT_EQ(file->memory(), Memory::host);

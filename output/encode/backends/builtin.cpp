@@ -1,3 +1,4 @@
+#include <condition_variable>
 #include <mutex>
 #include <utility>
 
@@ -76,10 +77,14 @@ class GpuSession final : public H264Session {
         const std::lock_guard lock(mutex_);
         finished_.push_back({std::move(unit), time, std::move(error)});
       }
+      one_finished_.notify_one();
       on_ready_();
     };
     // Only a file can get that far ahead. A live stream has one picture in progress.
-    while (!encoder_->submit({picture, time, keyframe}, keep)) encoder_->flush();
+    while (!encoder_->submit({picture, time, keyframe}, keep)) {
+      std::unique_lock lock(mutex_);
+      one_finished_.wait_for(lock, std::chrono::milliseconds(1));
+    }
     ++uncollected_;
     return collect();
   }
@@ -117,6 +122,7 @@ class GpuSession final : public H264Session {
   Packetizer packetize_;
   std::size_t uncollected_ = 0;
   std::mutex mutex_;
+  std::condition_variable one_finished_;
   std::vector<Finished> finished_;
   std::unique_ptr<h264::GpuEncoder> encoder_;  // Last, since its callbacks use the others.
 };

@@ -5,21 +5,30 @@
 #include <mutex>
 
 #include "core/base/error.hpp"
-#include "output/fanout/encoded_stream.hpp"
+#include "output/fanout/branch.hpp"
+#include "output/fanout/source_stream.hpp"
 
 namespace cutwater::output {
 namespace {
+
+/// After this long without a packet, a camera counts as having no sound. Players would otherwise
+/// wait for it, and hold the picture back.
+constexpr std::chrono::seconds longest_silence{2};
 
 struct Output {
   OutputSettings settings;
   std::unique_ptr<Sink> sink;
 };
 
-/// The outputs that share an encoder.
+/// The outputs that share a stream of packets.
 struct Group {
-  Encoding encoding;
+  bool suits(const OutputSettings& settings) const {
+    const OutputSettings& first = outputs.front().settings;
+    return settings.encoding == first.encoding && settings.branch == first.branch;
+  }
+
   std::list<Output> outputs;
-  std::unique_ptr<EncodedStream> stream;  // It calls the sinks, so it must be destroyed first.
+  std::unique_ptr<PacketStream> stream;  // It calls the sinks, so it must be destroyed first.
 };
 
 }  // namespace
@@ -36,23 +45,32 @@ struct CameraOutputs::Parts {
   }
 
   void add(Output output) {
-    const Encoding encoding = output.settings.encoding;
-    const auto group = std::ranges::find(groups, encoding, &Group::encoding);
-    if (group != groups.end()) {
-      const std::lock_guard lock(mutex);
-      group->stream->sinks().add(*group->outputs.emplace_back(std::move(output)).sink);
-      return;
-    }
-    Group made{encoding};
-    Sink& sink = *made.outputs.emplace_back(std::move(output)).sink;
-    made.stream = std::make_unique<EncodedStream>(encoding, cuda_device, observer);
-    made.stream->sinks().add(sink);
+    const OutputSettings& settings = output.settings;
+    Branch* branch = settings.encoding.source ? nullptr : &branch_for(settings.branch);
     const std::lock_guard lock(mutex);
-    groups.push_back(std::move(made));
+    auto group = std::ranges::find_if(groups, [&](const Group& g) { return g.suits(settings); });
+    if (group == groups.end()) {
+      group = groups.insert(groups.end(), Group{.stream = make_stream(settings.encoding, branch)});
+    }
+    group->stream->sinks().add(*group->outputs.emplace_back(std::move(output)).sink);
+  }
+
+  Branch& branch_for(const BranchSettings& settings) {
+    const auto found = std::ranges::find(branches, settings, &Branch::settings);
+    if (found != branches.end()) return *found;
+    const std::lock_guard lock(mutex);
+    return branches.emplace_back(settings, device.processor);
+  }
+
+  std::unique_ptr<PacketStream> make_stream(const Encoding& encoding, Branch* branch) const {
+    if (branch == nullptr) return std::make_unique<SourceStream>();
+    auto stream = std::make_unique<EncodedStream>(encoding, device.cuda_device, observer);
+    branch->add(*stream);
+    return stream;
   }
 
   /// Null if no such output runs.
-  std::pair<const Output*, const EncodedStream*> find(const OutputSettings& settings) const {
+  std::pair<const Output*, const PacketStream*> find(const OutputSettings& settings) const {
     for (const Group& group : groups) {
       const auto found = std::ranges::find(group.outputs, settings, &Output::settings);
       if (found != group.outputs.end()) return {&*found, group.stream.get()};
@@ -60,24 +78,33 @@ struct CameraOutputs::Parts {
     return {};
   }
 
+  CameraState state() const {
+    return {motion, Clock::now() - last_sound < longest_silence ? audio_format : nullptr};
+  }
+
   const std::string camera;
-  const std::optional<int> cuda_device;
+  const OutputDevice device;
   OutputObserver& observer;
 
   /// The thread that starts and stops outputs needs it only to write.
   mutable std::mutex mutex;
   std::vector<OutputSettings> as_written;
-  std::list<Group> groups;
   ZoneBits motion = 0;
+  std::shared_ptr<const StreamFormat> audio_format;
+  Clock::time_point last_sound;
+
+  std::list<Group> groups;
+  std::list<Branch> branches;  // They call the streams, so they must be destroyed first.
 
   std::list<Group> stopped_groups;
   std::list<Output> stopped_outputs;
+  std::list<Branch> stopped_branches;
 };
 
 CameraOutputs::CameraOutputs(const std::string& camera, const std::vector<OutputSettings>& outputs,
-                             std::optional<int> cuda_device, RtspServer* server,
+                             const OutputDevice& device, RtspServer* server,
                              OutputObserver& observer)
-    : parts_(new Parts{camera, cuda_device, observer}) {
+    : parts_(new Parts{camera, device, observer}) {
   start(outputs, server);
 }
 
@@ -86,18 +113,47 @@ CameraOutputs::~CameraOutputs() { stop(); }
 Wanted CameraOutputs::wanted() const {
   Wanted wanted;
   const std::lock_guard lock(parts_->mutex);
-  for (const Group& group : parts_->groups) group.stream->add_wanted(wanted);
+  for (const Branch& branch : parts_->branches) branch.add_wanted(wanted);
   return wanted;
 }
 
 void CameraOutputs::on_result(const Result& result) {
   const std::lock_guard lock(parts_->mutex);
-  for (const Group& group : parts_->groups) group.stream->offer(result, parts_->motion);
+  const CameraState state = parts_->state();
+  for (Branch& branch : parts_->branches) branch.offer(result, state);
+}
+
+void CameraOutputs::on_audio_format(std::shared_ptr<const StreamFormat> format) {
+  const std::lock_guard lock(parts_->mutex);
+  parts_->audio_format = std::move(format);
+  parts_->last_sound = Clock::now();
+}
+
+void CameraOutputs::on_packet(Packet packet) {
+  if (packet.track == Track::audio) {
+    on_audio_format(packet.format);
+    packet.keyframe = false;  // Outputs start and cut only at the keyframes of the video.
+  }
+  const std::lock_guard lock(parts_->mutex);
+  const CameraState state = parts_->state();
+  for (const Group& group : parts_->groups) group.stream->on_source_packet(packet, state);
 }
 
 void CameraOutputs::on_camera_down() {
+  on_no_pictures();
   const std::lock_guard lock(parts_->mutex);
-  for (const Group& group : parts_->groups) group.stream->on_camera_down();
+  for (const Group& group : parts_->groups) group.stream->on_source_down();
+}
+
+void CameraOutputs::on_no_pictures() {
+  const std::lock_guard lock(parts_->mutex);
+  for (Branch& branch : parts_->branches) branch.on_no_pictures();
+}
+
+void CameraOutputs::on_stages_changed() {
+  const std::lock_guard lock(parts_->mutex);
+  for (const Group& group : parts_->groups)
+    group.stream->sinks().for_each([](Sink& sink) { sink.on_stages_changed(); });
 }
 
 void CameraOutputs::set_motion(ZoneBits zones) {
@@ -131,6 +187,7 @@ void CameraOutputs::stop_all_but(const std::vector<OutputSettings>& kept) {
   const std::lock_guard lock(parts_->mutex);
   for (Group& group : parts_->groups) {
     if (std::ranges::all_of(group.outputs, goes)) {
+      for (Branch& branch : parts_->branches) branch.remove(*group.stream);
       group.stream->stop();
       parts_->stopped_groups.push_back(std::move(group));
       continue;
@@ -143,9 +200,15 @@ void CameraOutputs::stop_all_but(const std::vector<OutputSettings>& kept) {
     std::erase_if(group.outputs, [](const Output& output) { return !output.sink; });
   }
   std::erase_if(parts_->groups, [](const Group& group) { return !group.stream; });
+  for (auto next = parts_->branches.begin(); next != parts_->branches.end();) {
+    const auto branch = next++;
+    auto& stopped = parts_->stopped_branches;
+    if (branch->is_empty()) stopped.splice(stopped.end(), parts_->branches, branch);
+  }
 }
 
 void CameraOutputs::wait_for_stopped() {
+  parts_->stopped_branches.clear();
   parts_->stopped_groups.clear();
   parts_->stopped_outputs.clear();
 }

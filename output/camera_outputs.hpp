@@ -9,16 +9,18 @@
 #include "output/observer.hpp"
 #include "output/rtsp/server.hpp"
 #include "output/settings.hpp"
-#include "pipeline/result.hpp"
+#include "pipeline/processor.hpp"
 
 namespace cutwater::output {
 
 /// What the API says of an output.
 struct OutputStatus {
   std::string name;
-  /// Where a client on this host finds an `rtsp` output; empty for the others.
+  /// Where a client on this host finds an `rtsp` output, or the path of an `hls` one. Empty for the
+  /// others.
   std::string url;
-  /// `x264`, `nvenc`, `builtin`, `nvjpeg`, `mjpeg` or `raw`; empty until it has encoded something.
+  /// `x264`, `nvenc`, `builtin`, `nvjpeg`, `mjpeg`, `raw` or `source`; empty until it has encoded
+  /// something.
   std::string encoder;
   /// Those connected to an `rtsp` or `shm` output.
   int viewers = 0;
@@ -32,15 +34,22 @@ struct OutputStatus {
   std::string error;
 };
 
+/// Where a camera's pictures are made.
+struct OutputDevice {
+  std::optional<int> cuda_device;
+  /// Runs the outputs' own stages, and must outlive them. It may be null if they have none.
+  Processor* processor = nullptr;
+};
+
 /// Owns one camera's outputs, with their encoders. Any thread may call it, but one
 /// at a time starts and stops outputs. Only the destructor and `wait_for_stopped` wait.
 class CameraOutputs {
  public:
-  /// `cuda_device` is the GPU of the camera's processor. `server` may be null if no output is
+  /// `server` may be null if no output is
   /// `rtsp`. An output that cannot start reports it and keeps trying; nothing is thrown for that.
   /// Destroy the outputs that these replace first.
   CameraOutputs(const std::string& camera, const std::vector<OutputSettings>& outputs,
-                std::optional<int> cuda_device, RtspServer* server, OutputObserver& observer);
+                const OutputDevice& device, RtspServer* server, OutputObserver& observer);
   /// Finishes the recordings, for at most 1.5 s from `stop`. The observer is not called afterwards.
   ~CameraOutputs();
 
@@ -48,8 +57,17 @@ class CameraOutputs {
   Wanted wanted() const;
   /// Takes every result, whatever pictures it has.
   void on_result(const Result& result);
-  /// From now until the next result, viewers see "no signal" and recordings pause.
+  /// Takes each of the camera's own packets, in the same stream time as the results.
+  void on_packet(Packet packet);
+  /// The format of the sound that the camera is about to send, or null if it has none.
+  void on_audio_format(std::shared_ptr<const StreamFormat> format);
+  /// From now until the next result, viewers see "no signal" and recordings pause. Outputs of the
+  /// camera's own packets go on.
+  void on_no_pictures();
+  /// The same, and those outputs pause too.
   void on_camera_down();
+  /// The camera's stages have changed, so no earlier picture may be served any longer.
+  void on_stages_changed();
   /// The zones that have motion, for the results that follow.
   void set_motion(ZoneBits zones);
 

@@ -21,13 +21,21 @@ struct OutputEntry {
   void read_encoding(std::vector<std::string_view> own_keys);
   /// The same for an output of raw frames, which has no encoder to set up.
   void read_raw_encoding(std::vector<std::string_view> own_keys);
+  /// The `path` at which viewers find it, which `auth` can then name. The camera's name by default.
+  std::string read_served_path();
 
   const Setting& setting;
   const std::string& camera;
   std::string name;
   bool has_mask = false;  ///< Whether the camera's stages make a mask.
+  /// The names of the camera's zones, in order. Unset if any name will do.
+  std::optional<std::vector<std::string>> zones;
   Encoding encoding;
+  std::string served_path;
 };
+
+/// A path for viewers, as in `rtsp: {path: ...}`, without its leading slash.
+std::string read_stream_path(const Setting& setting);
 
 /// Something that only one output in a config may use, in words for the error message.
 struct Claim {

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "core/settings/setting.hpp"
+#include "stages/branch.hpp"
 
 namespace cutwater {
 namespace {
@@ -54,6 +55,38 @@ class StageReaders {
   std::vector<KeyedReader> keyed_;
 };
 
+std::vector<StageProperties> all_properties(const Stages& stages) {
+  std::vector<StageProperties> all;
+  std::ranges::transform(stages, std::back_inserter(all), properties_of);
+  return all;
+}
+
+/// Reads stages that come between those with the properties `before` and `after`.
+Stages read_between(const std::vector<Setting>& items, std::vector<StageProperties> before,
+                    const std::vector<StageProperties>& after) {
+  if (items.size() > max_stages) {
+    items[max_stages].fail(fmt::format("there can be at most {} stages", max_stages));
+  }
+  const StageReaders readers(std::type_identity<Stage>{});
+  const std::size_t first = before.size();
+  Stages stages;
+  std::vector<StageProperties> properties = std::move(before);
+  for (const Setting& item : items) {
+    properties.push_back(properties_of(stages.emplace_back(readers.read(item))));
+  }
+  properties.insert(properties.end(), after.begin(), after.end());
+  for (std::size_t i = 0; i < stages.size(); ++i) {
+    const Setting setting = items[i].named().value;
+    const StagePosition position(properties, first + i, setting);
+    const std::string_view use = properties[first + i].needs_mask_for;
+    if (!use.empty() && position.mask_source() == nullptr) {
+      setting.fail(fmt::format("{} needs a mask: put a `graphcut` stage before it", use));
+    }
+    std::visit([&](auto& kind) { kind.link(position); }, stages[i]);
+  }
+  return stages;
+}
+
 }  // namespace
 
 std::string_view stage_name(const Stage& stage) {
@@ -64,26 +97,31 @@ StageProperties properties_of(const Stage& stage) {
   return std::visit([](const auto& kind) { return kind.properties(); }, stage);
 }
 
-Stages read_stages(const std::vector<Setting>& items) {
-  if (items.size() > max_stages) {
-    items[max_stages].fail(fmt::format("there can be at most {} stages", max_stages));
-  }
-  const StageReaders readers(std::type_identity<Stage>{});
-  Stages stages;
-  std::vector<StageProperties> properties;
-  for (const Setting& item : items) {
-    properties.push_back(properties_of(stages.emplace_back(readers.read(item))));
-  }
+Stages read_stages(const std::vector<Setting>& items) { return read_between(items, {}, {}); }
+
+Stages read_branch_stages(const std::vector<Setting>& items, const Stages& trunk) {
+  Stages stages = read_between(items, all_properties(trunk), {});
   for (std::size_t i = 0; i < stages.size(); ++i) {
-    const Setting setting = items[i].named().value;
-    const StagePosition position(properties, i, setting);
-    const std::string_view use = properties[i].needs_mask_for;
-    if (!use.empty() && position.mask_source() == nullptr) {
-      setting.fail(fmt::format("{} needs a mask: put a `graphcut` stage before it", use));
+    if (properties_of(stages[i]).sets_mask) {
+      items[i].named().key.fail("an output cannot make a mask; put this among the camera's stages");
     }
-    std::visit([&](auto& kind) { kind.link(position); }, stages[i]);
   }
   return stages;
+}
+
+Stages read_trunk_stages(const std::vector<Setting>& items, const std::vector<Stages>& branches) {
+  std::vector<StageProperties> later;
+  for (const Stages& branch : branches) {
+    // Only what they need of the mask counts. A branch's polygons must not change the others' view.
+    for (const StageProperties& stage : all_properties(branch)) {
+      later.push_back({.needs_mask_for = stage.needs_mask_for,
+                       .needs_empty_scene = stage.needs_empty_scene,
+                       .hides_foreground = stage.hides_foreground,
+                       .finds_people = stage.finds_people,
+                       .hides_background = stage.hides_background});
+    }
+  }
+  return read_between(items, {}, later);
 }
 
 bool makes_mask(const Stages& stages) {

@@ -64,7 +64,8 @@ double latency_ms(const Window& window, double share) {
 
 void report_metrics(const Plan& plan, const DaemonTrial& trial, Report& report) {
   report_frames(plan, trial, report);
-  report_times(trial.growth, report);
+  // A camera whose packets are only copied is not decoded, and so has no times.
+  if (trial.growth.total("cutwater_frames_processed_total") > 0) report_times(trial.growth, report);
 }
 
 void report_outside(const Plan& plan, const DaemonTrial& trial, const std::optional<Window>& ffmpeg,
@@ -82,10 +83,15 @@ void report_outside(const Plan& plan, const DaemonTrial& trial, const std::optio
     report.add({"GPU memory per camera", *trial.gpu_mib / plan.cameras, "MiB"});
   }
   report.add({"start, to all cameras up", trial.start_seconds, "s"});
-  if (trial.trusted_seconds)
-    report.add({"start, to all masks trusted", *trial.trusted_seconds, "s"});
+  if (trial.learned_seconds)
+    report.add({"start, to all scenes learned", *trial.learned_seconds, "s"});
   report.add({"stop", trial.stop_seconds, "s"});
   report.add({"cores of this load generator", trial.window.own_cores, ""});
+  if (trial.hls) {
+    report.add({"HLS segments missed", static_cast<double>(trial.hls->missed), ""});
+    report.add({"HLS, longest wait for a segment", trial.hls->longest_gap, "s"});
+    report.add({"/metrics answered in", 1e3 * trial.scrape_seconds, "ms"});
+  }
   if (!plan.viewers) return;
 
   compare("slowest viewer", "fps", Better::higher, [](const Window& window) {

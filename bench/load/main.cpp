@@ -36,6 +36,10 @@ void declare(CLI::App& app, Request& request) {
   app.add_flag("--zone", plan.zone, "Give each camera a zone; needs graphcut");
   app.add_flag("--viewers", plan.viewers, "Watch each camera's rtsp output, the default one here");
   app.add_flag("!--no-ffmpeg", plan.ffmpeg, "With viewers, do not measure ffmpeg as a relay too");
+  app.add_option("--hls-viewers", plan.hls_viewers, "Viewers of the first camera's hls output")
+      ->check(CLI::Range(0, 2000));
+  app.add_flag("--copy-peer", plan.copy_peer, "Also measure ffmpeg -c copy recording the cameras")
+      ->excludes("--viewers");
   app.add_option("--settle", plan.settle_seconds, "Seconds to wait once all is up");
   app.add_option("--seconds", plan.window_seconds, "Seconds to measure")
       ->check(CLI::PositiveNumber);
@@ -58,6 +62,7 @@ void run(Request request) {
   std::optional<Window> ffmpeg;
   try {
     if (plan.viewers && plan.ffmpeg) ffmpeg = try_ffmpeg(plan, cameras);
+    if (plan.copy_peer) ffmpeg = try_ffmpeg_copy(plan, cameras);
   } catch (const std::exception& error) {
     std::cerr << "ffmpeg could not relay the cameras: " << error.what() << '\n';
   }

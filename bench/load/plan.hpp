@@ -19,8 +19,10 @@ struct Plan {
   std::vector<std::string> stages;
   std::vector<std::string> outputs;
   bool zone = false;
-  bool viewers = false;  ///< One for each camera's RTSP output.
-  bool ffmpeg = true;    ///< With viewers, ffmpeg then relays the same cameras.
+  bool viewers = false;    ///< One for each camera's RTSP output.
+  bool ffmpeg = true;      ///< With viewers, ffmpeg then relays the same cameras.
+  int hls_viewers = 0;     ///< Of the first camera's `hls` output.
+  bool copy_peer = false;  ///< ffmpeg then records the same cameras without re-encoding.
   double settle_seconds = 3;
   double window_seconds = 60;
 };

@@ -18,7 +18,8 @@ using namespace std::chrono_literals;
 
 std::string config_for(const Plan& plan, const Cameras& cameras, int http_port, int rtsp_port) {
   std::string config = fmt::format(
-      "device: {}\nhttp: {{listen: 127.0.0.1:{}}}\nrtsp: {{listen: 127.0.0.1:{}}}\ncameras:\n",
+      "state_dir: state\ndevice: {}\nhttp: {{listen: 127.0.0.1:{}}}\nrtsp: {{listen: "
+      "127.0.0.1:{}}}\ncameras:\n",
       plan.device, http_port, rtsp_port);
   const auto add_list = [&](std::string_view key, const std::vector<std::string>& items) {
     if (!items.empty())
@@ -67,18 +68,18 @@ void wait_for_cameras(const Plan& plan, test::Subprocess& daemon, int http_port)
   if (!up || !daemon.running()) throw Error("the cameras did not come up:\n" + daemon.errors());
 }
 
-/// Until a mask is trusted, redaction covers the whole picture, which is far easier to encode.
-/// Returns false if no camera makes a mask.
-bool wait_for_masks(int http_port) {
-  std::size_t masks = 0;
-  const auto all_trusted = [&] {
-    std::this_thread::sleep_for(500ms);
-    const Scrape scrape = Scrape::fetch(http_port);
-    masks = scrape.by("cutwater_mask_trusted", "camera").size();
-    return scrape.total("cutwater_mask_trusted") == static_cast<double>(masks);
+/// Until a camera has learned its scene and had it checked for people, redaction covers the whole
+/// picture, which is far easier to encode. The daemon saves the scene at that moment. Returns false
+/// if the cameras learn no scene.
+bool wait_for_scenes(const Plan& plan, const std::filesystem::path& state_dir) {
+  if (std::ranges::count(plan.stages, "graphcut") == 0) return false;
+  const auto all_saved = [&] {
+    std::error_code missing;
+    const std::filesystem::directory_iterator scenes(state_dir / "scenes", missing);
+    return std::ranges::distance(scenes) >= plan.cameras;
   };
-  if (!test::wait_until(all_trusted, 5min)) throw Error("a camera's mask was never trusted");
-  return masks > 0;
+  if (!test::wait_until(all_saved, 5min)) throw Error("a camera never learned its scene");
+  return true;
 }
 
 double bytes_under(const std::filesystem::path& folder) {
@@ -126,7 +127,8 @@ DaemonTrial try_daemon(const Plan& plan, const Cameras& cameras) {
   test::Subprocess daemon({plan.program, "run", "--config", config});
   wait_for_cameras(plan, daemon, http_port);
   DaemonTrial trial{.start_seconds = to_seconds(Clock::now() - started)};
-  if (wait_for_masks(http_port)) trial.trusted_seconds = to_seconds(Clock::now() - started);
+  if (wait_for_scenes(plan, folder / "state"))
+    trial.learned_seconds = to_seconds(Clock::now() - started);
   std::optional<Audience> audience;
   if (plan.viewers) {
     std::vector<std::string> urls(plan.cameras);
@@ -135,13 +137,20 @@ DaemonTrial try_daemon(const Plan& plan, const Cameras& cameras) {
     }
     audience.emplace(urls, cameras);
   }
+  HlsViewers hls(plan.hls_viewers, http_port, "c0");
+  if (!test::wait_until([&] { return hls.all_play(); }))
+    throw Error("an HLS viewer gets no segment");
   settle(plan, audience);
 
   const Scrape first = Scrape::fetch(http_port);
+  hls.take();
   const double bytes_before = bytes_under(folder.path());
   trial.window = measure(plan, {daemon.pid()}, audience);
   trial.recorded_bytes = bytes_under(folder.path()) - bytes_before;
+  if (plan.hls_viewers > 0) trial.hls = hls.take();
+  const Clock::time_point asked = Clock::now();
   trial.last = Scrape::fetch(http_port);
+  trial.scrape_seconds = to_seconds(Clock::now() - asked);
   trial.growth = trial.last - first;
   trial.log = daemon.errors();
   if (const auto gpu = gpu_mib_in_use(); gpu && gpu_before) trial.gpu_mib = *gpu - *gpu_before;
@@ -163,6 +172,30 @@ Window try_ffmpeg(const Plan& plan, const Cameras& cameras) {
                      -window.cores);
   };
   return merit(nvdec) > merit(software) ? nvdec : software;
+}
+
+Window try_ffmpeg_copy(const Plan& plan, const Cameras& cameras) {
+  const test::TempFolder folder;
+  std::list<test::Subprocess> recorders;
+  std::vector<pid_t> processes;
+  for (int camera = 0; camera < plan.cameras; ++camera) {
+    // clang-format off
+    recorders.emplace_back(test::Command{
+        "ffmpeg", "-v", "error", "-rtsp_transport", "tcp", "-i", cameras.url(camera), "-c", "copy",
+        "-movflags", "empty_moov+frag_keyframe", folder / fmt::format("{}.mp4", camera)});
+    // clang-format on
+    processes.push_back(recorders.back().pid());
+  }
+  const auto all_record = [&] {
+    return std::ranges::distance(std::filesystem::directory_iterator(folder.path())) ==
+           plan.cameras;
+  };
+  if (!test::wait_until(all_record)) throw Error("a camera is not recorded");
+  std::optional<Audience> nobody;
+  settle(plan, nobody);
+  Window window = measure(plan, processes, nobody);
+  window.name = "ffmpeg -c copy";
+  return window;
 }
 
 }  // namespace cutwater::bench

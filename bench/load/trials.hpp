@@ -1,6 +1,7 @@
 #pragma once
 
 #include "bench/load/audience.hpp"
+#include "bench/load/hls_viewers.hpp"
 #include "bench/load/scrape.hpp"
 #include "bench/load/usage.hpp"
 
@@ -19,11 +20,13 @@ struct Window {
 struct DaemonTrial {
   Window window;
   double start_seconds = 0;               ///< Until every camera was up.
-  std::optional<double> trusted_seconds;  ///< Until every camera that makes a mask trusted it.
+  std::optional<double> learned_seconds;  ///< Until every camera had learned its scene.
   double recorded_bytes = 0;              ///< In the window, by outputs whose `dir` is relative.
   double stop_seconds = 0;
   std::optional<double> gpu_mib;
-  Scrape growth;  ///< Over the window.
+  std::optional<HlsViewers::Stalls> hls;
+  double scrape_seconds = 0;  ///< How long `/metrics` took to answer at the end.
+  Scrape growth;              ///< Over the window.
   Scrape last;
   std::string log;
 };
@@ -35,5 +38,8 @@ DaemonTrial try_daemon(const Plan& plan, const Cameras& cameras);
 /// viewers use RTMP, since ffmpeg cannot serve RTSP. On a host with a GPU it is tried with software
 /// decoding and with NVDEC, and the better window counts.
 Window try_ffmpeg(const Plan& plan, const Cameras& cameras);
+
+/// Records each camera with an ffmpeg of its own, into the same kind of files, by stream copy.
+Window try_ffmpeg_copy(const Plan& plan, const Cameras& cameras);
 
 }  // namespace cutwater::bench

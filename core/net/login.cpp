@@ -15,7 +15,9 @@ std::string digest_of(std::string_view text) {
       .get();
 }
 
-/// Digests have one length, so comparing them tells nothing of a password's.
+}  // namespace
+
+// Digests have one length, so comparing them tells nothing of a password's.
 bool equal_in_constant_time(std::string_view left, std::string_view right) {
   const std::string a = digest_of(left);
   const std::string b = digest_of(right);
@@ -23,8 +25,6 @@ bool equal_in_constant_time(std::string_view left, std::string_view right) {
   for (std::size_t i = 0; i < a.size(); ++i) difference |= static_cast<unsigned char>(a[i] ^ b[i]);
   return difference == 0;
 }
-
-}  // namespace
 
 bool Login::is_offered_by(const std::string& authorization) const {
   constexpr std::string_view scheme = "Basic ";

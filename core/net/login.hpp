@@ -19,6 +19,9 @@ struct Login {
   bool operator==(const Login&) const = default;
 };
 
+/// Compares two secrets in a time that tells nothing of them.
+bool equal_in_constant_time(std::string_view left, std::string_view right);
+
 /// Slows the guessing of passwords, and refuses nobody. Any thread may call it.
 class LoginThrottle {
  public:

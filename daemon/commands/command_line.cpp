@@ -96,6 +96,8 @@ CLI::App* add_process(CLI::App& app, ProcessArguments& arguments) {
       ->type_name("FILE");
   add_setting(*process, "--view", arguments.view, "VIEW", "picture (the default) or mask");
   add_encoder_flags(*process, arguments.encoder);
+  add_setting(*process, "--audio", arguments.audio, "CHOICE",
+              "keep or drop; kept unless a stage hides something");
   add_device(*process, arguments.device);
   auto* jobs =
       add_setting(*process, "--jobs", arguments.jobs, "N", "How many inputs to work on at once");

@@ -27,6 +27,7 @@ struct ProcessArguments {
   std::vector<Setting> stages;
   std::optional<Setting> view;
   output::EncoderSettings encoder;
+  std::optional<Setting> audio;
   std::optional<Setting> jobs;
   std::optional<Setting> device;
   std::optional<Setting> shard;

@@ -23,6 +23,19 @@ IfExists if_exists(const ProcessArguments& arguments) {
   return arguments.skip_existing ? IfExists::skip : IfExists::refuse;
 }
 
+AudioChoice read_audio(const ProcessArguments& arguments, const Stages& stages) {
+  const bool can_hold = !arguments.output.empty() && output::is_h264_target(arguments.output);
+  if (arguments.audio) {
+    const bool keep = arguments.audio->choice<bool>({{"keep", true}, {"drop", false}});
+    if (keep && !can_hold) arguments.audio->fail("only .mp4 and .mkv outputs can hold sound");
+    return {keep};
+  }
+  if (arguments.output.empty() || arguments.output == "null") return {};
+  if (!can_hold) return {.why_dropped = "since only .mp4 and .mkv outputs can hold it"};
+  if (std::ranges::none_of(stages, &StageProperties::hides_something, properties_of)) return {true};
+  return {.why_dropped = "since a stage hides something; add --audio keep to keep it"};
+}
+
 output::Encoding read_encoding(const ProcessArguments& arguments, const Stages& stages) {
   output::Encoding encoding{.view = read_view(arguments.view, stages), .keyframe_interval = {}};
   const output::EncoderSettings& flags = arguments.encoder;
@@ -84,6 +97,7 @@ int process_command(const ProcessArguments& arguments) {
   recipe.analysis = {camera.name, camera.zones, arguments.overwrite, arguments.continuous,
                      arguments.inputs.size() > 1 && shares_a_file(targets)};
   recipe.encoding = read_encoding(arguments, recipe.stages);
+  recipe.audio = read_audio(arguments, recipe.stages);
   const int at_once = arguments.jobs ? arguments.jobs->integer(1, 256) : default_jobs();
   const auto device = arguments.device ? DeviceChoice::read(*arguments.device) : DeviceChoice{};
   const Shard shard = arguments.shard ? Shard::read(*arguments.shard) : Shard{};

@@ -7,6 +7,7 @@
 #include "core/settings/values.hpp"
 #include "daemon/config/listeners.hpp"
 #include "daemon/config/state_dir.hpp"
+#include "stages/branch.hpp"
 
 namespace cutwater::daemon {
 namespace {
@@ -29,8 +30,18 @@ void check_defaults(const Setting& defaults) {
   if (const auto stages = defaults.find("stages")) read_stages(stages->items());
   if (const auto zones = defaults.find("zones")) Zones::read(*zones);
   if (const auto outputs = defaults.find("outputs")) {
-    output::OutputsReader().read(*outputs, "defaults", /*has_mask=*/true);
+    const Stages with_mask = read_stages(Setting::parse("[graphcut]", "defaults").items());
+    output::OutputsReader().read(*outputs,
+                                 {.name = "defaults", .stages = with_mask, .has_any_zone = true});
   }
+}
+
+std::vector<Stages> branches_of(const CameraSettings& camera) {
+  std::vector<Stages> branches;
+  branches.reserve(camera.outputs.size());
+  for (const output::OutputSettings& output : camera.outputs)
+    branches.push_back(output.branch.stages);
+  return branches;
 }
 
 /// Reads the cameras of one config, with what they have in common.
@@ -61,8 +72,10 @@ class CameraReader {
       camera.zones = default_zones();
     }
     if (const auto outputs = all.find("outputs")) {
-      camera.outputs = outputs_.read(*outputs, camera.name, has_mask);
+      camera.outputs = outputs_.read(*outputs, {camera.name, camera.stages, camera.zones});
     }
+    if (has_mask)
+      camera.stages = read_trunk_stages(all.require("stages").items(), branches_of(camera));
     return camera;
   }
 

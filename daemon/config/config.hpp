@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/net/login.hpp"
+#include "core/net/stream_access.hpp"
 #include "daemon/config/device_choice.hpp"
 #include "daemon/config/listen_address.hpp"
 #include "ingest/source_settings.hpp"
@@ -33,6 +33,8 @@ struct HttpSettings {
   /// Names, in lower case, under which a browser may reach the API when there is no login.
   std::vector<std::string> hosts;
   std::optional<Certificate> tls;
+  /// The sites whose pages may play `hls` outputs, as a browser names them in `Origin`.
+  std::vector<std::string> allow_origins;
 };
 
 /// All that `run` needs, checked, and with the command line's flags applied.
@@ -44,6 +46,8 @@ struct Config {
   std::optional<Login> login;
   /// Opens `/metrics` alone. There is none without `login`.
   std::optional<Login> metrics_login;
+  /// Who may watch `rtsp` and `hls` outputs. Its main login is `login`.
+  StreamAccess streams;
   output::EventSettings events;
   /// For what should outlive a restart. Whoever writes there creates it. None: keep nothing.
   std::optional<std::filesystem::path> state_dir;

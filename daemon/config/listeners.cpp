@@ -5,38 +5,13 @@
 #include <fmt/core.h>
 
 #include "core/base/error.hpp"
+#include "core/net/url.hpp"
 #include "core/settings/text.hpp"
-#include "core/settings/values.hpp"
+#include "daemon/config/auth.hpp"
 #include "daemon/http/server/tls.hpp"
 
 namespace cutwater::daemon {
 namespace {
-
-Login read_login(const Setting& map) {
-  const Setting user = map.require("user");
-  if (user.text().find(':') != std::string::npos) user.fail("must not hold a colon");
-  const auto password = read_secret(map, "password");
-  if (!password) map.fail("\"password\" or \"password_file\" is required");
-  return {user.text(), *password};
-}
-
-void read_auth(const Setting& auth, Config& config) {
-  if (!auth.is_map()) {
-    if (auth.is_list() || auth.text() != "none") {
-      auth.fail("must be none, or a map with user and password or password_file");
-    }
-    return;
-  }
-  auth.allow_keys({"user", "password", "password_file", "metrics"});
-  config.login = read_login(auth);
-  if (const auto metrics = auth.find("metrics")) {
-    metrics->allow_keys({"user", "password", "password_file"});
-    config.metrics_login = read_login(*metrics);
-    if (config.metrics_login == config.login) {
-      metrics->fail("is the same as the main login, and so would open more than /metrics");
-    }
-  }
-}
 
 std::optional<Certificate> read_tls(const std::optional<Setting>& section) {
   const auto tls = section ? section->find("tls") : std::nullopt;
@@ -60,6 +35,16 @@ std::string read_host(const Setting& setting) {
     setting.expected("a host name such as box.example, with no scheme, port or wildcard");
   }
   return host;
+}
+
+/// In the form that a browser sends: in lower case, and without a scheme's usual port.
+std::string read_origin(const Setting& setting) {
+  Url url = Url::read(setting.text(), {"http", "https"}, setting);
+  if (!url.user.empty() || !(url.path.empty() || url.path == "/")) {
+    setting.fail("must be a site's scheme and host alone, such as https://shop.example");
+  }
+  if (url.port == (url.scheme == "http" ? 80 : 443)) url.port.reset();
+  return lower_case(url.scheme + "://" + url.server());
 }
 
 /// The address from the flag, else from the section, if either has one.
@@ -90,12 +75,16 @@ void read_listeners(const Setting& top, const Overrides& overrides, Config& conf
   if (auth) read_auth(*auth, config);
 
   const auto http = top.find("http");
-  if (http) http->allow_keys({"listen", "hosts", "tls"});
+  if (http) http->allow_keys({"listen", "hosts", "tls", "allow_origins"});
   config.http.listen =
       read_listen(http, overrides.http_listen, auth.has_value()).value_or(config.http.listen);
   config.http.tls = read_tls(http);
   if (const auto hosts = http ? http->find("hosts") : std::nullopt) {
     for (const Setting& host : hosts->items()) config.http.hosts.push_back(read_host(host));
+  }
+  if (const auto origins = http ? http->find("allow_origins") : std::nullopt) {
+    for (const Setting& origin : origins->items())
+      config.http.allow_origins.push_back(read_origin(origin));
   }
 
   const auto rtsp = top.find("rtsp");

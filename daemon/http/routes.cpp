@@ -5,6 +5,7 @@
 #include "daemon/http/routes/archive_routes.hpp"
 #include "daemon/http/routes/camera_list.hpp"
 #include "daemon/http/routes/event_streams.hpp"
+#include "daemon/http/routes/hls.hpp"
 #include "daemon/http/routes/page.hpp"
 #include "daemon/http/routes/previews.hpp"
 #include "daemon/http/thread_pool.hpp"
@@ -18,7 +19,8 @@ HttpResponse no_such_route() {
           "no such route; these are served:\n"
           "/\n/metrics\n/healthz\n/readyz\n/api/cameras\n/api/cameras/NAME/snapshot.jpg\n"
           "/api/cameras/NAME/stream.mjpeg\n/api/cameras/NAME/clip.mp4\n/api/cameras/NAME/objects\n"
-          "/api/events\n/api/history\n/api/snapshots/FILE\n/api/event_sinks\n/api/reload\n"};
+          "/api/events\n/api/history\n/api/snapshots/FILE\n/api/event_sinks\n/api/reload\n"
+          "/hls/PATH/index.m3u8\n"};
 }
 
 HttpResponse allow_only(const std::string& methods) {
@@ -73,6 +75,7 @@ class Router {
             return HttpResponse{200, camera_list(daemon_, host, only), "application/json"};
           });
     }
+    if (hls_path_of(request)) return serve_hls(request);
     if (path == "/api/event_sinks") return {200, event_sink_list(daemon_), "application/json"};
     if (path == "/api/events") return events_.events(request);
     if (path == "/api/history") return archive_.history(daemon_.config(), request);

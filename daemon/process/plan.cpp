@@ -19,9 +19,19 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view name_field = "{name}";
+constexpr std::string_view dir_field = "{dir}";
 
 std::string fill_name(const std::string& output, const std::string& input) {
-  return replace_all(output, name_field, input == "-" ? "stdin" : fs::path(input).stem().string());
+  const std::string stem = input == "-" ? "stdin" : fs::path(input).stem().string();
+  const std::string folder = fs::absolute(input).lexically_normal().parent_path().filename();
+  // Piece by piece, so that a folder that is called `{name}` stays as it is.
+  std::string filled;
+  std::string_view rest = output;
+  for (auto at = rest.find(dir_field); at != std::string_view::npos; at = rest.find(dir_field)) {
+    filled += replace_all(std::string(rest.substr(0, at)), name_field, stem) + folder;
+    rest.remove_prefix(at + dir_field.size());
+  }
+  return filled + replace_all(std::string(rest), name_field, stem);
 }
 
 /// The files whose presence shows that the job is done, with `-` for standard output.

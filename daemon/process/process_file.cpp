@@ -75,9 +75,9 @@ bool is_one_image(const std::string& output) {
 }
 
 std::unique_ptr<output::FileWriter> open_output(const FileJob& job, const Recipe& recipe,
-                                                const ingest::FileInfo& input,
+                                                const ingest::FileReader& reader,
                                                 const Processor& processor) {
-  if (!input.still && is_one_image(job.output)) {
+  if (!reader.info().still && is_one_image(job.output)) {
     throw UsageError(fmt::format(
         "{} is a video, so the name of its images needs {{frame}}, as in 'out/{{frame}}.png'",
         job.input));
@@ -85,7 +85,8 @@ std::unique_ptr<output::FileWriter> open_output(const FileJob& job, const Recipe
   // The plan has checked the output's name, but not those of later frames or of a partial file.
   const auto check_name = [&recipe](const std::string& file) { recipe.inputs.protect_from(file); };
   return output::FileWriter::open(
-      {job.output, recipe.encoding, recipe.overwrite, processor.cuda_device(), check_name});
+      {job.output, recipe.encoding, recipe.overwrite, processor.cuda_device(), check_name,
+       recipe.audio.keep ? reader.audio_format() : nullptr, reader.info().creation_time});
 }
 
 /// The next frame. At the end of a damaged input, `damage` is set to the reader's words for it.
@@ -116,23 +117,35 @@ void finish_partial(output::FileWriter& writer, const FileJob& job) {
 void process_file(const FileJob& job, const Recipe& recipe, Processor& processor,
                   FileChannels& channels, Analysis& analysis, const std::stop_token& stop) {
   ingest::FileReader reader(job.input, {processor.host_allocator(), processor.cuda_device()},
-                            {.stop = stop, .still_wanted = is_one_image(job.output)});
-  const auto writer = open_output(job, recipe, reader.info(), processor);
+                            {.stop = stop,
+                             .still_wanted = is_one_image(job.output),
+                             .audio = recipe.audio.keep || !recipe.audio.why_dropped.empty()});
+  if (!recipe.audio.keep && reader.audio_format()) {
+    static std::once_flag said;
+    std::call_once(said, [&] { log::info("the sound is dropped, {}", recipe.audio.why_dropped); });
+  }
+  const auto writer = open_output(job, recipe, reader, processor);
   analysis.begin_input(job);
   WritingSink sink(*writer, analysis, job.input);
   const auto channel = channels.open(sink);
   Progress progress(job.input, reader.info().frames);
 
+  const auto pass_on_audio = [&] {
+    const std::vector<Packet> packets = reader.take_audio();
+    if (recipe.audio.keep) writer->add_audio(packets);
+  };
   std::optional<std::string> damage;
   while (auto frame = next_frame(reader, damage)) {
     if (stop.stop_requested()) break;
     sink.throw_if_failed();
+    pass_on_audio();
     channel->submit(std::move(*frame));
     progress.count_frame();
   }
   if (stop.stop_requested()) {
     throw Error(fmt::format("interrupted; {} was not finished", job.output));
   }
+  pass_on_audio();
   channel->flush();
   sink.throw_if_failed();
   damage ? finish_partial(*writer, job) : writer->finish();

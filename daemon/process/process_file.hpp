@@ -11,6 +11,13 @@
 
 namespace cutwater::daemon {
 
+/// What becomes of an input's sound.
+struct AudioChoice {
+  bool keep = false;
+  /// Why it is dropped, if the user did not ask for that and so should be told.
+  std::string why_dropped;
+};
+
 /// What is done to every input.
 struct Recipe {
   Stages stages;
@@ -19,6 +26,7 @@ struct Recipe {
   InputFiles inputs;        ///< Never overwritten.
   bool continuous = false;  ///< Whether what the stages learn carries over to the next input.
   StepServices services;
+  AudioChoice audio;
   AnalysisOptions analysis;
 };
 

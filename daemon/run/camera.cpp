@@ -13,6 +13,9 @@ constexpr Metric zone_area{"cutwater_zone_area", "Share of a zone that is foregr
 constexpr Metric motion_events{"cutwater_motion_events_total", "Motions that have started."};
 constexpr Metric cpu_fallback{"cutwater_cpu_fallback",
                               "1 if a part runs on the CPU though the config does not ask for it."};
+constexpr Metric recording_bytes{"cutwater_recording_bytes", "What a recording has on disk."};
+constexpr Metric recording_oldest{"cutwater_recording_oldest_timestamp_seconds",
+                                  "When a recording's oldest file starts."};
 
 /// Viewers keep the last good picture this long while the frames after it fail.
 constexpr Duration longest_freeze = std::chrono::seconds(3);
@@ -41,11 +44,15 @@ Camera::Camera(const CameraSettings& settings,
       monitor_(settings, processor_.name()),
       settings_(std::make_shared<const CameraSettings>(settings)),
       step_services_(scenes_.for_camera(settings)),
-      consumers_(new Consumers{
-          {name_, settings.zones, services.events, processor_.cuda_device()},
-          {name_, settings.outputs, processor_.cuda_device(), services.rtsp, metrics_}}),
+      consumers_(new Consumers{{name_, settings.zones, services.events, processor_.cuda_device()},
+                               {name_,
+                                settings.outputs,
+                                {processor_.cuda_device(), &processor_},
+                                services.rtsp,
+                                metrics_}}),
       channel_(processor_.open(stages_with_zones(settings), WhenFull::drop_oldest, *this)) {
   consumers_->events.set_recorded_zones(output::playable_zones(name_, settings.outputs));
+  set_demand(settings);
   open_source(settings.source);
 }
 
@@ -84,6 +91,15 @@ void Camera::expose(Exposition& exposition) const {
     exposition.gauge(zone_area, {{"camera", name_}, {"zone", zone.name}}, zone.area);
     exposition.counter(motion_events, {{"camera", name_}, {"zone", zone.name}}, zone.motions);
   }
+  for (const output::OutputStatus& output : output_status()) {
+    if (!output.disk_bytes) continue;
+    const Exposition::Labels labels{{"camera", name_}, {"output", output.name}};
+    exposition.gauge(recording_bytes, labels, static_cast<double>(*output.disk_bytes));
+    if (output.oldest_file) {
+      exposition.gauge(recording_oldest, labels,
+                       to_seconds(output.oldest_file->time_since_epoch()));
+    }
+  }
   const auto stream = status().stream;
   const std::lock_guard lock(mutex_);
   exposition.gauge(ring_depth, {{"camera", name_}}, channel_ ? channel_->waiting() : 0);
@@ -109,7 +125,16 @@ void Camera::complete_change(const CameraSettings& next, output::RtspServer* rts
   metrics_.configure(next);
   consumers_->outputs.start(next.outputs, rtsp);
   consumers_->events.set_recorded_zones(output::playable_zones(name_, next.outputs));
+  set_demand(next);
   if (reconnects) open_source(next.source);
+}
+
+void Camera::set_demand(const CameraSettings& settings) {
+  const auto copies = [](const output::OutputSettings& output) { return output.encoding.source; };
+  wants_packets_ = std::ranges::any_of(settings.outputs, copies);
+  wants_audio_ = std::ranges::any_of(settings.outputs, &output::OutputSettings::audio);
+  // A model must see every frame. A camera without a source output is there for its pictures.
+  always_decodes_ = makes_mask(settings.stages) || !wants_packets_;
 }
 
 void Camera::open_source(const ingest::SourceSettings& source) {
@@ -137,6 +162,7 @@ void Camera::switch_stages(const CameraSettings& next) {
   channel_->flush();
   replace(step_services_, std::move(step_services));
   channel_->set_stages(stages_with_zones(next));
+  if (next.stages != settings_->stages) consumers_->outputs.on_stages_changed();
   consumers_->events.set_zones(next.zones);
 }
 
@@ -154,6 +180,25 @@ std::shared_ptr<LoadBalancer::Reservation> Camera::close() {
   replace(channel_, {});
   finish();
   return std::move(reservation_);
+}
+
+bool Camera::wants_pictures() const {
+  if (always_decodes_) return true;
+  const Wanted needed = wanted();
+  return needed.frame || needed(View::picture, Memory::host) ||
+         needed(View::picture, Memory::device);
+}
+
+void Camera::on_packet(const Packet& packet) {
+  Packet placed = packet;
+  rebaser_.place(placed);
+  const std::lock_guard lock(mutex_);
+  if (consumers_ && !misplaced_) consumers_->outputs.on_packet(std::move(placed));
+}
+
+void Camera::on_audio_format(const std::shared_ptr<const StreamFormat>& format) {
+  const std::lock_guard lock(mutex_);
+  if (consumers_) consumers_->outputs.on_audio_format(format);
 }
 
 void Camera::on_frame(Frame frame) {
@@ -226,7 +271,7 @@ void Camera::on_dropped(DropReason reason) {
   const Clock::time_point now = Clock::now();
   const std::lock_guard lock(mutex_);
   if (!failing_since_) failing_since_ = now;
-  if (consumers_ && now - *failing_since_ >= longest_freeze) consumers_->outputs.on_camera_down();
+  if (consumers_ && now - *failing_since_ >= longest_freeze) consumers_->outputs.on_no_pictures();
 }
 
 }  // namespace cutwater::daemon

@@ -71,6 +71,11 @@ class Camera final : ingest::SourceObserver, ResultSink {
 
  private:
   void on_received() override { metrics_.on_received(); }
+  bool wants_pictures() const override;
+  bool wants_packets() const override { return wants_packets_; }
+  bool wants_audio() const override { return wants_audio_; }
+  void on_packet(const Packet& packet) override;
+  void on_audio_format(const std::shared_ptr<const StreamFormat>& format) override;
   void on_frame(Frame frame) override;
   void on_decode_time(Duration duration) override { metrics_.on_stage_time("decode", duration); }
   void on_up(const ingest::StreamInfo& stream) override;
@@ -87,6 +92,8 @@ class Camera final : ingest::SourceObserver, ResultSink {
     metrics_.on_stage_time(stage, duration);
   }
 
+  /// Tells the source what these settings need of it.
+  void set_demand(const CameraSettings& settings);
   void open_source(const ingest::SourceSettings& source);
   void close_source(const CameraSettings& next);
   void switch_stages(const CameraSettings& next);
@@ -108,6 +115,9 @@ class Camera final : ingest::SourceObserver, ResultSink {
   SceneServices& scenes_;
   std::shared_ptr<LoadBalancer::Reservation> reservation_;
   std::atomic<bool> misplaced_ = false;
+  std::atomic<bool> wants_packets_ = false;
+  std::atomic<bool> wants_audio_ = false;
+  std::atomic<bool> always_decodes_ = true;
   CameraMetrics metrics_;
   SourceMonitor monitor_;
   PictureTap tap_;

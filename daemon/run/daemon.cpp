@@ -31,7 +31,7 @@ std::unique_ptr<output::RtspServer> open_rtsp(const Config& config) {
   if (!config.rtsp) return nullptr;
   return std::make_unique<output::RtspServer>(output::RtspServerSettings{.host = config.rtsp->host,
                                                                          .port = config.rtsp->port,
-                                                                         .login = config.login,
+                                                                         .access = config.streams,
                                                                          .tls = config.rtsp_tls});
 }
 
@@ -116,17 +116,21 @@ void Daemon::apply(const Config& next, const Fleet::Plan& plan) {
   scenes_.adopt(next);
   if (!next.rtsp) rtsp_.reset();
   events_.configure(next.events);
-  // A reload may swap a redaction for a login, or the reverse. To leave no moment with neither, a
-  // login is added before the cameras change, and removed after.
-  if (next.login) adopt_access(next);
+  // A reload may swap a redaction for a login, or the reverse. To leave no moment with neither,
+  // access is narrowed before the cameras change, and widened after.
+  if (next.login) {
+    Config narrowed = next;
+    narrowed.streams = next.streams.within(config()->streams);
+    adopt_access(narrowed);
+  }
   fleet_.apply(plan, rtsp_.get(), stop_);
   events_.keep_only(camera_names(next), next.cameras_elsewhere);
-  if (!next.login) adopt_access(next);
+  adopt_access(next);
   changed_at_ = Clock::now();
 }
 
 void Daemon::adopt_access(const Config& next) {
-  if (rtsp_) rtsp_->set_login(next.login);
+  if (rtsp_) rtsp_->set_access(next.streams);
   auto copy = std::make_shared<const Config>(next);
   const std::lock_guard lock(mutex_);
   config_.swap(copy);

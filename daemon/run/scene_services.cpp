@@ -8,6 +8,15 @@
 #include "stages/privacy/scene/store.hpp"
 
 namespace cutwater::daemon {
+namespace {
+
+bool needs_detector(const CameraSettings& camera) {
+  return finds_people(camera.stages) || std::ranges::any_of(camera.outputs, [](const auto& output) {
+           return finds_people(output.branch.stages);
+         });
+}
+
+}  // namespace
 
 SceneServices::SceneServices(const std::optional<std::filesystem::path>& state_dir)
     : store_(std::make_unique<SceneStore>(state_dir ? std::optional(*state_dir / "scenes")
@@ -16,7 +25,7 @@ SceneServices::SceneServices(const std::optional<std::filesystem::path>& state_d
 SceneServices::~SceneServices() = default;
 
 void SceneServices::prepare(const Config& config) {
-  if (!std::ranges::any_of(config.cameras, finds_people, &CameraSettings::stages)) return;
+  if (!std::ranges::any_of(config.cameras, needs_detector)) return;
   const std::filesystem::path path = config.person_model.value_or(default_person_model());
   std::error_code missing;
   const ModelFile file{path, last_write_time(path, missing)};

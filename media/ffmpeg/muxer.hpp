@@ -1,7 +1,7 @@
 #pragma once
 
+#include <array>
 #include <functional>
-#include <optional>
 #include <string>
 
 extern "C" {
@@ -13,7 +13,7 @@ extern "C" {
 
 namespace cutwater::ffmpeg {
 
-/// Writes one video stream in a container, with times that start from 0.
+/// Writes a video track in a container, and a sound track if there is one.
 class Muxer {
  public:
   struct Target {
@@ -23,16 +23,22 @@ class Muxer {
     Options options;
     /// Asked while the network is waited for; true gives up.
     std::function<bool()> interrupted = [] { return false; };
+    Duration first_time{};  ///< The timestamp that the first packet gets.
+    Options metadata;
   };
 
-  /// Connects and writes the header.
-  Muxer(Target target, const StreamFormat& format);
+  /// Connects, and writes the header for the formats of `first`, a video keyframe.
+  Muxer(Target target, const Packet& first);
   Muxer(const Muxer&) = delete;
   Muxer& operator=(const Muxer&) = delete;
 
-  const StreamFormat& format() const { return format_; }
+  /// Whether this video packet, and the sound that goes with it, have the formats in the header.
+  bool accepts(const Packet& packet) const;
 
+  /// Sound that the container cannot take is left out, and is no error.
   void write(const Packet& packet);
+  /// For MP4 with `frag_custom`.
+  void end_fragment();
   void finish();
   /// What has been written since the last call.
   std::string take_bytes();
@@ -40,19 +46,22 @@ class Muxer {
  private:
   static void free_buffer(AVIOContext* io);
 
-  void add_stream();
+  void add_stream(const StreamFormat& format);
+  /// The packet with its times on its track's clock, or null if it is sound that comes too late.
+  PacketPtr timed(const Packet& packet);
   void open_io();
   bool is_interrupted();
 
   Target target_;
-  StreamFormat format_;
+  std::shared_ptr<const StreamFormat> video_;
+  std::shared_ptr<const StreamFormat> audio_;
   Dictionary* open_options_ = nullptr;  ///< Set while the connection is being opened.
   std::string collected_;
   Owned<AVIOContext, free_buffer> buffer_;
   Owned<AVIOContext, avio_close> connection_;
   Owned<AVFormatContext, avformat_free_context> context_;
-  std::optional<Duration> start_;
-  std::int64_t last_dts_ = -1;
+  Duration origin_;                               ///< The stream time that is 0 in the container.
+  std::array<std::int64_t, 2> last_dts_{-1, -1};  ///< By track.
 };
 
 }  // namespace cutwater::ffmpeg

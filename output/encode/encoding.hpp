@@ -27,6 +27,8 @@ struct Encoding {
   std::optional<int> qp;
   /// Unset only for a file, whose encoder then places the keyframes itself.
   std::optional<Duration> keyframe_interval = default_keyframe_interval;
+  /// `view: source`: the camera's own packets are passed on, and the rest does not apply.
+  bool source = false;
 
   bool operator==(const Encoding&) const = default;
 };

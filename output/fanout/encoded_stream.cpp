@@ -10,6 +10,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::size_t queued_frames = 15;
+constexpr std::size_t queued_audio_packets = 1000;
 /// How far an encoder may fall behind, in the stream's time, whatever the frame rate.
 constexpr Duration longest_backlog = 600ms;
 /// Viewers who come and go must not turn every frame into a keyframe for the others.
@@ -39,29 +40,38 @@ EncodedStream::EncodedStream(const Encoding& encoding, std::optional<int> cuda_d
       last_source_{.size = {640, 360}, .frame_rate = Ratio{10, 1}} {}
 
 EncodedStream::~EncodedStream() {
-  stop();
+  EncodedStream::stop();
   finished_.wait();
 }
 
 void EncodedStream::add_wanted(Wanted& wanted) const {
-  if (sinks_.any_wants_frames()) wanted(view_, memory_) = true;
+  if (sinks().any_wants_frames()) wanted(view_, memory_) = true;
 }
 
-void EncodedStream::offer(const Result& result, ZoneBits motion) {
+void EncodedStream::offer(const Result& result, const CameraState& state, Clock::time_point made) {
   // Frames that were already on their way do not show that the camera is back.
   if (result.timing.arrived >= told_down_at_.load()) no_signal_from_ = Clock::time_point::max();
   const auto& preferred = result.pictures(view_, memory_);
   const auto& picture = preferred ? preferred : result.pictures(view_, Memory::host);
-  if (!picture || !sinks_.any_wants_frames()) return;
+  if (!picture || !sinks().any_wants_frames()) return;
   newest_time_ = result.timing.time;
-  if (!queue_.put({*picture, result.timing, motion})) report_dropped();
+  if (!queue_.put({.picture = *picture, .timing = result.timing, .state = state, .made = made}))
+    report_dropped();
   task_.wake();
 }
 
-void EncodedStream::on_camera_down() {
+void EncodedStream::on_no_pictures() {
   const auto now = Clock::now();
   told_down_at_ = now;
   no_signal_from_ = now;
+}
+
+void EncodedStream::on_source_packet(const Packet& packet, const CameraState& /*state*/) {
+  const auto listens = [](const Sink& sink) { return sink.takes_audio() && sink.wants_frames(); };
+  if (packet.track != Track::audio || !sinks().any(listens)) return;
+  const std::lock_guard lock(audio_mutex_);
+  if (audio_.size() == queued_audio_packets) audio_.pop_front();
+  audio_.push_back(packet);
 }
 
 void EncodedStream::stop() {
@@ -74,7 +84,7 @@ void EncodedStream::stop() {
 // Each call encodes one picture at most, so that the streams share the pool fairly.
 void EncodedStream::step() {
   if (closed_) return;
-  sinks_.for_each([](Sink& sink) { sink.poll(); });
+  sinks().for_each([](Sink& sink) { sink.poll(); });
   if (in_progress_) receive([&] { return encoder_->collect(); });
   if (in_progress_) return;
 
@@ -82,7 +92,8 @@ void EncodedStream::step() {
     process(std::move(*item));
     if (!in_progress_) task_.wake();
   } else if (queue_.finished()) {
-    sinks_.for_each([&](Sink& sink) { sink.finish(stopped_at_.load() + SinkSet::time_to_finish); });
+    sinks().for_each(
+        [&](Sink& sink) { sink.finish(stopped_at_.load() + SinkSet::time_to_finish); });
     encoder_->close();
     closed_ = true;
     finished_.count_down();
@@ -106,16 +117,16 @@ void EncodedStream::process(Item item) {
 }
 
 void EncodedStream::idle() {
-  if (!sinks_.any_wants_frames()) encoder_->close();
+  if (!sinks().any_wants_frames()) encoder_->close();
   const auto now = Clock::now();
   if (now < no_signal_from_.load() || now < retry_at_) return;
 
-  sinks_.for_each([](Sink& sink) {
+  sinks().for_each([](Sink& sink) {
     if (!sink.shows_no_signal()) sink.pause();
   });
   Item item{.timing = {.frame_rate = last_source_.nominal_rate(), .arrived = now},
             .no_signal = true};
-  if (!sinks_.any([&](const Sink& sink) { return item.is_for(sink); })) return;
+  if (!sinks().any([&](const Sink& sink) { return item.is_for(sink); })) return;
   if (!no_signal_picture_) no_signal_picture_ = draw_no_signal(last_source_);
   item.picture = *no_signal_picture_;
   encode(std::move(item));
@@ -135,7 +146,7 @@ bool EncodedStream::keyframe_due(const Item& item) const {
     return item.is_for(sink) && sink.needs_keyframe();
   };
   return item.timing.time - keyframes_.last() >= least_keyframe_interval &&
-         sinks_.any(is_waiting, item.offered);
+         sinks().any(is_waiting, item.made);
 }
 
 template <class Produce>
@@ -147,8 +158,9 @@ void EncodedStream::receive(const Produce& produce) {
     encoder_name_ = encoder_->name();
     showing_no_signal_ = in_progress_->no_signal;
     if (std::exchange(failing_, false)) {
-      sinks_.for_each([](Sink& sink) { sink.reporter().recovered(); });
+      sinks().for_each([](Sink& sink) { sink.reporter().recovered(); });
     }
+    distribute_audio(*in_progress_);
     for (Packet& packet : packets) distribute(std::move(packet), *in_progress_);
   } catch (const std::exception& error) {
     encoder_->close();
@@ -156,7 +168,7 @@ void EncodedStream::receive(const Produce& produce) {
     // Opening takes GPU memory or an NVENC stream, which would hold up the other cameras.
     retry_at_ = Clock::now() + pause_after_failure;
     if (!in_progress_->no_signal) report_dropped();
-    sinks_.for_each([&](Sink& sink) { sink.reporter().failed(error); });
+    sinks().for_each([&](Sink& sink) { sink.reporter().failed(error); });
   }
   in_progress_.reset();
 }
@@ -165,17 +177,36 @@ void EncodedStream::distribute(Packet packet, const Item& item) {
   if (packet.keyframe) keyframes_.on_keyframe(item.timing.time);
   packet.arrived = item.timing.arrived;
   packet.wall = item.timing.wall;
-  packet.motion = item.motion;
+  packet.motion = item.state.motion;
+  packet.audio_format = item.state.audio_format;
   packet.no_signal = item.no_signal;
-  sinks_.for_each(
+  sinks().for_each(
       [&](Sink& sink) {
-        if (item.is_for(sink)) sink.deliver(packet);
+        if (item.is_for(sink)) sink.offer(packet);
       },
-      item.offered);
+      item.made);
+}
+
+/// Hands out the sound up to the picture's time, shifted as the picture's time was.
+void EncodedStream::distribute_audio(const Item& item) {
+  std::vector<Packet> due;
+  {
+    const std::lock_guard lock(audio_mutex_);
+    while (!item.no_signal && !audio_.empty() &&
+           audio_.front().dts + clock_.offset() < item.timing.time) {
+      due.push_back(std::move(audio_.front()));
+      audio_.pop_front();
+    }
+  }
+  for (Packet& packet : due) {
+    packet.pts += clock_.offset();
+    packet.dts += clock_.offset();
+    distribute(std::move(packet), item);
+  }
 }
 
 void EncodedStream::report_dropped() const {
-  sinks_.for_each([](Sink& sink) {
+  sinks().for_each([](Sink& sink) {
     if (sink.wants_frames()) sink.reporter().dropped();
   });
 }

@@ -1,46 +1,49 @@
 #pragma once
 
 #include <atomic>
+#include <deque>
 #include <latch>
 #include <memory>
+#include <mutex>
 #include <optional>
 
 #include "core/base/bounded_queue.hpp"
 #include "output/encode/encoder.hpp"
 #include "output/encode/keyframe_schedule.hpp"
+#include "output/fanout/packet_stream.hpp"
 #include "output/fanout/pooled_task.hpp"
-#include "output/fanout/sink_set.hpp"
 
 namespace cutwater::output {
 
-/// One encoder, the pictures that wait for it, and the sinks that share its packets. The sinks and
-/// the observer must outlive it. Any thread may call it, and only the destructor waits.
-class EncodedStream {
+/// One encoder, the pictures that wait for it, and the sinks that share its packets. The
+/// observer must outlive it. A sink gets no picture that was made before it was added, since that
+/// picture may have had an older redaction.
+class EncodedStream final : public PacketStream {
  public:
   EncodedStream(const Encoding& encoding, std::optional<int> cuda_device, OutputObserver& observer);
-  ~EncodedStream();
-
-  /// A sink gets no picture that was offered before it was added, since that picture may have been
-  /// made under an older redaction.
-  SinkSet& sinks() { return sinks_; }
+  ~EncodedStream() override;
 
   /// Adds this stream's picture, if any of its sinks wants frames.
   void add_wanted(Wanted& wanted) const;
-  void offer(const Result& result, ZoneBits motion);
-  void on_camera_down();
-  /// Encodes what is queued, if that is quick, and then finishes the sinks.
-  void stop();
+  /// The camera's stages ran on this frame no earlier than `made`.
+  void offer(const Result& result, const CameraState& state, Clock::time_point made);
+  /// Its sinks show "no signal", or pause, until a later picture is offered.
+  void on_no_pictures();
+  /// Counts a lost frame for each sink that wants frames.
+  void report_dropped() const;
 
-  /// Empty until something has been encoded.
-  std::string_view encoder_name() const { return encoder_name_.load(); }
+  void on_source_packet(const Packet& packet, const CameraState& state) override;
+  void on_source_down() override {}
+  void stop() override;
+  std::string_view encoder_name() const override { return encoder_name_.load(); }
 
  private:
   struct Item {
     Picture picture;
     Timing timing;
-    ZoneBits motion = 0;
+    CameraState state;
     bool no_signal = false;
-    Clock::time_point offered = Clock::now();
+    Clock::time_point made = Clock::now();
 
     bool is_for(const Sink& sink) const;
   };
@@ -50,6 +53,8 @@ class EncodedStream {
   class PacketClock {
    public:
     Duration place(const Item& item);
+    /// What it has added to the last picture's stream time.
+    Duration offset() const { return offset_; }
 
    private:
     Duration offset_{};
@@ -67,13 +72,12 @@ class EncodedStream {
   template <class Produce>
   void receive(const Produce& produce);
   void distribute(Packet packet, const Item& item);
-  void report_dropped() const;
+  void distribute_audio(const Item& item);
 
   const View view_;
   const std::unique_ptr<Encoder> encoder_;
   const Memory memory_;
   OutputObserver& observer_;
-  SinkSet sinks_;
 
   BoundedQueue<Item> queue_;
   std::atomic<Duration> newest_time_{};
@@ -82,6 +86,9 @@ class EncodedStream {
   std::atomic<Clock::time_point> stopped_at_{Clock::time_point::max()};
   std::atomic<const char*> encoder_name_{""};
   std::latch finished_{1};
+
+  std::mutex audio_mutex_;
+  std::deque<Packet> audio_;  ///< Sound waits here for the picture of its time to be encoded.
 
   // Only `step` uses these.
   PacketClock clock_;

@@ -9,9 +9,13 @@ namespace cutwater::output {
 /// All that the thread uses. The thread shares in owning it, since a stuck one outlives the sink.
 class QueuedSink::Writer {
  public:
-  Writer(std::unique_ptr<BlockingWriter> destination, std::size_t capacity,
-         std::shared_ptr<OutputReporter> reporter)
-      : destination_(std::move(destination)), reporter_(std::move(reporter)), queue_(capacity) {}
+  Writer(std::unique_ptr<BlockingWriter> destination, const Options& options,
+         const SinkContext& context)
+      : destination_(std::move(destination)),
+        reporter_(context.reporter),
+        adapter_(options.container),
+        // Sound comes in up to twice as many packets as the picture.
+        queue_(options.queued_frames * (context.output.audio ? 3 : 1)) {}
 
   bool accepting() const { return Clock::now() >= retry_at_.load(); }
   bool needs_keyframe() const { return awaits_keyframe_ || destination_->needs_keyframe(); }
@@ -26,7 +30,7 @@ class QueuedSink::Writer {
       overflowed_ = true;
     }
     if (awaits_keyframe_ && !packet.keyframe) {
-      if (overflowed_) reporter_->dropped();
+      if (overflowed_) count_dropped(packet);
       return;
     }
     awaits_keyframe_ = false;
@@ -63,11 +67,12 @@ class QueuedSink::Writer {
       destination_->close();
     } else if (!accepting() || (restarting_ && !packet.keyframe)) {
       awaits_keyframe_ = true;
-      reporter_->dropped();
+      count_dropped(packet);
     } else {
       restarting_ = false;
-      if (!destination_->write(packet)) return;
-      reporter_->recovered();
+      for (const Packet& adapted : adapter_.adapt(packet)) {
+        if (destination_->write(adapted)) reporter_->recovered();
+      }
     }
   }
 
@@ -83,14 +88,19 @@ class QueuedSink::Writer {
     }
   }
 
+  void count_dropped(const Packet& packet) const {
+    if (packet.track == Track::video) reporter_->dropped();
+  }
+
   void discard_queue() {
     for (const Packet& packet : queue_.take_all()) {
-      if (!is_pause(packet)) reporter_->dropped();
+      if (!is_pause(packet)) count_dropped(packet);
     }
   }
 
   const std::unique_ptr<BlockingWriter> destination_;
   const std::shared_ptr<OutputReporter> reporter_;
+  CodecAdapter adapter_;
   BoundedQueue<Packet> queue_;
   std::atomic<Clock::time_point> retry_at_{Clock::time_point::min()};
   /// Packets are missing, so nothing but a keyframe can be decoded next.
@@ -100,10 +110,10 @@ class QueuedSink::Writer {
 };
 
 QueuedSink::QueuedSink(std::unique_ptr<BlockingWriter> destination, const Options& options,
-                       const std::shared_ptr<OutputReporter>& reporter)
-    : Sink(reporter),
+                       const SinkContext& context)
+    : Sink(context),
       shows_no_signal_(options.shows_no_signal),
-      writer_(std::make_shared<Writer>(std::move(destination), options.queued_packets, reporter)),
+      writer_(std::make_shared<Writer>(std::move(destination), options, context)),
       thread_([writer = writer_] { writer->run(); }) {}
 
 QueuedSink::~QueuedSink() {

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "core/base/io_thread.hpp"
+#include "output/fanout/codec_adapter.hpp"
 #include "output/fanout/sink.hpp"
 
 namespace cutwater::output {
@@ -36,24 +37,26 @@ class QueuedSink final : public Sink {
  public:
   struct Options {
     /// When the queue is full it is emptied, and the stream resumes with a keyframe.
-    std::size_t queued_packets = 0;
+    std::size_t queued_frames = 0;
+    Container container;
     bool shows_no_signal = false;
   };
 
   QueuedSink(std::unique_ptr<BlockingWriter> destination, const Options& options,
-             const std::shared_ptr<OutputReporter>& reporter);
+             const SinkContext& context);
   ~QueuedSink() override;
 
   bool wants_frames() const override;
   bool needs_keyframe() const override;
   bool shows_no_signal() const override { return shows_no_signal_; }
   void describe(OutputStatus& status) const override;
-  void deliver(const Packet& packet) override;
   void pause() override;
   void finish(Clock::time_point deadline) override;
 
  private:
   class Writer;
+
+  void deliver(const Packet& packet) override;
 
   const bool shows_no_signal_;
   const std::shared_ptr<Writer> writer_;

@@ -55,7 +55,7 @@ OutputReporter::OutputReporter(const std::string& camera, std::string output,
 
 void OutputReporter::sent(const Packet& packet) {
   const std::lock_guard lock(mutex_);
-  if (observer_ && !packet.no_signal) {
+  if (observer_ && packet.track == Track::video && !packet.no_signal) {
     observer_->on_output_latency(output_, Clock::now() - packet.arrived);
   }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 
 #include "media/packet.hpp"
 #include "output/camera_outputs.hpp"
@@ -20,7 +21,8 @@ struct SinkContext {
 /// `wants_frames`, `describe` and `reporter`. Only the destructor waits.
 class Sink {
  public:
-  explicit Sink(std::shared_ptr<OutputReporter> reporter) : reporter_(std::move(reporter)) {}
+  explicit Sink(const SinkContext& context)
+      : reporter_(context.reporter), takes_audio_(context.output.audio) {}
   virtual ~Sink() { reporter_->disconnect(); }
 
   /// Whether encoding a frame for it now would be of use.
@@ -31,18 +33,33 @@ class Sink {
   /// Adds what is particular to its kind.
   virtual void describe(OutputStatus& /*status*/) const {}
 
-  virtual void deliver(const Packet& packet) = 0;
-  /// Called several times a second, whether or not it wants frames.
+  bool takes_audio() const { return takes_audio_; }
+
+  /// Delivers the packet, but leaves out the sound unless the output has asked for it.
+  void offer(Packet packet) {
+    if (!takes_audio_) packet.audio_format.reset();
+    if (takes_audio_ || packet.track == Track::video) deliver(packet);
+  }
+  /// Comes before each of the camera's own packets, whose keyframes cannot be asked for, with those
+  /// since the last keyframe. A new viewer can start from them.
+  virtual void catch_up(std::span<const Packet> /*since_keyframe*/) {}
+  /// An encoder's stream calls this several times a second, whether or not it wants frames.
   virtual void poll() {}
   /// The camera is down, and this sink gets no packets until it is back.
   virtual void pause() {}
+  /// A sink that keeps pictures for viewers must forget them, since the camera may now hide what
+  /// they show. Any thread may call this.
+  virtual void on_stages_changed() {}
   /// No more packets will come. The destructor waits for the rest to be written until `deadline`.
   virtual void finish(Clock::time_point /*deadline*/) {}
 
   OutputReporter& reporter() const { return *reporter_; }
 
  private:
+  virtual void deliver(const Packet& packet) = 0;
+
   std::shared_ptr<OutputReporter> reporter_;
+  bool takes_audio_;
 };
 
 }  // namespace cutwater::output

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "media/packet.hpp"
 #include "output/encode/encoding.hpp"
 
 namespace cutwater::output {
@@ -21,6 +22,9 @@ struct FileTarget {
   std::optional<int> cuda_device;
   /// Is told each name other than `path` before it is written, and throws to refuse it.
   std::function<void(const std::string&)> check_name = [](const std::string&) {};
+  /// The format of the sound to go with the video, if any does. Only H.264 videos hold sound.
+  std::shared_ptr<const StreamFormat> audio_format;
+  std::string creation_time;  ///< As FFmpeg writes it. Empty if unknown.
 };
 
 /// Throws a UsageError unless `path` names a format that can be written.
@@ -52,6 +56,8 @@ class FileWriter {
   /// Nothing for `null`, else the target's view, in the memory that its encoder reads.
   virtual Wanted wanted() const = 0;
   virtual void write(const Result& result) = 0;
+  /// Keeps sound until the pictures of its time are written. Any thread may call this.
+  virtual void add_audio(const std::vector<Packet>& /*packets*/) {}
   /// Leaves no file if nothing was written. If `partial`, each file gets its `partial_name`.
   virtual void finish(bool partial = false) = 0;
 };

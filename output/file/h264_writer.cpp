@@ -1,4 +1,6 @@
 #include <cstdint>
+#include <deque>
+#include <mutex>
 #include <utility>
 
 #include <fmt/core.h>
@@ -8,10 +10,17 @@
 #include "media/ffmpeg/scaler.hpp"
 #include "output/encode/h264_encoder.hpp"
 #include "output/encode/keyframe_schedule.hpp"
+#include "output/fanout/codec_adapter.hpp"
 #include "output/file/writers.hpp"
 
 namespace cutwater::output {
 namespace {
+
+Container codecs_of(const std::string& container) {
+  using enum CodecId;
+  if (container == "mp4") return {"MP4", {h264, opus}};
+  return {"Matroska", {h264, opus, alaw, mulaw}};
+}
 
 class H264Writer final : public PictureWriter {
  public:
@@ -24,11 +33,19 @@ class H264Writer final : public PictureWriter {
         encoder_(make_h264_encoder({target.encoding, H264Use::file, target.cuda_device})),
         memory_(encoder_->memory()) {
     if (const auto interval = target.encoding.keyframe_interval) keyframes_.emplace(*interval);
+    if (!target.creation_time.empty())
+      destination_.metadata["creation_time"] = target.creation_time;
+  }
+
+  void add_audio(const std::vector<Packet>& packets) override {
+    const std::lock_guard lock(audio_mutex_);
+    audio_.insert(audio_.end(), packets.begin(), packets.end());
   }
 
   void finish(bool partial) override {
     mux(encoder_->drain());
     if (!muxer_) return;
+    mux_audio_before(Duration::max());
     muxer_->finish();
     publish(draft_, partial);
   }
@@ -60,15 +77,27 @@ class H264Writer final : public PictureWriter {
                             destination_.action, to_seconds(gap) / 3600));
   }
 
-  void mux(const std::vector<Packet>& packets) {
-    for (const Packet& packet : packets) {
-      if (!muxer_) muxer_.emplace(destination_, *packet.format);
+  void mux(std::vector<Packet> packets) {
+    for (Packet& packet : packets) {
+      packet.audio_format = target().audio_format;
+      if (!muxer_) muxer_.emplace(destination_, adapter_.adapt(packet).front());
+      mux_audio_before(packet.dts);
       muxer_->write(packet);
+    }
+  }
+
+  void mux_audio_before(Duration time) {
+    const std::lock_guard lock(audio_mutex_);
+    for (; !audio_.empty() && audio_.front().dts < time; audio_.pop_front()) {
+      for (const Packet& adapted : adapter_.adapt(audio_.front())) muxer_->write(adapted);
     }
   }
 
   AtomicFile draft_;
   ffmpeg::Muxer::Target destination_;
+  CodecAdapter adapter_{codecs_of(destination_.container)};
+  std::mutex audio_mutex_;
+  std::deque<Packet> audio_;
   ffmpeg::Scaler scaler_;
   std::optional<Ratio> frame_rate_;
   Duration last_time_{};

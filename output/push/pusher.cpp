@@ -10,12 +10,20 @@ namespace {
 using namespace std::chrono_literals;
 
 /// A second at 30 fps: a live stream would rather skip than fall behind.
-constexpr std::size_t queued_packets = 30;
+constexpr std::size_t queued_frames = 30;
 constexpr Duration server_timeout = 5s;
 /// Servers take a few frames before they hang up on a wrong stream key. So a connection counts as
 /// working only once it has lasted this long.
 constexpr Duration stable_after = 5s;
 constexpr Duration close_timeout = 300ms;
+
+Container container_for(const std::string& scheme) {
+  using enum CodecId;
+  if (scheme == "rtsp") return {"RTSP", {h264, hevc, mjpeg, alaw, mulaw, opus}};
+  if (scheme == "srt") return {"SRT", {h264, hevc, opus}};
+  // FLV has codes for G.711, but few servers take them.
+  return {"RTMP", {h264}};
+}
 
 class Pusher final : public BlockingWriter {
  public:
@@ -24,10 +32,10 @@ class Pusher final : public BlockingWriter {
 
   bool write(const Packet& packet) override {
     // These protocols announce the format once, when they connect.
-    if (muxer_ && *packet.format != muxer_->format()) close();
+    if (muxer_ && packet.keyframe && !muxer_->accepts(packet)) close();
     try {
       deadline_ = Clock::now() + server_timeout;
-      if (!muxer_) connect(*packet.format);
+      if (!muxer_) connect(packet);
       muxer_->write(packet);
       // The RTSP muxer returns success for a write that timed out.
       if (Clock::now() > deadline_) throw ffmpeg::Failure(AVERROR_EXIT, action());
@@ -69,8 +77,8 @@ class Pusher final : public BlockingWriter {
   }
 
  private:
-  void connect(const StreamFormat& format) {
-    muxer_.emplace(target(), format);
+  void connect(const Packet& first) {
+    muxer_.emplace(target(), first);
     connected_at_ = Clock::now();
     connected_ = true;
   }
@@ -120,10 +128,11 @@ class Pusher final : public BlockingWriter {
 }  // namespace
 
 std::unique_ptr<Sink> Push::open(const SinkContext& context) const {
-  return std::make_unique<QueuedSink>(
-      std::make_unique<Pusher>(url, context.reporter),
-      QueuedSink::Options{.queued_packets = queued_packets, .shows_no_signal = true},
-      context.reporter);
+  return std::make_unique<QueuedSink>(std::make_unique<Pusher>(url, context.reporter),
+                                      QueuedSink::Options{.queued_frames = queued_frames,
+                                                          .container = container_for(url.scheme),
+                                                          .shows_no_signal = true},
+                                      context);
 }
 
 }  // namespace cutwater::output

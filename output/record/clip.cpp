@@ -43,8 +43,8 @@ std::vector<Recording> recordings_of(const std::string& camera,
     for (const OutputSettings& output : outputs) {
       const auto* record = std::get_if<Record>(&output.kind);
       if (record == nullptr || (output.encoding.view == View::mask) != of_mask) continue;
-      recordings.push_back(
-          {output.name, record->dir, segment_prefix(camera, output.name), ~ZoneBits{0}});
+      recordings.push_back({output.name, record->dir, segment_prefix(camera, output.name),
+                            record->zones, output.unredacted});
     }
   }
   return recordings;
@@ -151,6 +151,8 @@ class ClipJoiner::Impl {
     packet.pts = packet.dts + reorder_delay;
     packet.stream_index = to.index;
     if (is_video) end_ = to_duration(packet.dts + packet.duration, to);
+    // The next segment's first sound must not overlap this packet.
+    if (!is_video) last_dts += std::max<std::int64_t>(packet.duration, 1) - 1;
     ffmpeg::check(av_write_frame(output_.get(), &packet), action);
   }
 

@@ -8,14 +8,15 @@ constexpr std::size_t max_held_bytes = 128 << 20;
 }  // namespace
 
 std::vector<Packet> MotionGate::pass(const Packet& packet) {
+  const bool motion = (packet.motion & zones_) != 0;
   if (last_motion_) {
-    if (packet.motion) last_motion_ = packet.dts;
+    if (motion) last_motion_ = packet.dts;
     // It closes only on a keyframe, so that a motion soon afterwards has one to start from.
     if (packet.dts - *last_motion_ <= after_ || !packet.keyframe) return {packet};
     last_motion_.reset();
   }
   hold(packet);
-  if (!packet.motion || held_.empty()) return {};
+  if (!motion || held_.empty()) return {};
 
   std::vector<Packet> released;
   for (const auto& group : held_) released.insert(released.end(), group.begin(), group.end());
@@ -34,6 +35,7 @@ void MotionGate::hold(const Packet& packet) {
     for (const Packet& old : held_.front()) held_bytes_ -= old.payload.size();
     held_.pop_front();
   }
+  if (held_bytes_ > max_held_bytes) reset();  // A camera that sends no more keyframes.
 }
 
 }  // namespace cutwater::output

@@ -12,18 +12,20 @@ namespace cutwater::output {
 /// One thread at a time may call it.
 class MotionGate {
  public:
-  MotionGate(Duration before, Duration after) : before_(before), after_(after) {}
+  MotionGate(Duration before, Duration after, ZoneBits zones)
+      : before_(before), after_(after), zones_(zones) {}
 
   /// The packets to record now: none while all is quiet.
   std::vector<Packet> pass(const Packet& packet);
   /// Forgets everything, for when the stream breaks off.
-  void reset() { *this = {before_, after_}; }
+  void reset() { *this = {before_, after_, zones_}; }
 
  private:
   void hold(const Packet& packet);
 
   Duration before_;
   Duration after_;
+  ZoneBits zones_;
   /// Each group starts with a keyframe.
   std::deque<std::vector<Packet>> held_;
   std::size_t held_bytes_ = 0;

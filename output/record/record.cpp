@@ -27,16 +27,30 @@ void read_trigger(const Setting& setting, bool has_mask, Record& record) {
   read_margin("after", 1h, record.after);
 }
 
+ZoneBits read_zones(const Setting& list, const OutputEntry& entry) {
+  if (list.items().empty()) list.fail("must name at least one zone");
+  if (!entry.zones) return ~ZoneBits{0};
+  ZoneBits bits = 0;
+  for (const Setting& item : list.items()) {
+    bits |= ZoneBits{1} << item.one_of({entry.zones->begin(), entry.zones->end()});
+  }
+  return bits;
+}
+
 }  // namespace
 
 Record Record::read(OutputEntry& entry) {
-  entry.read_encoding({"dir", "segment", "keep", "max_size", "when", "before", "after"});
+  entry.read_encoding({"dir", "segment", "keep", "max_size", "when", "before", "after", "zones"});
   const Setting& setting = entry.setting;
   Record record{.dir = setting.require("dir").path()};
   if (const auto value = setting.find("segment")) record.segment = read_duration(*value, 1s, 24h);
   if (const auto value = setting.find("keep")) record.keep = read_duration(*value, 1s, 36500 * 24h);
   if (const auto value = setting.find("max_size")) record.max_size = read_bytes(*value);
   read_trigger(setting, entry.has_mask, record);
+  if (const auto value = setting.find("zones")) {
+    if (record.when != When::motion) value->fail("applies only with when: motion");
+    record.zones = read_zones(*value, entry);
+  }
   return record;
 }
 

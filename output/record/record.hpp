@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "media/packet.hpp"
 #include "output/kind.hpp"
 
 namespace cutwater::output {
@@ -22,6 +23,8 @@ struct Record {
   When when = When::always;
   Duration before = std::chrono::seconds(5);
   Duration after = std::chrono::seconds(10);
+  /// With `motion`, the zones that start it.
+  ZoneBits zones = ~ZoneBits{0};
 
   static Record read(OutputEntry& entry);
   Claim claim(const OutputEntry& entry) const;

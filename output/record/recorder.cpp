@@ -12,7 +12,7 @@ namespace {
 using namespace std::chrono_literals;
 
 /// Ten seconds at 30 fps, to ride out a busy disk.
-constexpr std::size_t queued_packets = 300;
+constexpr std::size_t queued_frames = 300;
 
 class Recorder final : public BlockingWriter {
  public:
@@ -20,7 +20,8 @@ class Recorder final : public BlockingWriter {
       : settings_(settings),
         archive_(settings.dir, {std::move(prefix), ".mp4"}, {settings.keep, settings.max_size}),
         reporter_(std::move(reporter)) {
-    if (settings.when == Record::When::motion) gate_.emplace(settings.before, settings.after);
+    if (settings.when == Record::When::motion)
+      gate_.emplace(settings.before, settings.after, settings.zones);
   }
 
   bool write(const Packet& packet) override {
@@ -66,13 +67,13 @@ class Recorder final : public BlockingWriter {
 
  private:
   bool record(const Packet& packet) {
-    if (segment_ && packet.keyframe &&
-        (is_full(packet.dts) || *packet.format != segment_->format())) {
+    if (segment_ && packet.keyframe && (is_full(packet.dts) || !segment_->accepts(packet))) {
       end_segment();
     }
     if (!segment_) segment_.emplace(archive_, packet);
     const bool stored = segment_->write(packet);
-    cut_is_due_ = is_full(packet.dts + packet.format->frame_interval());
+    if (packet.track == Track::video)
+      cut_is_due_ = is_full(packet.dts + packet.format->frame_interval());
     return stored;
   }
 
@@ -123,7 +124,10 @@ std::unique_ptr<Sink> Record::open(const SinkContext& context) const {
   return std::make_unique<QueuedSink>(
       std::make_unique<Recorder>(*this, segment_prefix(context.camera, context.output.name),
                                  context.reporter),
-      QueuedSink::Options{.queued_packets = queued_packets}, context.reporter);
+      QueuedSink::Options{
+          .queued_frames = queued_frames,
+          .container = {"MP4", {CodecId::h264, CodecId::hevc, CodecId::mjpeg, CodecId::opus}}},
+      context);
 }
 
 }  // namespace cutwater::output

@@ -6,12 +6,13 @@
 namespace cutwater::output {
 namespace {
 
-ffmpeg::Muxer::Target fragmented_mp4(CodecId codec) {
+ffmpeg::Muxer::Target fragmented_mp4(const Packet& first) {
   // Players seek to fragments that start with a keyframe, as all of MJPEG's do anyway.
-  const std::string at_keyframes = codec == CodecId::h264 ? "+frag_keyframe" : "";
+  const std::string at_keyframes = first.format->codec != CodecId::mjpeg ? "+frag_keyframe" : "";
+  const std::string in_step = first.audio_format ? "+frag_discont" : "";
   return {.container = "mp4",
           .action = "make an MP4 fragment",
-          .options = {{"movflags", "empty_moov+default_base_moof" + at_keyframes},
+          .options = {{"movflags", "empty_moov+default_base_moof" + at_keyframes + in_step},
                       {"frag_duration", "400000"}}};  // Microseconds: the most that a crash loses.
 }
 
@@ -21,7 +22,7 @@ Segment::Segment(Archive& archive, const Packet& first)
     : archive_(archive),
       start_(first.dts),
       wall_(first.wall),
-      muxer_(fragmented_mp4(first.format->codec), *first.format),
+      muxer_(fragmented_mp4(first), first),
       header_(muxer_.take_bytes()) {}
 
 bool Segment::write(const Packet& packet) {

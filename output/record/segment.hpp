@@ -19,7 +19,7 @@ class Segment {
   bool write(const Packet& packet);
   void finish();
 
-  const StreamFormat& format() const { return muxer_.format(); }
+  bool accepts(const Packet& packet) const { return muxer_.accepts(packet); }
   Duration start() const { return start_; }
   /// The bytes on disk.
   std::int64_t size() const { return size_; }

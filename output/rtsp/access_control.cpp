@@ -12,12 +12,16 @@ namespace {
 
 constexpr const char* key = "cutwater-access_control";
 
-void ask_for_login(const GstRTSPContext& context) {
-  gst_rtsp_message_init_response(context.response, GST_RTSP_STS_UNAUTHORIZED, nullptr,
-                                 context.request);
-  gst_rtsp_message_add_header(context.response, GST_RTSP_HDR_WWW_AUTHENTICATE,
-                              "Basic realm=\"cutwater\"");
-  gst_rtsp_client_send_message(context.client, context.session, context.response);
+/// The served path that a request is about, without its leading slash. The request may name a track
+/// under it. Empty if no output has such a path.
+std::string served_path_of(const GstRTSPContext& context) {
+  if (context.uri == nullptr) return {};
+  const gst::Object<GstRTSPMountPoints> mounts(gst_rtsp_client_get_mount_points(context.client));
+  const gst::Text path(gst_rtsp_mount_points_make_path(mounts.get(), context.uri));
+  int length = 0;
+  const gst::Object<GstRTSPMediaFactory> factory(
+      gst_rtsp_mount_points_match(mounts.get(), path.get(), &length));
+  return factory ? std::string(path.get() + 1, length - 1) : "";
 }
 
 gboolean check(GstRTSPAuth* auth, GstRTSPContext* context, const char* what) {
@@ -29,6 +33,9 @@ gboolean check(GstRTSPAuth* auth, GstRTSPContext* context, const char* what) {
     return access_control->admits_connection(*context) ? parent->check(auth, context, what) : FALSE;
   }
   if (question == GST_RTSP_AUTH_CHECK_URL)
+    return access_control->admits_request(*context) ? TRUE : FALSE;
+  // The path may have got an output since the request was checked.
+  if (question == GST_RTSP_AUTH_CHECK_MEDIA_FACTORY_ACCESS)
     return access_control->admits_request(*context) ? TRUE : FALSE;
   // A client may not have the stream sent to an address other than its own.
   return question == GST_RTSP_AUTH_CHECK_TRANSPORT_CLIENT_SETTINGS ? FALSE : TRUE;
@@ -45,7 +52,7 @@ GType auth_type() {
 }  // namespace
 
 AccessControl::AccessControl(const RtspServerSettings& settings)
-    : max_viewers_(settings.max_viewers), login_(settings.login) {}
+    : max_viewers_(settings.max_viewers), access_(settings.access) {}
 
 gst::Object<GstRTSPAuth> AccessControl::make_auth(std::shared_ptr<AccessControl> access_control) {
   gst::Object<GstRTSPAuth> auth(GST_RTSP_AUTH(g_object_new(auth_type(), nullptr)));
@@ -53,9 +60,16 @@ gst::Object<GstRTSPAuth> AccessControl::make_auth(std::shared_ptr<AccessControl>
   return auth;
 }
 
-std::optional<Login> AccessControl::exchange_login(const std::optional<Login>& login) {
+void AccessControl::set_access(const StreamAccess& access, GstRTSPServer* server) {
   const std::lock_guard lock(mutex_);
-  return std::exchange(login_, login);
+  if (std::exchange(access_, access) == access) return;
+  const auto holds = [&](const ClientSocket::Grant& grant) {
+    return access.is_public(grant.path) ||
+           std::ranges::count(access.logins_for(grant.path), grant.login) > 0;
+  };
+  for (const auto& connection : ClientSocket::all_of(server)) {
+    if (!std::ranges::all_of(connection->grants, holds)) connection->hang_up();
+  }
 }
 
 bool AccessControl::admits_connection(const GstRTSPContext& context) {
@@ -88,9 +102,9 @@ bool AccessControl::admits_request(const GstRTSPContext& context) {
 bool AccessControl::accepts(const GstRTSPContext& context) {
   char* offered = nullptr;
   gst_rtsp_message_get_header(context.request, GST_RTSP_HDR_AUTHORIZATION, &offered, 0);
-  if (offered == nullptr) return lets_in("");
+  if (offered == nullptr) return grant(context);
 
-  const bool right = lets_in(offered);
+  const bool right = grant(context);
   const std::string address = gst_rtsp_connection_get_ip(context.conn);
   if (!right) {
     refused_.write(log::Level::warning,
@@ -100,9 +114,32 @@ bool AccessControl::accepts(const GstRTSPContext& context) {
   return sleep_until(throttle_.answer_at(address, right), closing_.get_token()) && right;
 }
 
-bool AccessControl::lets_in(const std::string& authorization) {
+bool AccessControl::grant(const GstRTSPContext& context) {
+  const std::string address = gst_rtsp_connection_get_ip(context.conn);
+  ClientSocket::Grant grant{.path = served_path_of(context)};
   const std::lock_guard lock(mutex_);
-  return !login_ || login_->is_offered_by(authorization);
+  std::vector<Login> logins = access_.logins_for(grant.path);
+  bool is_open = access_.is_public(grant.path);
+  // Some clients ask the server as a whole what it can do, or keep alive so. That reveals nothing.
+  if (grant.path.empty() &&
+      (context.method == GST_RTSP_OPTIONS || context.method == GST_RTSP_GET_PARAMETER)) {
+    for (const auto& viewer : access_.viewers) logins.push_back(viewer.login);
+    is_open = is_open || !access_.public_paths.empty();
+  }
+  for (const Login& login : logins) {
+    if (logins_.is_offered(login, *context.request, address)) grant.login = login;
+  }
+  if (!is_open && !grant.login) return false;
+  auto& grants = ClientSocket::of(context.client)->grants;
+  if (!grant.path.empty() && std::ranges::count(grants, grant) == 0) grants.push_back(grant);
+  return true;
+}
+
+void AccessControl::ask_for_login(const GstRTSPContext& context) const {
+  gst_rtsp_message_init_response(context.response, GST_RTSP_STS_UNAUTHORIZED, nullptr,
+                                 context.request);
+  logins_.challenge(*context.response, gst_rtsp_connection_get_ip(context.conn));
+  gst_rtsp_client_send_message(context.client, context.session, context.response);
 }
 
 }  // namespace cutwater::output

@@ -9,6 +9,7 @@
 
 #include "core/base/log.hpp"
 #include "media/gstreamer/handles.hpp"
+#include "output/rtsp/logins.hpp"
 #include "output/rtsp/server.hpp"
 
 namespace cutwater::output {
@@ -21,8 +22,8 @@ class AccessControl {
   /// gst-rtsp-server's way to consult `access_control`, which it keeps alive.
   static gst::Object<GstRTSPAuth> make_auth(std::shared_ptr<AccessControl> access_control);
 
-  /// Returns the login that held until now.
-  std::optional<Login> exchange_login(const std::optional<Login>& login);
+  /// Disconnects the clients of `server` that were let in where they no longer would be.
+  void set_access(const StreamAccess& access, GstRTSPServer* server);
   /// Wakes the threads that are holding back an answer.
   void close() { closing_.request_stop(); }
 
@@ -32,16 +33,19 @@ class AccessControl {
 
  private:
   bool accepts(const GstRTSPContext& context);
-  bool lets_in(const std::string& authorization);
+  /// Checks the request's login against its path, and notes on the connection what it was granted.
+  bool grant(const GstRTSPContext& context);
+  void ask_for_login(const GstRTSPContext& context) const;
 
   const std::size_t max_viewers_;
   log::Throttle crowded_;
   log::Throttle refused_;
+  const RtspLogins logins_;
   LoginThrottle throttle_;
   std::stop_source closing_;
 
   std::mutex mutex_;
-  std::optional<Login> login_;
+  StreamAccess access_;
 };
 
 }  // namespace cutwater::output

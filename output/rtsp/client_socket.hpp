@@ -2,11 +2,14 @@
 
 #include <atomic>
 #include <memory>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include <gst/rtsp-server/rtsp-server.h>
 
 #include "core/base/time.hpp"
+#include "core/net/login.hpp"
 #include "media/gstreamer/handles.hpp"
 
 namespace cutwater::output {
@@ -14,6 +17,14 @@ namespace cutwater::output {
 /// The socket of an RTSP client. Any thread may call it.
 class ClientSocket {
  public:
+  /// A path that the client has been let in to, and the login that it gave for it.
+  struct Grant {
+    std::string path;
+    std::optional<Login> login;
+
+    bool operator==(const Grant&) const = default;
+  };
+
   /// Sets up a client that has just connected, which then owns the object.
   static void attach_to(GstRTSPClient* client);
   static std::shared_ptr<ClientSocket> of(GstRTSPClient* client);
@@ -30,6 +41,8 @@ class ClientSocket {
   Clock::time_point last_in_use() const { return last_in_use_; }
   /// Whether it has taken more time or more bytes than any player needs to start a session.
   bool exceeds_setup_limits() const;
+
+  std::vector<Grant> grants;  ///< AccessControl's mutex guards them.
 
  private:
   gst::Object<GSocket> socket_;

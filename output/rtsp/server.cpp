@@ -149,10 +149,8 @@ std::string RtspServer::url(const std::string& path) const {
                      local_endpoint(parts_->settings.host, port()), path);
 }
 
-void RtspServer::set_login(const std::optional<Login>& login) {
-  if (parts_->access_control->exchange_login(login) != login && login) {
-    hang_up_on_all(parts_->server.get());
-  }
+void RtspServer::set_access(const StreamAccess& access) {
+  parts_->access_control->set_access(access, parts_->server.get());
 }
 
 void RtspServer::set_certificate(const Certificate& certificate) {

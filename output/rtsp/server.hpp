@@ -5,7 +5,7 @@
 #include <string>
 
 #include "core/net/certificate.hpp"
-#include "core/net/login.hpp"
+#include "core/net/stream_access.hpp"
 
 namespace cutwater::output {
 
@@ -14,7 +14,7 @@ struct RtspServerSettings {
   std::string host = "127.0.0.1";
   /// 0 takes any free port.
   int port = 8554;
-  std::optional<Login> login;
+  StreamAccess access;
   std::optional<Certificate> tls;
   /// A further connection takes the place of one that plays nothing, or is refused.
   int max_viewers = 512;
@@ -34,8 +34,8 @@ class RtspServer {
   int port() const;
   /// Where a client on this host finds `path`.
   std::string url(const std::string& path) const;
-  /// Whoever came in with another login, or with none, is disconnected.
-  void set_login(const std::optional<Login>& login);
+  /// Viewers whom it would not have let in are disconnected.
+  void set_access(const StreamAccess& access);
   /// For later connections to a server that was made with `tls`.
   void set_certificate(const Certificate& certificate);
 

@@ -62,7 +62,7 @@ class ShmServer {
   ShmServer(const std::filesystem::path& path, std::atomic<int>& readers)
       : pipeline_(build()),
         sink_(gst_bin_get_by_name(GST_BIN(pipeline_.get()), "sink")),
-        source_(pipeline_.get(), queued_frames) {
+        source_(pipeline_.get(), "source", queued_frames) {
     make_folder(path.parent_path());
     free_socket_path(path);
     g_object_set(sink_.get(), "socket-path", path.c_str(), nullptr);
@@ -121,8 +121,7 @@ class ShmServer {
 
 class ShmSink final : public Sink {
  public:
-  ShmSink(const Shm& settings, const std::shared_ptr<OutputReporter>& reporter)
-      : Sink(reporter), path_(settings.path) {
+  ShmSink(const Shm& settings, const SinkContext& context) : Sink(context), path_(settings.path) {
     attempt([] {});
   }
 
@@ -197,7 +196,7 @@ class ShmSink final : public Sink {
 }  // namespace
 
 std::unique_ptr<Sink> Shm::open(const SinkContext& context) const {
-  return std::make_unique<ShmSink>(*this, context.reporter);
+  return std::make_unique<ShmSink>(*this, context);
 }
 
 }  // namespace cutwater::output

@@ -78,6 +78,16 @@ TEST_F(ProcessEncoder, RefusesFlagsThatCannotApply) {
   }
 }
 
+TEST_F(ProcessEncoder, DirTellsInputsOfOneNameApart) {
+  for (const char* dir : {"door", "yard"}) {
+    create_directory(folder / dir);
+    copy_file(clip, folder / dir / "a.mkv");
+  }
+  ASSERT_EQ(process({"door/a.mkv", "./yard/a.mkv", "-o", "out/{dir}-{name}.mp4"}).status, 0);
+  EXPECT_THAT(files_in(folder / "out"),
+              testing::ElementsAre(folder / "out/door-a.mp4", folder / "out/yard-a.mp4"));
+}
+
 TEST_F(ProcessEncoder, AnInputThatIsHeldUpDoesNotHoldUpTheNext) {
   ASSERT_EQ(mkfifo((folder / "slow").c_str(), 0600), 0);
   const std::jthread feeder([&] {

@@ -36,10 +36,10 @@ TEST(ChangingOutputs, OneThatJoinsAnEncoderGetsNothingThatWasQueuedBefore) {
               "[record: {{name: old, dir: '{0}/old'}}, record: {{name: new, dir: '{0}/new'}}]",
               folder.path().string()),
           "test"),
-      "lobby", false);
+      {"lobby"});
   SlowEncoder observer;
   {
-    CameraOutputs outputs("lobby", {both[0]}, std::nullopt, nullptr, observer);
+    CameraOutputs outputs("lobby", {both[0]}, {}, nullptr, observer);
     for (int i = 0; i < 10; ++i) {
       if (i == 7) outputs.start(both, nullptr);
       outputs.on_result(result_of(Camera::numbered(i), i));

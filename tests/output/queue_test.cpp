@@ -62,14 +62,21 @@ class FakeWriter final : public output::BlockingWriter {
 class QueuedSink : public testing::Test {
  protected:
   void open(std::function<void(const Packet&)> write) {
-    sink.emplace(std::make_unique<FakeWriter>(std::move(write)),
-                 output::QueuedSink::Options{.queued_packets = 7},
-                 std::make_shared<output::OutputReporter>("lobby", "record", tally));
+    sink.emplace(
+        std::make_unique<FakeWriter>(std::move(write)),
+        output::QueuedSink::Options{.queued_frames = 7, .container = {"test", {CodecId::h264}}},
+        output::SinkContext{"lobby",
+                            {},
+                            nullptr,
+                            std::make_shared<output::OutputReporter>("lobby", "record", tally)});
   }
 
   /// Every fifth is a keyframe.
   void deliver(long number) {
-    sink->deliver({.payload = payload, .dts = Duration(number), .keyframe = number % 5 == 0});
+    sink->offer({.format = format,
+                 .payload = payload,
+                 .dts = Duration(number),
+                 .keyframe = number % 5 == 0});
   }
 
   /// Waits for all that was delivered.
@@ -86,6 +93,7 @@ class QueuedSink : public testing::Test {
     }
   }
 
+  const std::shared_ptr<const StreamFormat> format = std::make_shared<StreamFormat>();
   const Payload payload{std::string("frame")};
   Tally tally;
   std::optional<output::QueuedSink> sink;

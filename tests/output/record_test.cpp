@@ -163,6 +163,25 @@ TEST_F(Record, BitrateIsMetByBothCodecs) {
   }
 }
 
+TEST_F(Record, OnlyItsOwnZonesStartIt) {
+  Camera camera(yaml("when: motion, zones: [yard]"));
+  camera.outputs->set_motion(0b01);
+  camera.send(30);
+  ASSERT_THAT(files_in(dir), IsEmpty());
+  camera.outputs->set_motion(0b10);
+  camera.send(1);
+  camera.close();
+  expect_frames(recorded(), 0, 31);
+}
+
+TEST_F(Record, MaxFpsThinsOutOnlyItsOwnOutput) {
+  Camera camera(fmt::format("[{}, {}]", output("name: all"), output("name: few, max_fps: 5")));
+  camera.send(25);
+  camera.close();
+  expect_frames(levels_in(files_in(dir).at(0)), 0, 25);
+  EXPECT_EQ(levels_in(files_in(dir).at(1)).size(), 5);
+}
+
 TEST_F(Record, OnMotionItKeepsTheTimeBeforeAndAfter) {
   Camera camera(yaml("when: motion, before: 1s, after: 1s"));
   camera.send(140);

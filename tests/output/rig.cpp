@@ -45,6 +45,12 @@ Result result_of(const Picture& picture, int index) {
   return result;
 }
 
+output::CameraOutline lobby_with(const std::string& stages) {
+  return {"lobby",
+          read_stages(Setting::parse(stages, "test").items()),
+          {{.name = "door"}, {.name = "yard"}}};
+}
+
 std::string refusal_of(const std::function<void()>& action) {
   try {
     action();
@@ -56,9 +62,8 @@ std::string refusal_of(const std::function<void()>& action) {
 
 Camera::Camera(const std::string& yaml, output::RtspServer* server,
                std::optional<int> cuda_device) {
-  outputs.emplace("lobby",
-                  output::OutputsReader().read(Setting::parse(yaml, "test"), "lobby", true),
-                  cuda_device, server, tally);
+  outputs.emplace("lobby", output::OutputsReader().read(Setting::parse(yaml, "test"), lobby_with()),
+                  output::OutputDevice{cuda_device}, server, tally);
 }
 
 void Camera::send(int count, const Scene& scene) {

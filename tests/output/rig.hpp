@@ -25,6 +25,9 @@ Picture noise_picture(Size size, unsigned seed);
 /// A result with this picture in both views, as frame `index` of a stream.
 Result result_of(const Picture& picture, int index);
 
+/// A camera named `lobby` with these stages, and the zones `door` and `yard`.
+output::CameraOutline lobby_with(const std::string& stages = "[graphcut]");
+
 /// The message of the UsageError that `action` throws, or nothing.
 std::string refusal_of(const std::function<void()>& action);
 

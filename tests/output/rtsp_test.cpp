@@ -137,7 +137,7 @@ TEST_F(Rtsp, APortInUseIsNamed) {
 }
 
 TEST_F(Rtsp, ALoginGuardsEveryPath) {
-  server.set_login({{"viewer", "open:sesame"}});
+  server.set_access({.main = Login{"viewer", "open:sesame"}});
   Camera camera("[rtsp]", &server);
   camera.play();
   const std::string address = "127.0.0.1:" + std::to_string(server.port());

@@ -6,6 +6,7 @@
 
 #include "core/settings/setting.hpp"
 #include "output/events/settings.hpp"
+#include "stages/branch.hpp"
 #include "tests/output/rig.hpp"
 
 namespace cutwater::test {
@@ -17,7 +18,8 @@ using testing::HasSubstr;
 using testing::Not;
 
 std::vector<OutputSettings> read(const std::string& yaml, bool has_mask = true) {
-  return OutputsReader().read(Setting::parse(yaml, "config"), "lobby", has_mask);
+  return OutputsReader().read(Setting::parse(yaml, "config"),
+                              lobby_with(has_mask ? "[graphcut]" : "[]"));
 }
 
 std::string refusal(const std::string& yaml, bool has_mask = true) {
@@ -33,7 +35,7 @@ EventSettings read_events(const std::string& yaml) {
 }
 
 TEST(OutputSettings, ABareRtspServesThePictureUnderTheCamerasName) {
-  EXPECT_EQ(read("[rtsp]"), (std::vector<OutputSettings>{{"rtsp", {}, Rtsp{"lobby"}}}));
+  EXPECT_EQ(read("[rtsp]"), (std::vector<OutputSettings>{{"rtsp", {}, Rtsp{"lobby"}, "lobby"}}));
 }
 
 TEST(OutputSettings, ReadsEveryKind) {
@@ -47,7 +49,7 @@ TEST(OutputSettings, ReadsEveryKind) {
   const Record record{"/video", 10s, 7 * 24h, 50'000'000'000, Record::When::motion, 2s, 3s};
   const Push push{{"rtmp", "user", "secret", "127.0.0.1", 1935, "/live/key"}};
   EXPECT_EQ(outputs,
-            (std::vector<OutputSettings>{{"mask", mask, Rtsp{"site/lobby"}},
+            (std::vector<OutputSettings>{{"mask", mask, Rtsp{"site/lobby"}, "site/lobby"},
                                          {"record", {}, record},
                                          {"push", {}, push},
                                          {"shm", {.codec = CodecId::raw}, Shm{"/run/lobby"}}}));
@@ -68,6 +70,17 @@ TEST(OutputSettings, RefusalsNameTheCause) {
       {"[rtsp: {qp: 20, bitrate: 4M}]", "cannot go with a bitrate"},
       {"[rtsp: {keyframe_interval: 0s}]", "keyframe_interval"},
       {"[rtsp: {bitrate: 4000}]", "10k"},
+      {"[rtsp: {view: source, max_fps: 5}]", "cannot go with `view: source`"},
+      {"[rtsp: {view: source, stages: [median]}]", "cannot go with `view: source`"},
+      {"[rtsp: {view: source, bitrate: 1M}]", "cannot go with `view: source`"},
+      {"[rtsp: {unredacted: true}]", "only with `view: source`"},
+      {"[rtsp: {stages: [graphcut]}]", "cannot make a mask"},
+      {"[hls: {codec: mjpeg}]", "does not carry MJPEG"},
+      {"[hls, hls: {name: second}]", "already has the HLS path /lobby"},
+      {"[shm: {path: /run/a, view: source}]", "own packets"},
+      {"[shm: {path: /run/a, audio: true}]", "audio"},
+      {"[record: {dir: /video, zones: [door]}]", "only with when: motion"},
+      {"[record: {dir: /video, when: motion, zones: [dor]}]", "door"},
       {"[record]", "dir"},
       {"[record: {dir: /video, before: 5s}]", "only with when: motion"},
       {"[push]", "needs url or url_file"},
@@ -85,10 +98,34 @@ TEST(OutputSettings, MasksAndMotionNeedAGraphcut) {
   EXPECT_THAT(refusal("[record: {dir: /video, when: motion}]", false), HasSubstr("graphcut"));
 }
 
+TEST(OutputSettings, TheSourceBesideAStageThatHidesMustBeCalledUnredacted) {
+  for (const std::string stage : {"redact", "cutout"}) {
+    const auto read_beside = [&](const std::string& yaml) {
+      return OutputsReader().read(Setting::parse(yaml, "config"),
+                                  lobby_with("[graphcut, " + stage + "]"));
+    };
+    EXPECT_THAT(refusal_of([&] { read_beside("[rtsp: {view: source}]"); }),
+                HasSubstr("`" + stage + "` stage hides; add `unredacted: true`"));
+    EXPECT_TRUE(read_beside("[rtsp: {view: source, unredacted: true}]").at(0).unredacted);
+  }
+  EXPECT_EQ(refusal("[rtsp: {view: source}]"), "");
+}
+
+TEST(OutputSettings, ARedactionInAnOutputPreparesTheModelAsOneOfTheCamerasDoes) {
+  const auto model = Setting::parse("[graphcut]", "config").items();
+  const auto model_for = [&](const std::string& stages) {
+    return read_trunk_stages(model, {read("[rtsp: {stages: " + stages + "}]").at(0).branch.stages});
+  };
+  EXPECT_TRUE(model_for("[redact]").at(0) == lobby_with("[graphcut, redact]").stages.at(0));
+  EXPECT_FALSE(model_for("[redact]") == lobby_with().stages);
+  EXPECT_TRUE(model_for("[redact: {foreground: false, polygons: [[[0, 0], [1, 0], [1, 1]]]}]") ==
+              lobby_with().stages);
+}
+
 TEST(OutputSettings, TwoCamerasCannotShareAPathOrTheirRecordings) {
   OutputsReader reader;
   const auto refusal_for = [&](const std::string& camera, const std::string& yaml) {
-    return refusal_of([&] { reader.read(Setting::parse(yaml, "config"), camera, false); });
+    return refusal_of([&] { reader.read(Setting::parse(yaml, "config"), {camera}); });
   };
   EXPECT_EQ(refusal_for("a", "[rtsp, record: {dir: /video, name: b_c}]"), "");
   EXPECT_EQ(refusal_for("b", "[rtsp, record: {dir: /video, name: b_c}]"), "");

@@ -27,7 +27,7 @@ async function play(base64, square) {
 
 describe('a recording in the browser', () => {
   let browser, daemon;
-  const outputs = { builtin: 'encoder: builtin' };
+  const outputs = { builtin: 'encoder: builtin', source: 'view: source' };
   before(async () => {
     const list = Object.entries(outputs)
       .map(([name, settings]) => `record: {name: ${name}, dir: ${name}, segment: 2s, ${settings}}`);

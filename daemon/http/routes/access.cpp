@@ -4,6 +4,7 @@
 
 #include "core/base/time.hpp"
 #include "core/settings/text.hpp"
+#include "daemon/http/routes/hls.hpp"
 
 namespace cutwater::daemon {
 namespace {
@@ -29,14 +30,51 @@ bool knows_host(const HttpRequest& request, const HttpSettings& http) {
          std::ranges::find(http.hosts, host) != http.hosts.end();
 }
 
-enum class AccessResult { allowed, unknown_host, no_login, wrong_login };
+/// The site whose page asks for an `hls` output, if the config allows it. A browser sends no
+/// `Origin` for a plain video element, but it does send the `Referer`.
+std::optional<std::string> allowed_site(const HttpRequest& request, const HttpSettings& http) {
+  if (!hls_path_of(request)) return std::nullopt;
+  const std::string origin = lower_case(request.header("origin"));
+  const std::string referer = lower_case(request.header("referer"));
+  for (const std::string& site : http.allow_origins) {
+    if (origin.empty() ? referer.starts_with(site + '/') : origin == site) return site;
+  }
+  return std::nullopt;
+}
+
+/// Lets that site's page read the response, now or once it is ready.
+HttpResponse shared_with(const std::string& site, HttpResponse response) {
+  response.headers.insert({{"Access-Control-Allow-Origin", site},
+                           {"Access-Control-Allow-Credentials", "true"},
+                           {"Cross-Origin-Resource-Policy", "cross-origin"}});
+  if (response.deferred) {
+    response.deferred = [site, make = std::move(response.deferred)] {
+      auto made = make();
+      return made ? std::optional(shared_with(site, std::move(*made))) : made;
+    };
+  }
+  return response;
+}
+
+/// A browser asks this before it lets a script send a login to another site.
+HttpResponse answer_preflight() {
+  return {.headers = {{"Access-Control-Allow-Headers", "Authorization, Range"},
+                      {"Access-Control-Max-Age", "600"}}};
+}
+
+enum class AccessResult { allowed, public_stream, unknown_host, no_login, wrong_login };
 
 AccessResult check_access(const HttpRequest& request, const Config& config) {
   if (!config.login) {
     return knows_host(request, config.http) ? AccessResult::allowed : AccessResult::unknown_host;
   }
   const std::string offered = request.header("authorization");
+  const auto stream = hls_path_of(request);
+  if (stream && config.streams.is_public(*stream)) return AccessResult::public_stream;
   if (offered.empty()) return AccessResult::no_login;
+  const auto is_offered = [&](const Login& login) { return login.is_offered_by(offered); };
+  if (stream && std::ranges::any_of(config.streams.logins_for(*stream), is_offered))
+    return AccessResult::allowed;
   const bool is_scraper = request.path == "/metrics" && config.metrics_login &&
                           config.metrics_login->is_offered_by(offered);
   return is_scraper || config.login->is_offered_by(offered) ? AccessResult::allowed
@@ -57,10 +95,21 @@ HttpResponse refusal_for(AccessResult result) {
 
 HttpResponse HttpAccess::guard(const HttpRequest& request, const Config& config,
                                HttpHandler route) {
-  // First, so that such a page can neither try passwords nor make the browser ask for one.
+  if (const auto site = allowed_site(request, config.http)) {
+    return shared_with(*site, request.method == "OPTIONS"
+                                  ? answer_preflight()
+                                  : check_login(request, config, std::move(route)));
+  }
+  // Before the login, so that such a page can neither try passwords nor make the browser ask for
+  // one.
   if (is_from_another_site(request)) return {403, "other web sites may not use this\n"};
+  return check_login(request, config, std::move(route));
+}
 
+HttpResponse HttpAccess::check_login(const HttpRequest& request, const Config& config,
+                                     HttpHandler route) {
   const AccessResult result = check_access(request, config);
+  if (result == AccessResult::public_stream) return route(request);
   if (result == AccessResult::wrong_login) {
     refusals_.write(log::Level::warning, fmt::format("HTTP: wrong user name or password from {}",
                                                      request.client_address));
@@ -83,7 +132,8 @@ HttpResponse HttpAccess::guard(const HttpRequest& request, const Config& config,
 }
 
 bool HttpAccess::is_allowed(const HttpRequest& request, const Config& config) {
-  return check_access(request, config) == AccessResult::allowed;
+  const AccessResult result = check_access(request, config);
+  return result == AccessResult::allowed || result == AccessResult::public_stream;
 }
 
 }  // namespace cutwater::daemon

@@ -16,6 +16,8 @@ class HttpAccess {
   static bool is_allowed(const HttpRequest& request, const Config& config);
 
  private:
+  HttpResponse check_login(const HttpRequest& request, const Config& config, HttpHandler route);
+
   LoginThrottle throttle_;
   log::Throttle refusals_;
 };

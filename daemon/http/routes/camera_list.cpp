@@ -22,7 +22,7 @@ double seconds_of(Duration duration) {
 
 /// `url` has a port, and no colon in its path.
 std::string with_host(std::string url, const std::string& host) {
-  if (url.empty() || host.empty()) return url;
+  if (url.empty() || url.starts_with('/') || host.empty()) return url;
   const std::size_t begin = url.find("//") + 2;
   return url.replace(begin, url.rfind(':') - begin, is_ipv6(host) ? '[' + host + ']' : host);
 }

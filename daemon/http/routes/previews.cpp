@@ -51,6 +51,8 @@ std::optional<HttpResponse> refusal_unless_up(const Camera& camera) {
 }  // namespace
 
 std::optional<View> preview_of(const output::OutputSettings& output) {
+  // Previews show the camera's stages, and must not pass for an output that shows something else.
+  if (output.encoding.source || !output.branch.stages.empty()) return std::nullopt;
   return output.encoding.view;
 }
 

@@ -1,0 +1,63 @@
+#include "output/fanout/codec_adapter.hpp"
+
+#include <algorithm>
+
+#include "media/ffmpeg/aac_transcoder.hpp"
+
+namespace cutwater::output {
+
+CodecAdapter::CodecAdapter(Container container) : container_(std::move(container)) {}
+
+CodecAdapter::~CodecAdapter() = default;
+
+std::vector<Packet> CodecAdapter::adapt(Packet packet) {
+  if (packet.track == Track::audio) return adapt_audio(std::move(packet));
+  if (!carries(packet.format->codec)) {
+    throw Error(fmt::format("{} cannot carry the camera's {} video; remove `view: source`",
+                            container_.name, packet.format->codec_name()));
+  }
+  if (packet.audio_format) {
+    follow(packet.audio_format);
+    packet.audio_format = output_;
+  }
+  return {std::move(packet)};
+}
+
+bool CodecAdapter::carries(CodecId codec) const {
+  return codec == CodecId::aac || std::ranges::count(container_.codecs, codec) > 0;
+}
+
+void CodecAdapter::follow(const std::shared_ptr<const StreamFormat>& audio) {
+  if (input_ && (audio == input_ || *audio == *input_)) return;
+  input_ = output_ = audio;
+  transcoder_.reset();
+  if (carries(audio->codec)) return;
+  try {
+    output_ = nullptr;
+    transcoder_ = std::make_unique<ffmpeg::AacTranscoder>(*audio);
+    output_ = transcoder_->format();
+  } catch (const Error& error) {
+    warn(error);
+  }
+}
+
+std::vector<Packet> CodecAdapter::adapt_audio(Packet packet) {
+  follow(packet.format);
+  if (!output_) return {};
+  if (!transcoder_) return {std::move(packet)};
+  try {
+    std::vector<Packet> converted = transcoder_->convert(packet);
+    for (Packet& each : converted) each.keyframe = false;
+    return converted;
+  } catch (const Error& error) {
+    warn(error);
+    return {};
+  }
+}
+
+void CodecAdapter::warn(const std::exception& error) {
+  warnings_.write(log::Level::warning,
+                  fmt::format("some sound is left out of {}: {}", container_.name, error.what()));
+}
+
+}  // namespace cutwater::output

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/base/log.hpp"
+#include "media/packet.hpp"
+
+namespace cutwater::ffmpeg {
+class AacTranscoder;
+}
+
+namespace cutwater::output {
+
+/// The codecs that a container or a protocol can carry. All carry AAC.
+struct Container {
+  std::string name;  ///< For messages.
+  std::vector<CodecId> codecs;
+};
+
+/// Fits a stream to a container. Sound that it cannot carry is converted to AAC, and sound that is
+/// broken is left out with a warning. One thread at a time may call it.
+class CodecAdapter {
+ public:
+  explicit CodecAdapter(Container container);
+  ~CodecAdapter();
+
+  /// The packets to write for this one. Throws for video that the container cannot carry.
+  std::vector<Packet> adapt(Packet packet);
+
+ private:
+  bool carries(CodecId codec) const;
+  void follow(const std::shared_ptr<const StreamFormat>& audio);
+  std::vector<Packet> adapt_audio(Packet packet);
+  void warn(const std::exception& error);
+
+  const Container container_;
+  std::shared_ptr<const StreamFormat> input_;
+  std::shared_ptr<const StreamFormat> output_;  ///< Null if the sound cannot be used.
+  std::unique_ptr<ffmpeg::AacTranscoder> transcoder_;
+  log::Throttle warnings_{std::chrono::minutes(10)};
+};
+
+}  // namespace cutwater::output

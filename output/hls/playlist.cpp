@@ -1,0 +1,118 @@
+#include "output/hls/playlist.hpp"
+
+#include <algorithm>
+#include <map>
+#include <ranges>
+#include <utility>
+
+#include <fmt/core.h>
+
+namespace cutwater::output {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Players start three segments from the end, and some refuse a playlist with fewer.
+constexpr std::size_t segments_to_start = 3;
+constexpr std::size_t listed_segments = 6;
+/// A segment must stay available for a playlist's length after it has left the list.
+constexpr std::size_t kept_segments = 2 * listed_segments + 1;
+constexpr Duration watched_for = 15s;
+
+std::mutex published_mutex;
+std::map<std::string, std::shared_ptr<HlsPlaylist>> published;
+
+HlsPlaylist::Bytes shared(std::string bytes) {
+  return std::make_shared<const std::string>(std::move(bytes));
+}
+
+}  // namespace
+
+std::shared_ptr<HlsPlaylist> HlsPlaylist::publish(const std::string& path) {
+  const std::lock_guard lock(published_mutex);
+  return published[path] = std::make_shared<HlsPlaylist>(path);
+}
+
+std::shared_ptr<HlsPlaylist> HlsPlaylist::find(const std::string& path) {
+  const std::lock_guard lock(published_mutex);
+  const auto found = published.find(path);
+  return found == published.end() ? nullptr : found->second;
+}
+
+void HlsPlaylist::withdraw() {
+  {
+    const std::lock_guard lock(published_mutex);
+    const auto found = published.find(path_);
+    if (found != published.end() && found->second.get() == this) published.erase(found);
+  }
+  withdrawn_ = true;
+  changes_.notify();
+}
+
+HlsPlaylist::Bytes HlsPlaylist::index() {
+  last_asked_ = Clock::now();
+  const std::lock_guard lock(mutex_);
+  return index_;
+}
+
+HlsPlaylist::Bytes HlsPlaylist::file(std::string_view name) const {
+  const std::lock_guard lock(mutex_);
+  for (const Entry& entry : entries_) {
+    if (entry.name == name) return entry.bytes;
+    if (entry.sequence->name == name) return entry.sequence->initialization;
+  }
+  return nullptr;
+}
+
+bool HlsPlaylist::is_watched() const { return Clock::now() - watched_for < last_asked_.load(); }
+
+void HlsPlaylist::begin_sequence(std::string initialization) {
+  const std::lock_guard lock(mutex_);
+  // A sequence that failed before its first segment was never listed, so its number is still free.
+  if (sequence_ && sequence_->name == fmt::format("init-{}.mp4", next_number_)) --next_sequence_;
+  sequence_ = std::make_shared<const Sequence>(Sequence{next_sequence_++,
+                                                        fmt::format("init-{}.mp4", next_number_),
+                                                        shared(std::move(initialization))});
+}
+
+void HlsPlaylist::add_segment(std::string bytes, Duration length) {
+  std::unique_lock lock(mutex_);
+  const std::int64_t number = next_number_++;
+  entries_.push_back(
+      {number, fmt::format("{}.m4s", number), shared(std::move(bytes)), length, sequence_});
+  if (entries_.size() > kept_segments) entries_.pop_front();
+  target_seconds_ =
+      std::max(target_seconds_, std::chrono::round<std::chrono::seconds>(length).count());
+  if (entries_.size() < segments_to_start) return;
+  index_ = shared(render());
+  lock.unlock();
+  changes_.notify();
+}
+
+void HlsPlaylist::clear() {
+  const std::lock_guard lock(mutex_);
+  entries_.clear();
+  index_.reset();
+  target_seconds_ = 1;
+}
+
+std::string HlsPlaylist::render() const {
+  const auto listed =
+      entries_ | std::views::drop(entries_.size() - std::min(entries_.size(), listed_segments));
+  std::string text = fmt::format(
+      "#EXTM3U\n#EXT-X-VERSION:7\n#EXT-X-TARGETDURATION:{}\n#EXT-X-MEDIA-SEQUENCE:{}\n"
+      "#EXT-X-DISCONTINUITY-SEQUENCE:{}\n",
+      target_seconds_, listed.front().number, listed.front().sequence->number);
+  const Sequence* last = nullptr;
+  for (const Entry& entry : listed) {
+    if (entry.sequence.get() != last) {
+      if (last != nullptr) text += "#EXT-X-DISCONTINUITY\n";
+      text += fmt::format("#EXT-X-MAP:URI=\"{}\"\n", entry.sequence->name);
+      last = entry.sequence.get();
+    }
+    text += fmt::format("#EXTINF:{:.3f},\n{}\n", to_seconds(entry.length), entry.name);
+  }
+  return text;
+}
+
+}  // namespace cutwater::output

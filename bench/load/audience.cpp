@@ -19,7 +19,7 @@ ingest::SourceSettings settings_for(const std::string& url) {
 
 }  // namespace
 
-class Audience::Timer final : private ingest::SourceObserver {
+class Viewers::Timer final : private ingest::SourceObserver {
  public:
   Timer(const std::string& url, const Cameras& cameras)
       : cameras_(cameras), source_(settings_for(url), {}, *this) {}
@@ -45,7 +45,7 @@ class Audience::Timer final : private ingest::SourceObserver {
   ingest::LiveSource source_;
 };
 
-class Audience::Counter {
+class Viewers::Counter {
  public:
   explicit Counter(const std::string& url)
       : thread_([this, url](const std::stop_token& stop) {
@@ -80,22 +80,22 @@ class Audience::Counter {
   std::jthread thread_;
 };
 
-Audience::Audience(const std::vector<std::string>& urls, const Cameras& cameras)
+Viewers::Viewers(const std::vector<std::string>& urls, const Cameras& cameras)
     : timer_(std::make_unique<Timer>(urls.front(), cameras)) {
   for (std::size_t i = 1; i < urls.size(); ++i)
     counters_.push_back(std::make_unique<Counter>(urls[i]));
 }
 
-Audience::~Audience() {
+Viewers::~Viewers() {
   for (const auto& counter : counters_) counter->request_stop();
 }
 
-bool Audience::is_watching() const {
+bool Viewers::is_watching() const {
   return timer_->frames > 0 &&
          std::ranges::all_of(counters_, [](const auto& counter) { return counter->frames > 0; });
 }
 
-Audience::Tally Audience::take() {
+Viewers::Tally Viewers::take() {
   Tally tally{.frames = {timer_->frames.exchange(0)}, .latencies = timer_->take_latencies()};
   for (const auto& counter : counters_) tally.frames.push_back(counter->frames.exchange(0));
   return tally;

@@ -11,7 +11,7 @@ namespace cutwater::bench {
 
 /// One viewer for each URL. The first decodes what it gets, to read the first camera's bar codes;
 /// the others only count frames, which costs little. One thread uses it.
-class Audience {
+class Viewers {
  public:
   struct Tally {
     std::vector<long> frames;  ///< For each viewer.
@@ -19,8 +19,8 @@ class Audience {
         latencies;  ///< Seconds from the camera's send to the last packet's receipt.
   };
 
-  Audience(const std::vector<std::string>& urls, const Cameras& cameras);
-  ~Audience();
+  Viewers(const std::vector<std::string>& urls, const Cameras& cameras);
+  ~Viewers();
 
   /// Whether every viewer has had a frame since the last `take`.
   bool is_watching() const;

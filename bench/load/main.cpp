@@ -10,13 +10,13 @@
 namespace cutwater::bench {
 namespace {
 
-struct Request {
+struct LoadArguments {
   Plan plan;
   bool json = false;
   bool log = false;
 };
 
-void declare(CLI::App& app, Request& request) {
+void declare(CLI::App& app, LoadArguments& request) {
   Plan& plan = request.plan;
   plan.program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("cutwater");
   app.option_defaults()->always_capture_default();
@@ -47,7 +47,7 @@ void declare(CLI::App& app, Request& request) {
   app.add_flag("--json", request.json, "Print JSON instead of a table");
 }
 
-void run(Request request) {
+void run(LoadArguments request) {
   Plan& plan = request.plan;
   if (plan.viewers && plan.outputs.empty()) plan.outputs = {"rtsp"};
   const Cameras cameras(plan);
@@ -75,7 +75,7 @@ void run(Request request) {
 
 int main(int argc, char** argv) try {
   CLI::App app("Feeds the cutwater daemon 30 fps H.264 cameras over RTSP, and measures it.");
-  cutwater::bench::Request request;
+  cutwater::bench::LoadArguments request;
   declare(app, request);
   try {
     app.parse(argc, argv);

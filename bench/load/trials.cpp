@@ -37,7 +37,7 @@ std::string config_for(const Plan& plan, const Cameras& cameras, int http_port, 
   return config;
 }
 
-void settle(const Plan& plan, const std::optional<Audience>& audience) {
+void settle(const Plan& plan, const std::optional<Viewers>& audience) {
   if (audience && !test::wait_until([&] { return audience->is_watching(); })) {
     throw Error("a viewer gets no frames");
   }
@@ -45,14 +45,14 @@ void settle(const Plan& plan, const std::optional<Audience>& audience) {
 }
 
 Window measure(const Plan& plan, const std::vector<pid_t>& processes,
-               std::optional<Audience>& audience) {
+               std::optional<Viewers>& audience) {
   const Usage before = Usage::of(processes);
   const Usage own_before = Usage::of({getpid()});
   const Clock::time_point start = Clock::now();
   if (audience) audience->take();
   std::this_thread::sleep_for(from_seconds(plan.window_seconds));
   Window window{.seconds = to_seconds(Clock::now() - start),
-                .tally = audience ? audience->take() : Audience::Tally{}};
+                .tally = audience ? audience->take() : Viewers::Tally{}};
   window.at_end = Usage::of(processes);
   window.cores = (window.at_end.cpu_seconds - before.cpu_seconds) / window.seconds;
   window.own_cores = (Usage::of({getpid()}).cpu_seconds - own_before.cpu_seconds) / window.seconds;
@@ -107,7 +107,7 @@ Window relay(const Plan& plan, const Cameras& cameras, const std::string& hwacce
     // clang-format on
     processes.push_back(relays.back().pid());
   }
-  std::optional<Audience> audience(std::in_place, urls, cameras);
+  std::optional<Viewers> audience(std::in_place, urls, cameras);
   settle(plan, audience);
   Window window = measure(plan, processes, audience);
   window.name = "ffmpeg -hwaccel " + hwaccel;
@@ -129,7 +129,7 @@ DaemonTrial try_daemon(const Plan& plan, const Cameras& cameras) {
   DaemonTrial trial{.start_seconds = to_seconds(Clock::now() - started)};
   if (wait_for_scenes(plan, folder / "state"))
     trial.learned_seconds = to_seconds(Clock::now() - started);
-  std::optional<Audience> audience;
+  std::optional<Viewers> audience;
   if (plan.viewers) {
     std::vector<std::string> urls(plan.cameras);
     for (int camera = 0; camera < plan.cameras; ++camera) {
@@ -191,7 +191,7 @@ Window try_ffmpeg_copy(const Plan& plan, const Cameras& cameras) {
            plan.cameras;
   };
   if (!test::wait_until(all_record)) throw Error("a camera is not recorded");
-  std::optional<Audience> nobody;
+  std::optional<Viewers> nobody;
   settle(plan, nobody);
   Window window = measure(plan, processes, nobody);
   window.name = "ffmpeg -c copy";

@@ -14,7 +14,7 @@ struct Window {
   double cores = 0;
   double own_cores = 0;  ///< Those of the cameras and the viewers.
   Usage at_end;
-  Audience::Tally tally;  ///< Empty without viewers.
+  Viewers::Tally tally;  ///< Empty without viewers.
 };
 
 struct DaemonTrial {

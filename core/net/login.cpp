@@ -2,12 +2,10 @@
 
 #include <glib.h>
 
-#include "core/base/owned.hpp"
+#include "core/base/glib.hpp"
 
 namespace cutwater {
 namespace {
-
-using GlibText = Owned<char, g_free>;
 
 std::string digest_of(std::string_view text) {
   return GlibText(g_compute_checksum_for_string(G_CHECKSUM_SHA256, text.data(),

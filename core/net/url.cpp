@@ -6,7 +6,7 @@
 #include <glib.h>
 
 #include "core/base/error.hpp"
-#include "core/base/owned.hpp"
+#include "core/base/glib.hpp"
 #include "core/net/endpoint.hpp"
 #include "core/settings/setting.hpp"
 #include "core/settings/text.hpp"
@@ -17,8 +17,6 @@ namespace {
 constexpr auto npos = std::string_view::npos;
 /// libavformat cuts an RTMP user or password off after this many bytes.
 constexpr std::size_t longest_rtmp_login = 49;
-
-using GlibText = Owned<char, g_free>;
 
 /// Where the host starts in `rest`, the text after `://`. A pasted password can hold `@` and `/`,
 /// and a path can hold `@`, so every `@` is a candidate, and exactly one reading must be possible.

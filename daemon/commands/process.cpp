@@ -90,14 +90,14 @@ int process_command(const ProcessArguments& arguments) {
                         .objects = arguments.objects};
   std::optional<std::filesystem::path> person_model;
   const CameraSettings camera = read_camera(arguments, person_model);
-  Recipe recipe{.stages = stages_for(camera, targets),
-                .overwrite = arguments.overwrite,
-                .inputs = InputFiles(arguments.inputs),
-                .continuous = arguments.continuous};
-  recipe.analysis = {camera.name, camera.zones, arguments.overwrite, arguments.continuous,
-                     arguments.inputs.size() > 1 && shares_a_file(targets)};
-  recipe.encoding = read_encoding(arguments, recipe.stages);
-  recipe.audio = read_audio(arguments, recipe.stages);
+  ProcessSettings processing{.stages = stages_for(camera, targets),
+                             .overwrite = arguments.overwrite,
+                             .inputs = InputFiles(arguments.inputs),
+                             .continuous = arguments.continuous};
+  processing.analysis = {camera.name, camera.zones, arguments.overwrite, arguments.continuous,
+                         arguments.inputs.size() > 1 && shares_a_file(targets)};
+  processing.encoding = read_encoding(arguments, processing.stages);
+  processing.audio = read_audio(arguments, processing.stages);
   const int at_once = arguments.jobs ? arguments.jobs->integer(1, 256) : default_jobs();
   const auto device = arguments.device ? DeviceChoice::read(*arguments.device) : DeviceChoice{};
   const Shard shard = arguments.shard ? Shard::read(*arguments.shard) : Shard{};
@@ -110,9 +110,9 @@ int process_command(const ProcessArguments& arguments) {
   const std::stop_callback on_signal(signals.token(), [&] {
     deadline.emplace(Clock::now() + std::chrono::seconds(10), exit_failed);
   });
-  recipe.services = services_for_files(recipe.stages, person_model);
+  processing.services = services_for_files(processing.stages, person_model);
   const auto processor = make_processor(LoadBalancer(shard.rank_on_host).place(device));
-  return process_batch(jobs, at_once, recipe, *processor, signals.token());
+  return process_batch(jobs, at_once, processing, *processor, signals.token());
 }
 
 }  // namespace cutwater::daemon

@@ -25,11 +25,12 @@ bool is_shortage(const Error& error) {
 }
 
 /// Hands out the inputs in order, and keeps the outcome. Each of `workers` threads calls `work`.
-class Batch {
+class JobRunner {
  public:
-  Batch(const std::vector<FileJob>& jobs, int workers, const Recipe& recipe, Processor& processor)
+  JobRunner(const std::vector<FileJob>& jobs, int workers, const ProcessSettings& processing,
+            Processor& processor)
       : jobs_(jobs),
-        recipe_(recipe),
+        recipe_(processing),
         processor_(processor),
         waiting_(jobs.begin(), jobs.end()),
         workers_(workers) {}
@@ -114,7 +115,7 @@ class Batch {
   }
 
   const std::vector<FileJob>& jobs_;
-  const Recipe& recipe_;
+  const ProcessSettings& recipe_;
   Processor& processor_;
   std::stop_source stop_;
 
@@ -132,11 +133,11 @@ int default_jobs() {
   return static_cast<int>(std::clamp(std::thread::hardware_concurrency() / 2, 2U, 8U));
 }
 
-int process_batch(const std::vector<FileJob>& jobs, int at_once, const Recipe& recipe,
+int process_batch(const std::vector<FileJob>& jobs, int at_once, const ProcessSettings& processing,
                   Processor& processor, const std::stop_token& stop) {
-  if (recipe.continuous || recipe.analysis.is_shared) at_once = 1;
+  if (processing.continuous || processing.analysis.is_shared) at_once = 1;
   const int workers = static_cast<int>(std::min<std::size_t>(at_once, jobs.size()));
-  Batch batch(jobs, workers, recipe, processor);
+  JobRunner batch(jobs, workers, processing, processor);
   const std::stop_callback on_stop(stop, [&] { batch.request_stop(); });
   {
     std::vector<std::jthread> helpers(workers - 1);

@@ -13,7 +13,7 @@ int default_jobs();
 
 /// Processes the inputs, `at_once` at a time, and returns the exit status. A bad input is logged
 /// and does not stop the rest. Throws the failure of a lone input, a lost GPU or an interruption.
-int process_batch(const std::vector<FileJob>& jobs, int at_once, const Recipe& recipe,
+int process_batch(const std::vector<FileJob>& jobs, int at_once, const ProcessSettings& processing,
                   Processor& processor, const std::stop_token& stop);
 
 }  // namespace cutwater::daemon

@@ -74,7 +74,8 @@ bool is_one_image(const std::string& output) {
   return output::is_image_target(output) && output.find("{frame}") == std::string::npos;
 }
 
-std::unique_ptr<output::FileWriter> open_output(const FileJob& job, const Recipe& recipe,
+std::unique_ptr<output::FileWriter> open_output(const FileJob& job,
+                                                const ProcessSettings& processing,
                                                 const ingest::FileReader& reader,
                                                 const Processor& processor) {
   if (!reader.info().still && is_one_image(job.output)) {
@@ -83,10 +84,12 @@ std::unique_ptr<output::FileWriter> open_output(const FileJob& job, const Recipe
         job.input));
   }
   // The plan has checked the output's name, but not those of later frames or of a partial file.
-  const auto check_name = [&recipe](const std::string& file) { recipe.inputs.protect_from(file); };
+  const auto check_name = [&processing](const std::string& file) {
+    processing.inputs.protect_from(file);
+  };
   return output::FileWriter::open(
-      {job.output, recipe.encoding, recipe.overwrite, processor.cuda_device(), check_name,
-       recipe.audio.keep ? reader.audio_format() : nullptr, reader.info().creation_time});
+      {job.output, processing.encoding, processing.overwrite, processor.cuda_device(), check_name,
+       processing.audio.keep ? reader.audio_format() : nullptr, reader.info().creation_time});
 }
 
 /// The next frame. At the end of a damaged input, `damage` is set to the reader's words for it.
@@ -114,17 +117,19 @@ void finish_partial(output::FileWriter& writer, const FileJob& job) {
 
 }  // namespace
 
-void process_file(const FileJob& job, const Recipe& recipe, Processor& processor,
+void process_file(const FileJob& job, const ProcessSettings& processing, Processor& processor,
                   FileChannels& channels, Analysis& analysis, const std::stop_token& stop) {
-  ingest::FileReader reader(job.input, {processor.host_allocator(), processor.cuda_device()},
-                            {.stop = stop,
-                             .still_wanted = is_one_image(job.output),
-                             .audio = recipe.audio.keep || !recipe.audio.why_dropped.empty()});
-  if (!recipe.audio.keep && reader.audio_format()) {
+  ingest::FileReader reader(
+      job.input, {processor.host_allocator(), processor.cuda_device()},
+      {.stop = stop,
+       .still_wanted = is_one_image(job.output),
+       .audio = processing.audio.keep || !processing.audio.why_dropped.empty()});
+  if (!processing.audio.keep && reader.audio_format()) {
     static std::once_flag said;
-    std::call_once(said, [&] { log::info("the sound is dropped, {}", recipe.audio.why_dropped); });
+    std::call_once(said,
+                   [&] { log::info("the sound is dropped, {}", processing.audio.why_dropped); });
   }
-  const auto writer = open_output(job, recipe, reader, processor);
+  const auto writer = open_output(job, processing, reader, processor);
   analysis.begin_input(job);
   WritingSink sink(*writer, analysis, job.input);
   const auto channel = channels.open(sink);
@@ -132,7 +137,7 @@ void process_file(const FileJob& job, const Recipe& recipe, Processor& processor
 
   const auto pass_on_audio = [&] {
     const std::vector<Packet> packets = reader.take_audio();
-    if (recipe.audio.keep) writer->add_audio(packets);
+    if (processing.audio.keep) writer->add_audio(packets);
   };
   std::optional<std::string> damage;
   while (auto frame = next_frame(reader, damage)) {

@@ -19,7 +19,7 @@ struct AudioChoice {
 };
 
 /// What is done to every input.
-struct Recipe {
+struct ProcessSettings {
   Stages stages;
   output::Encoding encoding;
   bool overwrite = false;
@@ -32,7 +32,7 @@ struct Recipe {
 
 /// Writes one frame for each frame read, or throws an Error. What could be decoded of a damaged
 /// input is kept as NAME.partial.EXT. Any other failure, or a request to stop, leaves no output.
-void process_file(const FileJob& job, const Recipe& recipe, Processor& processor,
+void process_file(const FileJob& job, const ProcessSettings& processing, Processor& processor,
                   FileChannels& channels, Analysis& analysis, const std::stop_token& stop);
 
 }  // namespace cutwater::daemon

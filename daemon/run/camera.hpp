@@ -25,7 +25,7 @@ namespace cutwater::daemon {
 /// and events. One thread at a time may change or stop it, and any thread may call the rest.
 class Camera final : ingest::SourceObserver, ResultSink {
  public:
-  /// What cameras share. All of it must outlive them, or `rtsp` their `rtsp` outputs.
+  /// What cameras share. These must outlive the cameras, but `rtsp` only their RTSP outputs.
   struct Services {
     Processors::RunningDevice& device;
     output::EventHub& events;
@@ -49,7 +49,7 @@ class Camera final : ingest::SourceObserver, ResultSink {
   output::MotionStatus motion_status() const;
   /// Set once the decoder has found the GPU beyond use.
   std::optional<std::string> fatal_error() const;
-  /// Whether its reservation has moved. It then takes no frame, and waits to be replaced.
+  /// Whether it has been assigned to another GPU. It drops its frames until it is restarted there.
   bool is_misplaced() const { return misplaced_; }
   PictureTap& tap() { return tap_; }
   ObjectFeed& objects() { return objects_; }
@@ -63,7 +63,8 @@ class Camera final : ingest::SourceObserver, ResultSink {
 
   /// Begins to stop and returns at once, so that many cameras can stop side by side.
   void request_stop();
-  /// Waits for the recordings and ends open motions, but does not wait for the source.
+  /// Waits for the recordings and sends `motion_end` for zones that still have motion, but does not
+  /// wait for the source.
   void finish();
   /// Finishes, and frees all that is large, whoever still holds this camera. Returns its
   /// reservation.

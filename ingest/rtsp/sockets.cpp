@@ -54,22 +54,22 @@ const char* describe(GTlsCertificateFlags faults) {
 }
 
 /// Takes over `address`.
-GioPtr<GInetAddress> host_of(GSocketAddress* address) {
-  const GioPtr<GSocketAddress> owner(address);
+GlibObject<GInetAddress> host_of(GSocketAddress* address) {
+  const GlibObject<GSocketAddress> owner(address);
   if (!address) throw ConnectionClosed();
-  return GioPtr<GInetAddress>(
+  return GlibObject<GInetAddress>(
       g_object_ref(g_inet_socket_address_get_address(G_INET_SOCKET_ADDRESS(address))));
 }
 
-GioPtr<GSocketAddress> at_port(GInetAddress* host, int port) {
-  return GioPtr<GSocketAddress>(g_inet_socket_address_new(host, port));
+GlibObject<GSocketAddress> at_port(GInetAddress* host, int port) {
+  return GlibObject<GSocketAddress>(g_inet_socket_address_new(host, port));
 }
 
 /// Null if the port is taken.
-GioPtr<GSocket> bind_udp(GInetAddress* host, int port) {
+GlibObject<GSocket> bind_udp(GInetAddress* host, int port) {
   GioError error;
-  GioPtr<GSocket> socket(g_socket_new(g_inet_address_get_family(host), G_SOCKET_TYPE_DATAGRAM,
-                                      G_SOCKET_PROTOCOL_UDP, error.out()));
+  GlibObject<GSocket> socket(g_socket_new(g_inet_address_get_family(host), G_SOCKET_TYPE_DATAGRAM,
+                                          G_SOCKET_PROTOCOL_UDP, error.out()));
   if (!socket) error.raise();
   g_socket_set_blocking(socket.get(), FALSE);
   const bool shared = g_inet_address_get_is_multicast(host);
@@ -97,9 +97,9 @@ CameraSocket::CameraSocket(const Url& url, const std::filesystem::path& ca_file,
   if (Descriptor(eventfd(0, EFD_CLOEXEC)).get() < 0) throw_errno("connect");
   cancel_descriptor_ = g_cancellable_get_fd(cancel_.get());
   const bool tls = url.scheme == "rtsps";
-  const GioPtr<GSocketConnectable> server(
+  const GlibObject<GSocketConnectable> server(
       g_network_address_new(url.host.c_str(), url.port.value_or(tls ? 322 : 554)));
-  const GioPtr<GSocketClient> client(g_socket_client_new());
+  const GlibObject<GSocketClient> client(g_socket_client_new());
   g_socket_client_set_enable_proxy(client.get(), FALSE);
   GioError error;
   tcp_.reset(g_socket_client_connect(client.get(), server.get(), cancel_.get(), error.out()));
@@ -121,7 +121,7 @@ void CameraSocket::start_tls(GSocketConnectable* server, const std::filesystem::
   GTlsConnection* tls = G_TLS_CONNECTION(tls_.get());
   g_tls_connection_set_require_close_notify(tls, FALSE);
   if (!ca_file.empty()) {
-    const GioPtr<GTlsDatabase> trusted(g_tls_file_database_new(ca_file.c_str(), nullptr));
+    const GlibObject<GTlsDatabase> trusted(g_tls_file_database_new(ca_file.c_str(), nullptr));
     if (!trusted) throw Error("cannot load ca_file; it must be PEM, and needs glib-networking");
     g_tls_connection_set_database(tls, trusted.get());
   }
@@ -172,11 +172,11 @@ std::string_view CameraSocket::receive(Clock::time_point deadline, std::span<con
   error.raise();
 }
 
-GioPtr<GInetAddress> CameraSocket::local_address() const {
+GlibObject<GInetAddress> CameraSocket::local_address() const {
   return host_of(g_socket_get_local_address(socket(), nullptr));
 }
 
-GioPtr<GInetAddress> CameraSocket::remote_address() const {
+GlibObject<GInetAddress> CameraSocket::remote_address() const {
   return host_of(g_socket_get_remote_address(socket(), nullptr));
 }
 
@@ -207,13 +207,13 @@ bool SenderFilter::accepts(const sockaddr_storage& sender) {
 }
 
 UdpPorts UdpPorts::unicast(const CameraSocket& camera) {
-  const GioPtr<GInetAddress> any(
+  const GlibObject<GInetAddress> any(
       g_inet_address_new_any(g_inet_address_get_family(camera.local_address().get())));
   for (int attempt = 0; attempt < 100; ++attempt) {
     UdpPorts ports;
     ports.rtp_ = bind_udp(any.get(), 0);
     if (!ports.rtp_) break;
-    const GioPtr<GSocketAddress> bound(g_socket_get_local_address(ports.rtp_.get(), nullptr));
+    const GlibObject<GSocketAddress> bound(g_socket_get_local_address(ports.rtp_.get(), nullptr));
     ports.rtp_port_ = g_inet_socket_address_get_port(G_INET_SOCKET_ADDRESS(bound.get()));
     if (ports.rtp_port_ % 2 == 0) ports.rtcp_ = bind_udp(any.get(), ports.rtp_port_ + 1);
     if (!ports.rtcp_) continue;
@@ -225,8 +225,8 @@ UdpPorts UdpPorts::unicast(const CameraSocket& camera) {
 }
 
 UdpPorts UdpPorts::multicast(const CameraSocket& camera, const std::string& group, int port) {
-  const GioPtr<GInetAddress> address(g_inet_address_new_from_string(group.c_str()));
-  const GioPtr<GInetAddress> local = camera.local_address();
+  const GlibObject<GInetAddress> address(g_inet_address_new_from_string(group.c_str()));
+  const GlibObject<GInetAddress> local = camera.local_address();
   if (!address || !g_inet_address_get_is_multicast(address.get()) || port < 1 || port > 65535 ||
       g_inet_address_get_family(address.get()) != G_SOCKET_FAMILY_IPV4 ||
       g_inet_address_get_family(local.get()) != G_SOCKET_FAMILY_IPV4) {
@@ -248,7 +248,7 @@ UdpPorts UdpPorts::multicast(const CameraSocket& camera, const std::string& grou
 }
 
 void UdpPorts::aim_at(const CameraSocket& camera, int rtp_port, int rtcp_port) {
-  const GioPtr<GInetAddress> host = camera.remote_address();
+  const GlibObject<GInetAddress> host = camera.remote_address();
   constexpr auto empty_rtp_packet = "\x80\0\0\0\0\0\0\0\0\0\0\0"sv;
   send_datagram(rtp_.get(), at_port(host.get(), rtp_port).get(), empty_rtp_packet);
   filters_[0].expect(host.get(), rtp_port);

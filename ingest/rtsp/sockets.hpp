@@ -13,14 +13,11 @@
 #include <sys/socket.h>
 
 #include "core/base/error.hpp"
-#include "core/base/owned.hpp"
+#include "core/base/glib.hpp"
 #include "core/base/time.hpp"
 #include "core/net/url.hpp"
 
 namespace cutwater::ingest {
-
-template <class T>
-using GioPtr = Owned<T, g_object_unref>;
 
 class ConnectionClosed : public Error {
  public:
@@ -40,18 +37,18 @@ class CameraSocket {
   /// The result may be empty, and is valid until the next call.
   std::string_view receive(Clock::time_point deadline, std::span<const int> other = {});
 
-  GioPtr<GInetAddress> local_address() const;
-  GioPtr<GInetAddress> remote_address() const;
+  GlibObject<GInetAddress> local_address() const;
+  GlibObject<GInetAddress> remote_address() const;
 
  private:
   void start_tls(GSocketConnectable* server, const std::filesystem::path& ca_file);
   GSocket* socket() const { return g_socket_connection_get_socket(tcp_.get()); }
   GIOStream* stream() const { return tls_ ? tls_.get() : G_IO_STREAM(tcp_.get()); }
 
-  GioPtr<GCancellable> cancel_{g_cancellable_new()};
+  GlibObject<GCancellable> cancel_{g_cancellable_new()};
   std::stop_callback<std::function<void()>> on_stop_;
-  GioPtr<GSocketConnection> tcp_;
-  GioPtr<GIOStream> tls_;
+  GlibObject<GSocketConnection> tcp_;
+  GlibObject<GIOStream> tls_;
   GTlsCertificateFlags certificate_faults_{};
   int cancel_descriptor_ = -1;
   bool tls_has_more_ = false;  ///< TLS may hold bytes of which the socket no longer knows.
@@ -97,9 +94,9 @@ class UdpPorts {
   void receive(const std::function<void(std::string_view)>& handler);
 
  private:
-  GioPtr<GSocket> rtp_;
-  GioPtr<GSocket> rtcp_;
-  GioPtr<GSocketAddress> report_to_;
+  GlibObject<GSocket> rtp_;
+  GlibObject<GSocket> rtcp_;
+  GlibObject<GSocketAddress> report_to_;
   std::array<SenderFilter, 2> filters_;  ///< For RTP and RTCP.
   int rtp_port_ = 0;
 };

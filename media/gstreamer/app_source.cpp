@@ -16,7 +16,7 @@ std::string colorimetry_of(const StreamFormat& format) {
       gst_video_color_matrix_from_iso(color.matrix_at(format.size.height)),
       gst_video_transfer_function_from_iso(color.transfer),
       gst_video_color_primaries_from_iso(color.primaries)};
-  return Text(gst_video_colorimetry_to_string(&colorimetry)).get();
+  return GlibText(gst_video_colorimetry_to_string(&colorimetry)).get();
 }
 
 /// MP4 and FLV give the length of each NAL unit in place of a start code. Their headers start

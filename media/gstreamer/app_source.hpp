@@ -35,7 +35,7 @@ class AppSource {
  private:
   std::uint64_t queued() const;
 
-  Object<GstElement> element_;
+  GlibObject<GstElement> element_;
   unsigned backlog_;
   std::size_t extra_backlog_ = 0;
   std::shared_ptr<const StreamFormat> format_;

@@ -12,7 +12,7 @@ void require(std::initializer_list<const char*> elements) {
     throw Error("cannot start GStreamer: " + take_message(error));
   }
   for (const char* element : elements) {
-    if (!Object<GstElementFactory>(gst_element_factory_find(element))) {
+    if (!GlibObject<GstElementFactory>(gst_element_factory_find(element))) {
       throw Error(fmt::format(
           "GStreamer has no {} element; install gstreamer1.0-plugins-base, -good and -bad",
           element));

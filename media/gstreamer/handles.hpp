@@ -6,14 +6,9 @@
 
 #include <gst/gst.h>
 
-#include "core/base/owned.hpp"
+#include "core/base/glib.hpp"
 
 namespace cutwater::gst {
-
-/// One reference to a GObject.
-template <class T>
-using Object = Owned<T, g_object_unref>;
-using Text = Owned<char, g_free>;
 
 /// Starts GStreamer, and throws an Error if any of these elements is not installed.
 void require(std::initializer_list<const char*> elements);

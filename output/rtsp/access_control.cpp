@@ -16,10 +16,10 @@ constexpr const char* key = "cutwater-access_control";
 /// under it. Empty if no output has such a path.
 std::string served_path_of(const GstRTSPContext& context) {
   if (context.uri == nullptr) return {};
-  const gst::Object<GstRTSPMountPoints> mounts(gst_rtsp_client_get_mount_points(context.client));
-  const gst::Text path(gst_rtsp_mount_points_make_path(mounts.get(), context.uri));
+  const GlibObject<GstRTSPMountPoints> mounts(gst_rtsp_client_get_mount_points(context.client));
+  const GlibText path(gst_rtsp_mount_points_make_path(mounts.get(), context.uri));
   int length = 0;
-  const gst::Object<GstRTSPMediaFactory> factory(
+  const GlibObject<GstRTSPMediaFactory> factory(
       gst_rtsp_mount_points_match(mounts.get(), path.get(), &length));
   return factory ? std::string(path.get() + 1, length - 1) : "";
 }
@@ -54,8 +54,8 @@ GType auth_type() {
 AccessControl::AccessControl(const RtspServerSettings& settings)
     : max_viewers_(settings.max_viewers), access_(settings.access) {}
 
-gst::Object<GstRTSPAuth> AccessControl::make_auth(std::shared_ptr<AccessControl> access_control) {
-  gst::Object<GstRTSPAuth> auth(GST_RTSP_AUTH(g_object_new(auth_type(), nullptr)));
+GlibObject<GstRTSPAuth> AccessControl::make_auth(std::shared_ptr<AccessControl> access_control) {
+  GlibObject<GstRTSPAuth> auth(GST_RTSP_AUTH(g_object_new(auth_type(), nullptr)));
   gst::attach(auth.get(), key, std::move(access_control));
   return auth;
 }

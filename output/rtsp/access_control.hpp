@@ -20,7 +20,7 @@ class AccessControl {
   explicit AccessControl(const RtspServerSettings& settings);
 
   /// gst-rtsp-server's way to consult `access_control`, which it keeps alive.
-  static gst::Object<GstRTSPAuth> make_auth(std::shared_ptr<AccessControl> access_control);
+  static GlibObject<GstRTSPAuth> make_auth(std::shared_ptr<AccessControl> access_control);
 
   /// Disconnects the clients of `server` that were let in where they no longer would be.
   void set_access(const StreamAccess& access, GstRTSPServer* server);

@@ -20,7 +20,7 @@ std::uint64_t bytes_received(GSocket* socket) {
 }
 
 void end_session(GstRTSPClient* client, GstRTSPSession* session) {
-  const gst::Object<GstRTSPSessionPool> pool(gst_rtsp_client_get_session_pool(client));
+  const GlibObject<GstRTSPSessionPool> pool(gst_rtsp_client_get_session_pool(client));
   gst_rtsp_session_pool_remove(pool.get(), session);
 }
 

@@ -45,7 +45,7 @@ class ClientSocket {
   std::vector<Grant> grants;  ///< AccessControl's mutex guards them.
 
  private:
-  gst::Object<GSocket> socket_;
+  GlibObject<GSocket> socket_;
   const Clock::time_point opened_ = Clock::now();
   std::atomic<Clock::time_point> last_in_use_{opened_};
   std::atomic<bool> has_session_ = false;

@@ -27,9 +27,9 @@ RtspLogins::RtspLogins() {
 }
 
 std::string RtspLogins::nonce_for(const std::string& address) const {
-  const gst::Text digest(g_compute_hmac_for_string(G_CHECKSUM_SHA256,
-                                                   reinterpret_cast<const guchar*>(secret_.data()),
-                                                   secret_.size(), address.c_str(), -1));
+  const GlibText digest(g_compute_hmac_for_string(G_CHECKSUM_SHA256,
+                                                  reinterpret_cast<const guchar*>(secret_.data()),
+                                                  secret_.size(), address.c_str(), -1));
   return {digest.get(), 32};
 }
 
@@ -53,7 +53,7 @@ bool RtspLogins::is_offered(const Login& login, GstRTSPMessage& request,
   const GstRTSPAuthCredential* offered = credentials ? *credentials : nullptr;
   if (offered == nullptr || offered->scheme != GST_RTSP_AUTH_DIGEST) return false;
   // Clients differ in the URI that they hash for a track, so theirs is taken as they name it.
-  const gst::Text expected(gst_rtsp_generate_digest_auth_response(
+  const GlibText expected(gst_rtsp_generate_digest_auth_response(
       nullptr, gst_rtsp_method_as_text(request.type_data.request.method), realm, login.user.c_str(),
       login.password.c_str(), parameter(*offered, "uri").c_str(), nonce_for(address).c_str()));
   return expected && equal_in_constant_time(expected.get(), parameter(*offered, "response"));

@@ -14,7 +14,7 @@ class RtspMounts {
   RtspMounts(GstRTSPServer* server, GstRTSPLowerTrans transports)
       : points_(gst_rtsp_server_get_mount_points(server)), transports_(transports) {}
 
-  void add(const std::string& path, gst::Object<GstRTSPMediaFactory> factory) {
+  void add(const std::string& path, GlibObject<GstRTSPMediaFactory> factory) {
     gst_rtsp_media_factory_set_protocols(factory.get(), transports_);
     gst_rtsp_mount_points_add_factory(points_.get(), ('/' + path).c_str(), factory.release());
   }
@@ -24,7 +24,7 @@ class RtspMounts {
   }
 
  private:
-  gst::Object<GstRTSPMountPoints> points_;
+  GlibObject<GstRTSPMountPoints> points_;
   GstRTSPLowerTrans transports_;
 };
 

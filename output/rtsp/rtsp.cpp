@@ -60,8 +60,8 @@ void on_unprepared(GstRTSPMedia* media, void*) {
 }
 
 void on_new_viewer(GstRTSPMediaFactory* factory, GstRTSPMedia* media, void*) {
-  const gst::Object<GstElement> bin(gst_rtsp_media_get_element(media));
-  const gst::Object<GstObject> pipeline(gst_element_get_parent(bin.get()));
+  const GlibObject<GstElement> bin(gst_rtsp_media_get_element(media));
+  const GlibObject<GstObject> pipeline(gst_element_get_parent(bin.get()));
   g_signal_connect(pipeline.get(), "deep-element-added", G_CALLBACK(send_without_waiting), nullptr);
 
   const auto tracks = gst::attached<Tracks>(bin.get(), tracks_key);
@@ -89,7 +89,7 @@ class RtspSink final : public Sink {
         url_(context.rtsp_server->url(path_)),
         mounts_(context.rtsp_server->mounts()),
         viewers_(std::make_shared<ViewerList>(fixed_tracks(context.output))) {
-    gst::Object<GstRTSPMediaFactory> factory(
+    GlibObject<GstRTSPMediaFactory> factory(
         GST_RTSP_MEDIA_FACTORY(g_object_new(factory_type(), nullptr)));
     gst::attach(factory.get(), viewers_key, viewers_);
     g_signal_connect(factory.get(), "media-configure", G_CALLBACK(on_new_viewer), nullptr);

@@ -26,20 +26,20 @@ using Source = Owned<GSource, destroy_source>;
 
 void use_certificate(GstRTSPServer* server, const Certificate& pem) {
   GError* error = nullptr;
-  const gst::Object<GTlsCertificate> certificate(
+  const GlibObject<GTlsCertificate> certificate(
       g_tls_certificate_new_from_pem((pem.chain + '\n' + pem.key).c_str(), -1, &error));
   if (!certificate) {
     throw Error(
         fmt::format("cannot use the certificate in rtsp.tls: {}", gst::take_message(error)));
   }
-  const gst::Object<GstRTSPAuth> auth(gst_rtsp_server_get_auth(server));
+  const GlibObject<GstRTSPAuth> auth(gst_rtsp_server_get_auth(server));
   gst_rtsp_auth_set_tls_certificate(auth.get(), certificate.get());
 }
 
 /// Ends the sessions that have timed out, and closes the connections that never started one.
 gboolean sweep(void* data) {
   auto* server = static_cast<GstRTSPServer*>(data);
-  const gst::Object<GstRTSPSessionPool> pool(gst_rtsp_server_get_session_pool(server));
+  const GlibObject<GstRTSPSessionPool> pool(gst_rtsp_server_get_session_pool(server));
   gst_rtsp_session_pool_cleanup(pool.get());
   for (const auto& connection : ClientSocket::all_of(server)) {
     if (connection->exceeds_setup_limits()) connection->hang_up();
@@ -58,10 +58,10 @@ void on_client_connected(GstRTSPServer*, GstRTSPClient* client, void*) {
   ClientSocket::attach_to(client);
 }
 
-gst::Object<GstRTSPServer> make_server(const RtspServerSettings& settings,
-                                       std::shared_ptr<AccessControl> access_control) {
+GlibObject<GstRTSPServer> make_server(const RtspServerSettings& settings,
+                                      std::shared_ptr<AccessControl> access_control) {
   gst::require({"appsrc", "rtpbin", "rtph264pay", "rtpjpegpay", "udpsink"});
-  gst::Object<GstRTSPServer> server(gst_rtsp_server_new());
+  GlibObject<GstRTSPServer> server(gst_rtsp_server_new());
   gst_rtsp_server_set_address(server.get(), settings.host.c_str());
   gst_rtsp_server_set_service(server.get(), std::to_string(settings.port).c_str());
   gst_rtsp_server_set_backlog(server.get(), listen_backlog);
@@ -73,9 +73,9 @@ gst::Object<GstRTSPServer> make_server(const RtspServerSettings& settings,
   if (settings.tls) use_certificate(server.get(), *settings.tls);
 
   // A request waits for its camera's next frame, so clients must not share a thread.
-  const gst::Object<GstRTSPThreadPool> threads(gst_rtsp_server_get_thread_pool(server.get()));
+  const GlibObject<GstRTSPThreadPool> threads(gst_rtsp_server_get_thread_pool(server.get()));
   gst_rtsp_thread_pool_set_max_threads(threads.get(), -1);
-  const gst::Object<GstRTSPSessionPool> sessions(gst_rtsp_server_get_session_pool(server.get()));
+  const GlibObject<GstRTSPSessionPool> sessions(gst_rtsp_server_get_session_pool(server.get()));
   gst_rtsp_session_pool_set_max_sessions(sessions.get(), settings.max_viewers);
   return server;
 }
@@ -97,7 +97,7 @@ struct RtspServer::Parts {
 
   const RtspServerSettings settings;
   std::shared_ptr<AccessControl> access_control;
-  gst::Object<GstRTSPServer> server;
+  GlibObject<GstRTSPServer> server;
   RtspMounts mounts;
   int port = 0;
 

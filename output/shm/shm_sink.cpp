@@ -77,7 +77,7 @@ class ShmServer {
   }
 
   gst::AppSource::Outcome push(const Packet& packet) {
-    const gst::Object<GstBus> bus(gst_element_get_bus(pipeline_.get()));
+    const GlibObject<GstBus> bus(gst_element_get_bus(pipeline_.get()));
     const Owned<GstMessage, gst_message_unref> failure(
         gst_bus_pop_filtered(bus.get(), GST_MESSAGE_ERROR));
     if (failure) {
@@ -114,7 +114,7 @@ class ShmServer {
   }
 
   Owned<GstElement, stop> pipeline_;
-  gst::Object<GstElement> sink_;
+  GlibObject<GstElement> sink_;
   gst::AppSource source_;
   bool sized_ = false;
 };

@@ -42,7 +42,7 @@ TEST(ChangingOutputs, OneThatJoinsAnEncoderGetsNothingThatWasQueuedBefore) {
     CameraOutputs outputs("lobby", {both[0]}, {}, nullptr, observer);
     for (int i = 0; i < 10; ++i) {
       if (i == 7) outputs.start(both, nullptr);
-      outputs.on_result(result_of(Camera::numbered(i), i));
+      outputs.on_result(result_of(OutputRig::numbered(i), i));
     }
     observer.released.count_down();
     ASSERT_TRUE(wait_until([&] { return observer.written == 10; }));

@@ -59,7 +59,7 @@ class FakeWriter final : public output::BlockingWriter {
   std::function<void(const Packet&)> write_;
 };
 
-class QueuedSink : public testing::Test {
+class QueuedSinkTest : public testing::Test {
  protected:
   void open(std::function<void(const Packet&)> write) {
     sink.emplace(
@@ -99,7 +99,7 @@ class QueuedSink : public testing::Test {
   std::optional<output::QueuedSink> sink;
 };
 
-TEST_F(QueuedSink, EveryPacketIsWrittenOrCountedAndNoGroupIsBroken) {
+TEST_F(QueuedSinkTest, EveryPacketIsWrittenOrCountedAndNoGroupIsBroken) {
   constexpr long count = 20'000;
   std::vector<long> written;
   open([&](const Packet& packet) { written.push_back(packet.dts.count()); });
@@ -121,7 +121,7 @@ TEST_F(QueuedSink, EveryPacketIsWrittenOrCountedAndNoGroupIsBroken) {
   expect_whole_groups(written);
 }
 
-TEST_F(QueuedSink, ADestinationThatFailsStartsAgainOnAKeyframe) {
+TEST_F(QueuedSinkTest, ADestinationThatFailsStartsAgainOnAKeyframe) {
   std::vector<long> written;
   std::atomic<int> writes = 0;
   open([&](const Packet& packet) {

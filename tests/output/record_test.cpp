@@ -15,7 +15,7 @@ using testing::IsEmpty;
 
 Picture noise(int index) { return noise_picture(small, index); }
 
-class Record : public testing::Test {
+class RecordTest : public testing::Test {
  protected:
   std::string output(const std::string& settings = "") const {
     return fmt::format("record: {{dir: '{}', {}}}", dir.string(), settings);
@@ -49,8 +49,8 @@ class Record : public testing::Test {
   const fs::path dir = folder / "caméra: 100%d";
 };
 
-TEST_F(Record, SegmentsPlayAloneAndTogetherHoldEveryFrame) {
-  Camera camera(yaml("segment: 1s"));
+TEST_F(RecordTest, SegmentsPlayAloneAndTogetherHoldEveryFrame) {
+  OutputRig camera(yaml("segment: 1s"));
   camera.send(130);
   camera.close();
   EXPECT_GE(files_in(dir).size(), 3);
@@ -62,8 +62,8 @@ TEST_F(Record, SegmentsPlayAloneAndTogetherHoldEveryFrame) {
   EXPECT_EQ(camera.tally.sent, 130);
 }
 
-TEST_F(Record, TheBuiltinEncoderKeepsEveryFrameAndItsKeyframeInterval) {
-  Camera camera(yaml("encoder: builtin, qp: 20, keyframe_interval: 400ms, segment: 1s"));
+TEST_F(RecordTest, TheBuiltinEncoderKeepsEveryFrameAndItsKeyframeInterval) {
+  OutputRig camera(yaml("encoder: builtin, qp: 20, keyframe_interval: 400ms, segment: 1s"));
   camera.send(50);
   EXPECT_EQ(camera.status().encoder, "builtin");
   camera.close();
@@ -73,16 +73,16 @@ TEST_F(Record, TheBuiltinEncoderKeepsEveryFrameAndItsKeyframeInterval) {
   EXPECT_EQ(std::ranges::count(flags, 'K'), 3);
 }
 
-TEST_F(Record, OutputsWithEqualSettingsShareAnEncoder) {
-  Camera camera(fmt::format("[{}, {}]", output("name: a"), output("name: b")));
+TEST_F(RecordTest, OutputsWithEqualSettingsShareAnEncoder) {
+  OutputRig camera(fmt::format("[{}, {}]", output("name: a"), output("name: b")));
   camera.send(10);
   camera.close();
   EXPECT_EQ(camera.tally.encoded, 10);
   EXPECT_EQ(recorded().size(), 20);
 }
 
-TEST_F(Record, AChangeOfSizeStartsASegment) {
-  Camera camera(yaml());
+TEST_F(RecordTest, AChangeOfSizeStartsASegment) {
+  OutputRig camera(yaml());
   camera.send(5);
   camera.send(5, [](int) { return flat_picture({64, 48}, 100); });
   camera.close();
@@ -92,9 +92,9 @@ TEST_F(Record, AChangeOfSizeStartsASegment) {
   EXPECT_EQ(stream_of(files[1], "width,height"), "64,48");
 }
 
-TEST_F(Record, AnOutageEndsTheSegmentAndNoSignalIsNotRecorded) {
+TEST_F(RecordTest, AnOutageEndsTheSegmentAndNoSignalIsNotRecorded) {
   output::RtspServer server({.port = 0});
-  Camera camera(fmt::format("[{}, rtsp]", output()), &server);
+  OutputRig camera(fmt::format("[{}, rtsp]", output()), &server);
   camera.send(5);
   camera.go_down();
   const Player viewer(server.url("lobby"));
@@ -105,18 +105,18 @@ TEST_F(Record, AnOutageEndsTheSegmentAndNoSignalIsNotRecorded) {
   expect_frames(recorded(), 0, 10);
 }
 
-TEST_F(Record, FramesWhoseTimeRepeatsOrFallsAreAllKept) {
-  Camera camera(yaml());
+TEST_F(RecordTest, FramesWhoseTimeRepeatsOrFallsAreAllKept) {
+  OutputRig camera(yaml());
   const std::vector times{5, 6, 6, 6, 2, 3, 4};
   for (int i = 0; i < std::ssize(times); ++i) {
-    camera.outputs->on_result(result_of(Camera::numbered(i), times[i]));
+    camera.outputs->on_result(result_of(OutputRig::numbered(i), times[i]));
   }
   ASSERT_TRUE(wait_until([&] { return camera.tally.sent == std::ssize(times); }));
   camera.close();
   expect_frames(recorded(), 0, times.size());
 }
 
-TEST_F(Record, ASlowCamerasFramesDoNotQueueForSecondsAtTheEncoder) {
+TEST_F(RecordTest, ASlowCamerasFramesDoNotQueueForSecondsAtTheEncoder) {
   struct HeldUp final : output::OutputObserver {
     void on_output_latency(std::string_view, Duration) override {}
     void on_output_error(std::string_view, std::string_view) override {}
@@ -133,7 +133,7 @@ TEST_F(Record, ASlowCamerasFramesDoNotQueueForSecondsAtTheEncoder) {
   output::CameraOutputs outputs("lobby", {{"record", {}, output::Record{dir}}}, {}, nullptr,
                                 encoder);
   for (int second = 0; second < 5; ++second) {
-    outputs.on_result(result_of(Camera::numbered(second), second * fps));
+    outputs.on_result(result_of(OutputRig::numbered(second), second * fps));
     EXPECT_TRUE(wait_until([&] { return encoder.encoded == 1; }));
   }
   encoder.released = true;
@@ -142,20 +142,20 @@ TEST_F(Record, ASlowCamerasFramesDoNotQueueForSecondsAtTheEncoder) {
   EXPECT_EQ(encoder.dropped, 3);
 }
 
-TEST_F(Record, NvencByNameDoesNotFallBackButAutoDoes) {
+TEST_F(RecordTest, NvencByNameDoesNotFallBackButAutoDoes) {
   constexpr int absent_gpu = 99;
-  Camera camera(fmt::format("[{}, {}]", output(), output("name: strict, encoder: nvenc")), nullptr,
-                absent_gpu);
+  OutputRig camera(fmt::format("[{}, {}]", output(), output("name: strict, encoder: nvenc")),
+                   nullptr, absent_gpu);
   camera.play();
   ASSERT_TRUE(wait_until([&] { return camera.tally.sent > 0 && !camera.status(1).error.empty(); }));
   EXPECT_EQ(camera.status(0).encoder, "x264");
   EXPECT_THAT(camera.status(1).error, HasSubstr("cuda:99 has no NVENC"));
 }
 
-TEST_F(Record, BitrateIsMetByBothCodecs) {
+TEST_F(RecordTest, BitrateIsMetByBothCodecs) {
   for (const std::string codec : {"h264", "mjpeg"}) {
     fs::remove_all(dir);
-    Camera camera(yaml("bitrate: 1500k, codec: " + codec));
+    OutputRig camera(yaml("bitrate: 1500k, codec: " + codec));
     camera.send(4 * fps, noise);
     camera.close();
     EXPECT_EQ(stream_of(files_in(dir).at(0), "codec_name"), codec);
@@ -163,8 +163,8 @@ TEST_F(Record, BitrateIsMetByBothCodecs) {
   }
 }
 
-TEST_F(Record, OnlyItsOwnZonesStartIt) {
-  Camera camera(yaml("when: motion, zones: [yard]"));
+TEST_F(RecordTest, OnlyItsOwnZonesStartIt) {
+  OutputRig camera(yaml("when: motion, zones: [yard]"));
   camera.outputs->set_motion(0b01);
   camera.send(30);
   ASSERT_THAT(files_in(dir), IsEmpty());
@@ -174,16 +174,16 @@ TEST_F(Record, OnlyItsOwnZonesStartIt) {
   expect_frames(recorded(), 0, 31);
 }
 
-TEST_F(Record, MaxFpsThinsOutOnlyItsOwnOutput) {
-  Camera camera(fmt::format("[{}, {}]", output("name: all"), output("name: few, max_fps: 5")));
+TEST_F(RecordTest, MaxFpsThinsOutOnlyItsOwnOutput) {
+  OutputRig camera(fmt::format("[{}, {}]", output("name: all"), output("name: few, max_fps: 5")));
   camera.send(25);
   camera.close();
   expect_frames(levels_in(files_in(dir).at(0)), 0, 25);
   EXPECT_EQ(levels_in(files_in(dir).at(1)).size(), 5);
 }
 
-TEST_F(Record, OnMotionItKeepsTheTimeBeforeAndAfter) {
-  Camera camera(yaml("when: motion, before: 1s, after: 1s"));
+TEST_F(RecordTest, OnMotionItKeepsTheTimeBeforeAndAfter) {
+  OutputRig camera(yaml("when: motion, before: 1s, after: 1s"));
   camera.send(140);
   ASSERT_THAT(files_in(dir), IsEmpty());
   camera.outputs->set_motion(true);
@@ -195,7 +195,7 @@ TEST_F(Record, OnMotionItKeepsTheTimeBeforeAndAfter) {
   expect_frames(recorded(), 100, 100);
 }
 
-TEST_F(Record, NamesAreInUtcAndATakenOneIsNotOverwritten) {
+TEST_F(RecordTest, NamesAreInUtcAndATakenOneIsNotOverwritten) {
   output::Archive archive(dir, {"a_", ".mp4"}, {});
   const WallClock::time_point time{1'000'000'000s + 999ms};
   EXPECT_EQ(archive.create(time).path.filename(), "a_20010909T014640.999Z.mp4");

@@ -60,13 +60,13 @@ std::string refusal_of(const std::function<void()>& action) {
   return {};
 }
 
-Camera::Camera(const std::string& yaml, output::RtspServer* server,
-               std::optional<int> cuda_device) {
+OutputRig::OutputRig(const std::string& yaml, output::RtspServer* server,
+                     std::optional<int> cuda_device) {
   outputs.emplace("lobby", output::OutputsReader().read(Setting::parse(yaml, "test"), lobby_with()),
                   output::OutputDevice{cuda_device}, server, tally);
 }
 
-void Camera::send(int count, const Scene& scene) {
+void OutputRig::send(int count, const Scene& scene) {
   for (int i = 0; i < count; ++i, ++index_) {
     const int before = tally.encoded;
     outputs->on_result(result_of(scene(index_), index_));
@@ -77,7 +77,7 @@ void Camera::send(int count, const Scene& scene) {
   }
 }
 
-void Camera::play(const Scene& scene) {
+void OutputRig::play(const Scene& scene) {
   player_ = {};
   player_ = std::jthread([this, scene](const std::stop_token& stop) {
     for (; !stop.stop_requested(); ++index_) {
@@ -87,12 +87,12 @@ void Camera::play(const Scene& scene) {
   });
 }
 
-void Camera::go_down() {
+void OutputRig::go_down() {
   player_ = {};
   outputs->on_camera_down();
 }
 
-void Camera::close() {
+void OutputRig::close() {
   player_ = {};
   outputs.reset();
 }

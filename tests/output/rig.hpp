@@ -57,12 +57,12 @@ class Tally final : public output::OutputObserver {
 };
 
 /// A camera named `lobby`, with the outputs that `yaml` lists.
-class Camera {
+class OutputRig {
  public:
   using Scene = std::function<Picture(int index)>;
 
-  explicit Camera(const std::string& yaml, output::RtspServer* server = nullptr,
-                  std::optional<int> cuda_device = {});
+  explicit OutputRig(const std::string& yaml, output::RtspServer* server = nullptr,
+                     std::optional<int> cuda_device = {});
 
   /// Sends frames as fast as they are encoded.
   void send(int count, const Scene& scene = numbered);

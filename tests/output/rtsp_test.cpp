@@ -15,18 +15,18 @@ using testing::HasSubstr;
 const Command over_tcp{"-rtsp_transport", "tcp"};
 constexpr int no_signal_level = 28;
 
-Camera::Scene still(Size size, int level) {
+OutputRig::Scene still(Size size, int level) {
   return [picture = flat_picture(size, level)](int) { return picture; };
 }
 
-class Rtsp : public testing::Test {
+class RtspTest : public testing::Test {
  protected:
   RtspServer server{{.port = 0}};
   const std::string url = server.url("lobby");
 };
 
-TEST_F(Rtsp, ViewersOverTcpAndUdpGetEveryFrameInOrder) {
-  Camera camera("[rtsp]", &server);
+TEST_F(RtspTest, ViewersOverTcpAndUdpGetEveryFrameInOrder) {
+  OutputRig camera("[rtsp]", &server);
   camera.play();
   for (const std::string transport : {"tcp", "udp"}) {
     const Player player(url, {"-rtsp_transport", transport});
@@ -38,9 +38,9 @@ TEST_F(Rtsp, ViewersOverTcpAndUdpGetEveryFrameInOrder) {
   }
 }
 
-TEST_F(Rtsp, NothingIsWantedOrEncodedWithoutAViewer) {
-  Camera camera("[rtsp, rtsp: {name: mask, path: mask, view: mask}]", &server);
-  camera.outputs->on_result(result_of(Camera::numbered(0), 0));
+TEST_F(RtspTest, NothingIsWantedOrEncodedWithoutAViewer) {
+  OutputRig camera("[rtsp, rtsp: {name: mask, path: mask, view: mask}]", &server);
+  camera.outputs->on_result(result_of(OutputRig::numbered(0), 0));
   EXPECT_FALSE(camera.wants(View::picture) || camera.wants(View::mask));
   EXPECT_EQ(camera.status().encoder, "");
   camera.play();
@@ -55,9 +55,9 @@ TEST_F(Rtsp, NothingIsWantedOrEncodedWithoutAViewer) {
   EXPECT_EQ(camera.status(0).encoder, "");
 }
 
-TEST_F(Rtsp, ANewViewerDoesNotWaitForTheRegularKeyframe) {
+TEST_F(RtspTest, ANewViewerDoesNotWaitForTheRegularKeyframe) {
   const TempFolder folder;
-  Camera camera("[rtsp, record: {dir: " + folder.path().string() + "}]", &server);
+  OutputRig camera("[rtsp, record: {dir: " + folder.path().string() + "}]", &server);
   camera.send(10);
   const Player player(url, over_tcp);
   ASSERT_TRUE(wait_until([&] { return camera.status().viewers == 1; }));
@@ -68,22 +68,22 @@ TEST_F(Rtsp, ANewViewerDoesNotWaitForTheRegularKeyframe) {
   EXPECT_GE(player.levels()[0], level_of(10) - 1);
 }
 
-TEST_F(Rtsp, H264HasNoBFramesAndDropsAnOddRowAndColumn) {
-  Camera camera("[rtsp]", &server);
+TEST_F(RtspTest, H264HasNoBFramesAndDropsAnOddRowAndColumn) {
+  OutputRig camera("[rtsp]", &server);
   camera.play(still({161, 121}, 100));
   EXPECT_EQ(stream_of(url, "codec_name,width,height,has_b_frames"), "h264,160,120,0");
 }
 
-TEST_F(Rtsp, MjpegIsFittedToWhatRtpCarries) {
-  Camera camera("[rtsp: {codec: mjpeg}]", &server);
+TEST_F(RtspTest, MjpegIsFittedToWhatRtpCarries) {
+  OutputRig camera("[rtsp: {codec: mjpeg}]", &server);
   camera.play(still({2570, 100}, 235));
   EXPECT_EQ(stream_of(url, "codec_name,width,height"), "mjpeg,1280,48");
   const Player player(url, over_tcp);
   EXPECT_TRUE(player.shows(255)) << player.process.errors();
 }
 
-TEST_F(Rtsp, AViewerStaysThroughAnOutageAndAChangeOfSize) {
-  Camera camera("[rtsp, rtsp: {name: jpeg, path: jpeg, codec: mjpeg}]", &server);
+TEST_F(RtspTest, AViewerStaysThroughAnOutageAndAChangeOfSize) {
+  OutputRig camera("[rtsp, rtsp: {name: jpeg, path: jpeg, codec: mjpeg}]", &server);
   camera.play(still(small, 126));
   Player h264(url, over_tcp);
   Player mjpeg(server.url("jpeg"), over_tcp);
@@ -95,16 +95,16 @@ TEST_F(Rtsp, AViewerStaysThroughAnOutageAndAChangeOfSize) {
   EXPECT_EQ(h264.process.errors() + mjpeg.process.errors(), "");
 }
 
-TEST_F(Rtsp, ACameraThatWasNeverUpShowsNoSignal) {
-  Camera camera("[rtsp]", &server);
+TEST_F(RtspTest, ACameraThatWasNeverUpShowsNoSignal) {
+  OutputRig camera("[rtsp]", &server);
   camera.go_down();
   const Player player(url, over_tcp);
   EXPECT_TRUE(player.shows(no_signal_level));
   EXPECT_EQ(camera.tally.sent, 0);
 }
 
-TEST_F(Rtsp, RemovingACameraEndsItsViewersAndItsPath) {
-  Camera camera("[rtsp]", &server);
+TEST_F(RtspTest, RemovingACameraEndsItsViewersAndItsPath) {
+  OutputRig camera("[rtsp]", &server);
   camera.play();
   Player player(url, over_tcp);
   ASSERT_TRUE(player.plays());
@@ -113,9 +113,9 @@ TEST_F(Rtsp, RemovingACameraEndsItsViewersAndItsPath) {
   EXPECT_THAT(run({"ffprobe", url}).errors, HasSubstr("404"));
 }
 
-TEST_F(Rtsp, RemovingACameraEndsAViewerWhoStillWaitsForItsFirstFrame) {
-  Camera camera("[rtsp]", &server);
-  camera.outputs->on_result(result_of(Camera::numbered(0), 0));
+TEST_F(RtspTest, RemovingACameraEndsAViewerWhoStillWaitsForItsFirstFrame) {
+  OutputRig camera("[rtsp]", &server);
+  camera.outputs->on_result(result_of(OutputRig::numbered(0), 0));
   Player player(url, over_tcp);
   ASSERT_TRUE(wait_until([&] { return camera.wants(); }));
   camera.close();
@@ -123,22 +123,22 @@ TEST_F(Rtsp, RemovingACameraEndsAViewerWhoStillWaitsForItsFirstFrame) {
   EXPECT_TRUE(player.process.wait(std::chrono::seconds(15)));
 }
 
-TEST_F(Rtsp, IsNotServedThroughAnHttpTunnel) {
-  Camera camera("[rtsp]", &server);
+TEST_F(RtspTest, IsNotServedThroughAnHttpTunnel) {
+  OutputRig camera("[rtsp]", &server);
   camera.play();
   EXPECT_NE(run({"ffprobe", "-rtsp_transport", "http", url}).status, 0);
   EXPECT_EQ(camera.tally.encoded, 0);
 }
 
-TEST_F(Rtsp, APortInUseIsNamed) {
+TEST_F(RtspTest, APortInUseIsNamed) {
   EXPECT_THAT([&] { const RtspServer second({.port = server.port()}); },
               testing::ThrowsMessage<Error>(testing::AllOf(HasSubstr(std::to_string(server.port())),
                                                            HasSubstr("already in use"))));
 }
 
-TEST_F(Rtsp, ALoginGuardsEveryPath) {
+TEST_F(RtspTest, ALoginGuardsEveryPath) {
   server.set_access({.main = Login{"viewer", "open:sesame"}});
-  Camera camera("[rtsp]", &server);
+  OutputRig camera("[rtsp]", &server);
   camera.play();
   const std::string address = "127.0.0.1:" + std::to_string(server.port());
   for (const std::string& refused :
@@ -154,7 +154,7 @@ TEST(RtspTls, ServesRtspsAndNothingInTheClear) {
   const TestCertificate certificate = make_certificate(folder);
   RtspServer server(
       {.port = 0, .tls = {{read_file(certificate.file), read_file(certificate.key)}}});
-  Camera camera("[rtsp]", &server);
+  OutputRig camera("[rtsp]", &server);
   camera.play();
   const std::string url = server.url("lobby");
   ASSERT_TRUE(url.starts_with("rtsps://"));
@@ -171,7 +171,7 @@ TEST(RtspViewers, LeaveNoDescriptorsBehindHoweverTheyGo) {
     output::RtspServerSettings settings{.port = 0};
     if (tls) settings.tls = {read_file(certificate.file), read_file(certificate.key)};
     RtspServer server(settings);
-    Camera camera("[rtsp]", &server);
+    OutputRig camera("[rtsp]", &server);
     camera.play();
     const std::size_t before = descriptors();
     for (int visit = 0; visit < 4; ++visit) {

@@ -70,7 +70,7 @@ TEST_F(Nvjpeg, ManyEncodersAtOnceEachGetTheirOwnPicture) {
 
 TEST_F(Nvjpeg, ServesRtspWithoutADownload) {
   output::RtspServer server({.port = 0});
-  Camera camera("[rtsp: {codec: mjpeg}]", &server, 0);
+  OutputRig camera("[rtsp: {codec: mjpeg}]", &server, 0);
   camera.play([picture = on_device(flat_picture({1920, 1080}, 126))](int) { return picture; });
   const Player player(server.url("lobby"), {"-rtsp_transport", "tcp"});
   ASSERT_TRUE(player.shows(128)) << player.process.errors() << camera.status().error;
@@ -85,7 +85,7 @@ TEST_F(Nvjpeg, ServesRtspWithoutADownload) {
 TEST_F(GpuEncoders, AutoTakesNvencWhereItOpensAndElseTheBuiltinEncoder) {
   const bool has_nvenc = !output::probe_encoders(0).at(0).problem;
   const TempFolder folder;
-  Camera camera("[record: {dir: " + folder.path().string() + "}]", nullptr, 0);
+  OutputRig camera("[record: {dir: " + folder.path().string() + "}]", nullptr, 0);
   camera.send(10, [](int) { return flat_picture({640, 360}, 100); });
   EXPECT_EQ(camera.status().encoder, has_nvenc ? "nvenc" : "builtin");
   camera.close();

@@ -4,6 +4,8 @@
 #include <map>
 #include <numeric>
 
+#include <fmt/core.h>
+
 #include "bench/peers/x264.hpp"
 #include "bench/pictures.hpp"
 #include "bench/sections.hpp"
@@ -99,7 +101,8 @@ void time_batches(const std::string& name, const DeviceClip& footage, Report& re
     }
   }
   report.add({name + ": GPU time for a frame in a batch", total, "us"});
-  for (const auto& [pass, time] : passes) report.add({name + ":   of which " + pass, time, "us"});
+  for (const auto& [pass, time] : passes)
+    report.add({fmt::format("{}:   of which {}", name, pass), time, "us"});
 }
 
 /// The frames a second of 16 cameras that submit as fast as they may, with staggered keyframes.

@@ -65,7 +65,7 @@ Container::Container(SourceSettings settings, std::stop_token stop, Options opti
   const Address& address = settings_.address;
   std::string url = "pipe:0";
   const char* format = nullptr;
-  ffmpeg::Options demuxer_options{{"pattern_type", "none"}};  // A % in a name is no pattern.
+  ffmpeg::OptionMap demuxer_options{{"pattern_type", "none"}};  // A % in a name is no pattern.
   if (options.transport_stream) {
     callback_input_.emplace(std::move(options.transport_stream));
     format = "mpegts";

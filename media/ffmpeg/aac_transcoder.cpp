@@ -30,7 +30,7 @@ CodecContext open_encoder(const StreamFormat& input) {
   context->bit_rate = std::int64_t{channels} * std::min(4 * context->sample_rate, 64'000);
   context->time_base = {1, context->sample_rate};
   context->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
-  check(avcodec_open2(context.get(), codec, Dictionary(Options{{"aac_coder", "fast"}}).get()),
+  check(avcodec_open2(context.get(), codec, Dictionary(OptionMap{{"aac_coder", "fast"}}).get()),
         action);
   return context;
 }

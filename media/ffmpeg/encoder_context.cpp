@@ -17,7 +17,7 @@ void check_logged(int status, std::string_view action) {
 }  // namespace
 
 EncoderContext::EncoderContext(const std::string& name, const AVFrame& like, Ratio frame_rate,
-                               const Options& options) {
+                               const OptionMap& options) {
   const AVCodec* codec = avcodec_find_encoder_by_name(name.c_str());
   if (codec == nullptr) throw Error(fmt::format("this FFmpeg has no {} encoder", name));
   context_.reset(allocated(avcodec_alloc_context3(codec)));

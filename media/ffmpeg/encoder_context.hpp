@@ -12,7 +12,7 @@ class EncoderContext {
  public:
   /// Opens it for frames with the size, format and tags of `like`, timed in `video_clock`.
   EncoderContext(const std::string& name, const AVFrame& like, Ratio frame_rate,
-                 const Options& options);
+                 const OptionMap& options);
 
   /// The packets that are ready after this frame. Null ends the stream and gives the rest.
   std::vector<PacketPtr> encode(const AVFrame* frame);

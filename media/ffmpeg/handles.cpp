@@ -15,7 +15,7 @@ BufferRef share(std::shared_ptr<const void> owner, std::uint8_t* data, std::size
   return BufferRef(allocated(buffer));
 }
 
-Dictionary::Dictionary(const Options& options) {
+Dictionary::Dictionary(const OptionMap& options) {
   for (const auto& [key, value] : options) av_dict_set(&entries_, key.c_str(), value.c_str(), 0);
 }
 

@@ -40,12 +40,12 @@ inline std::string_view bytes_of(const AVPacket& packet) {
   return {reinterpret_cast<const char*>(packet.data), static_cast<std::size_t>(packet.size)};
 }
 
-using Options = std::map<std::string, std::string>;
+using OptionMap = std::map<std::string, std::string>;
 
 /// Options in the form that FFmpeg's functions take.
 class Dictionary {
  public:
-  explicit Dictionary(const Options& options);
+  explicit Dictionary(const OptionMap& options);
   Dictionary(const Dictionary&) = delete;
   Dictionary& operator=(const Dictionary&) = delete;
   ~Dictionary() { av_dict_free(&entries_); }

@@ -20,11 +20,11 @@ class Muxer {
     std::string container;  ///< libavformat's name for it.
     std::string url;        ///< Empty to collect the bytes for `take_bytes`.
     std::string action;     ///< Completes "cannot ..." when anything fails.
-    Options options;
+    OptionMap options;
     /// Asked while the network is waited for; true gives up.
     std::function<bool()> interrupted = [] { return false; };
     Duration first_time{};  ///< The timestamp that the first packet gets.
-    Options metadata;
+    OptionMap metadata;
   };
 
   /// Connects, and writes the header for the formats of `first`, a video keyframe.

@@ -6,7 +6,7 @@
 
 namespace cutwater::output {
 
-CodecAdapter::CodecAdapter(Container container) : container_(std::move(container)) {}
+CodecAdapter::CodecAdapter(CodecSupport container) : container_(std::move(container)) {}
 
 CodecAdapter::~CodecAdapter() = default;
 

@@ -14,7 +14,7 @@ class AacTranscoder;
 namespace cutwater::output {
 
 /// The codecs that a container or a protocol can carry. All carry AAC.
-struct Container {
+struct CodecSupport {
   std::string name;  ///< For messages.
   std::vector<CodecId> codecs;
 };
@@ -23,7 +23,7 @@ struct Container {
 /// broken is left out with a warning. One thread at a time may call it.
 class CodecAdapter {
  public:
-  explicit CodecAdapter(Container container);
+  explicit CodecAdapter(CodecSupport container);
   ~CodecAdapter();
 
   /// The packets to write for this one. Throws for video that the container cannot carry.
@@ -35,7 +35,7 @@ class CodecAdapter {
   std::vector<Packet> adapt_audio(Packet packet);
   void warn(const std::exception& error);
 
-  const Container container_;
+  const CodecSupport container_;
   std::shared_ptr<const StreamFormat> input_;
   std::shared_ptr<const StreamFormat> output_;  ///< Null if the sound cannot be used.
   std::unique_ptr<ffmpeg::AacTranscoder> transcoder_;

@@ -38,7 +38,7 @@ class QueuedSink final : public Sink {
   struct Options {
     /// When the queue is full it is emptied, and the stream resumes with a keyframe.
     std::size_t queued_frames = 0;
-    Container container;
+    CodecSupport container;
     bool shows_no_signal = false;
   };
 

@@ -16,7 +16,7 @@
 namespace cutwater::output {
 namespace {
 
-Container codecs_of(const std::string& container) {
+CodecSupport codecs_of(const std::string& container) {
   using enum CodecId;
   if (container == "mp4") return {"MP4", {h264, opus}};
   return {"Matroska", {h264, opus, alaw, mulaw}};

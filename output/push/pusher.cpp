@@ -17,7 +17,7 @@ constexpr Duration server_timeout = 5s;
 constexpr Duration stable_after = 5s;
 constexpr Duration close_timeout = 300ms;
 
-Container container_for(const std::string& scheme) {
+CodecSupport container_for(const std::string& scheme) {
   using enum CodecId;
   if (scheme == "rtsp") return {"RTSP", {h264, hevc, mjpeg, alaw, mulaw, opus}};
   if (scheme == "srt") return {"SRT", {h264, hevc, opus}};

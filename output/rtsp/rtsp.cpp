@@ -131,7 +131,7 @@ class RtspSink final : public Sink {
   }
 
  private:
-  static Container rtp() {
+  static CodecSupport rtp() {
     return {"RTSP",
             {CodecId::h264, CodecId::hevc, CodecId::mjpeg, CodecId::alaw, CodecId::mulaw,
              CodecId::opus}};

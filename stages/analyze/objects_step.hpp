@@ -22,7 +22,7 @@ class ObjectsStep final : public BasicStep<Context> {
     const Size strips = tiles(words, 1, strip_rows);
     const Forest forest{
         {context.template scratch<Word>(words.area()), words.width, words.width, words.height},
-        context.template scratch<Node>(words.area() * nodes_per_word)};
+        context.template scratch<ForestNode>(words.area() * nodes_per_word)};
     auto* ranking = context.template scratch<Word>(ComponentTable::capacity);
     const auto table = std::static_pointer_cast<ComponentTable>(
         context.new_plane({sizeof(ComponentTable), 1}).owner);

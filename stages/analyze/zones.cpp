@@ -32,10 +32,10 @@ std::vector<Zone> default_zones() { return {Zone{.name = "all"}}; }
 
 Zones Zones::read(const Setting& setting) {
   std::vector<Zone> zones;
-  for (const auto& [name, value] : setting.entries()) {
+  for (const auto& [key, value] : setting.entries()) {
     if (zones.size() == max_zones)
-      name.fail(fmt::format("a camera has at most {} zones", max_zones));
-    zones.push_back(read_zone(name, value));
+      key.fail(fmt::format("a camera has at most {} zones", max_zones));
+    zones.push_back(read_zone(key, value));
   }
   return zones.empty() ? Zones{} : Zones{zones};
 }

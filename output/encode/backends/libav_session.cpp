@@ -11,7 +11,7 @@ ffmpeg::FramePtr LibavSession::blank_frame(AVPixelFormat format) const {
   return ffmpeg::frame_like(tags, stream.size, format);
 }
 
-void LibavSession::open(const std::string& codec, const AVFrame& like, ffmpeg::Options options) {
+void LibavSession::open(const std::string& codec, const AVFrame& like, ffmpeg::OptionMap options) {
   const Encoding& encoding = settings_.encoding;
   // With a keyframe interval the caller forces the keyframes, so the encoder must add none.
   options.insert({{"flags", "+global_header"},

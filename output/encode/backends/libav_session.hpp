@@ -18,7 +18,7 @@ class LibavSession : public H264Session {
   /// A frame with the session's size and tags, and no pixels.
   ffmpeg::FramePtr blank_frame(AVPixelFormat format) const;
   /// Opens FFmpeg's encoder of that name, adding the options that both encoders take.
-  void open(const std::string& codec, const AVFrame& like, ffmpeg::Options options);
+  void open(const std::string& codec, const AVFrame& like, ffmpeg::OptionMap options);
 
  private:
   /// The picture as a frame that this encoder takes.

@@ -13,9 +13,9 @@ int slice_threads(Size size) {
   return static_cast<int>(std::clamp<std::size_t>(size.area() / pixels_per_slice, 1, most));
 }
 
-ffmpeg::Options options_for(const SessionSettings& settings) {
+ffmpeg::OptionMap options_for(const SessionSettings& settings) {
   const Encoding& encoding = settings.encoding;
-  ffmpeg::Options options{{"preset", "veryfast"}, {"threads", "auto"}};
+  ffmpeg::OptionMap options{{"preset", "veryfast"}, {"threads", "auto"}};
   if (settings.use == H264Use::live) {
     // `ultrafast` turns deblocking off, though it saves 13% of the bits for 7% more time.
     options = {{"preset", "ultrafast"},

@@ -28,10 +28,10 @@ class FfmpegJpegEncoder final : public JpegEncoder {
     if (!encoder_ || size_ != converted.size() || sample_aspect_ != converted.sample_aspect) {
       // RTP/JPEG needs the standard Huffman tables and two quantisation tables.
       encoder_.emplace("mjpeg", *frame, Ratio{25, 1},
-                       ffmpeg::Options{{"flags", "+qscale"},
-                                       {"qmin", "1"},
-                                       {"huffman", "default"},
-                                       {"force_duplicated_matrix", "1"}});
+                       ffmpeg::OptionMap{{"flags", "+qscale"},
+                                         {"qmin", "1"},
+                                         {"huffman", "default"},
+                                         {"force_duplicated_matrix", "1"}});
       size_ = converted.size();
       sample_aspect_ = converted.sample_aspect;
     }

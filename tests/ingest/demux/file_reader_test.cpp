@@ -220,7 +220,7 @@ TEST_F(FileReaderTest, TellsJoinedTransportStreamsFromOnesWithAHole) {
   for (const Codec codec : {Codec::h264, Codec::h265}) {
     const std::string part =
         read_file(write_footage(folder / "a.ts", {.codec = codec, .frames = 21}));
-    const ReadResult joined = read_all(folder.write("joined.ts", part + part + part));
+    const ReadResult joined = read_all(folder.write("joined.ts", fmt::format("{0}{0}{0}", part)));
     EXPECT_EQ(joined.error, "");
     ASSERT_EQ(joined.frames.size(), 63);
     EXPECT_EQ(joined.frames.back().timing.time, 62 * 40ms);

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <numeric>
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "tests/cuts/footage.hpp"

@@ -54,6 +54,7 @@ std::vector<Stats> by_opencv(Plane mask, int least_pixels) {
 std::vector<Stats> in_pixels(const Components& components, Size size) {
   const auto whole = [](double value) { return static_cast<int>(std::lround(value)); };
   std::vector<Stats> all;
+  all.reserve(components.list.size());
   for (const auto& [area, box] : components.list) {
     all.push_back({whole(area * size.area()), whole(box.x0 * size.width),
                    whole(box.y0 * size.height), whole(box.x1 * size.width),

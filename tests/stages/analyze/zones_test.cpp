@@ -61,7 +61,7 @@ TEST_P(ZonesTest, CountsLikeAPlainLoopAtEverySize) {
       const auto part = count_plainly(*outcome.mask, rasterize({&arrow, 1}, {size}));
       const auto whole = count_plainly(*outcome.mask, paint(size, [](int, int) { return 255; }));
       EXPECT_THAT(outcome.findings.value(),
-                  FieldsAre(true, false, DoubleEq(whole.area),
+                  FieldsAre(true, false, DoubleEq(whole.area), 0,
                             testing::ElementsAre(is_zone(part.area, part.box),
                                                  is_zone(whole.area, whole.box))))
           << size.width << "x" << size.height << " at level " << level;

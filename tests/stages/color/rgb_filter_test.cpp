@@ -11,8 +11,8 @@ namespace {
 
 CUTWATER_STAGE_SUITE(RgbFilterTest);
 
-using Rows = std::vector<std::vector<double>>;
-using Layer = std::vector<std::vector<Rows>>;
+using WeightRows = std::vector<std::vector<double>>;
+using Layer = std::vector<std::vector<WeightRows>>;
 
 Reference each_pixel(const std::function<Triple(double r, double g, double b)>& map) {
   return [=](const Picture& in) {
@@ -23,9 +23,9 @@ Reference each_pixel(const std::function<Triple(double r, double g, double b)>& 
 Layer random_layer(Size window, double largest) {
   std::mt19937 random(window.width);
   std::uniform_real_distribution weight(-largest, largest);
-  Layer layer(3, std::vector<Rows>(3, Rows(window.height)));
+  Layer layer(3, std::vector<WeightRows>(3, WeightRows(window.height)));
   for (auto& kernels : layer) {
-    for (Rows& kernel : kernels) {
+    for (WeightRows& kernel : kernels) {
       for (auto& row : kernel)
         std::generate_n(std::back_inserter(row), window.width, [&] { return weight(random); });
     }
@@ -33,7 +33,7 @@ Layer random_layer(Size window, double largest) {
   return layer;
 }
 
-double correlate(const std::vector<Rows>& kernels, const Picture& picture, int x, int y) {
+double correlate(const std::vector<WeightRows>& kernels, const Picture& picture, int x, int y) {
   const int height = static_cast<int>(kernels[0].size());
   const int width = static_cast<int>(kernels[0][0].size());
   double sum = 0;
@@ -118,7 +118,7 @@ TEST_P(RgbFilterTest, LargeWeightsDoNotOverflow) {
 }
 
 TEST_P(RgbFilterTest, ManySmallWeightsKeepTheirSum) {
-  const Layer layer(3, std::vector<Rows>(3, Rows(31, std::vector<double>(31, 1))));
+  const Layer layer(3, std::vector<WeightRows>(3, WeightRows(31, std::vector<double>(31, 1))));
   const Picture flat = grey_picture(paint({9, 5}, [](int, int) { return 230; }));
   EXPECT_TRUE(same_picture(run(layer_stage(layer, 3 * 31 * 31, 0), flat).picture, flat));
 }

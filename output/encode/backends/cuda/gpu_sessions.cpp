@@ -14,8 +14,8 @@ extern "C" {
 namespace cutwater::output {
 namespace {
 
-ffmpeg::Options options_for(const SessionSettings& settings) {
-  ffmpeg::Options options{{"preset", "p4"}, {"rc", "vbr"}};
+ffmpeg::OptionMap options_for(const SessionSettings& settings) {
+  ffmpeg::OptionMap options{{"preset", "p4"}, {"rc", "vbr"}};
   if (const auto qp = settings.encoding.qp) {
     options["rc"] = "constqp";
     options["init_qpP"] = options["init_qpB"] = std::to_string(*qp);

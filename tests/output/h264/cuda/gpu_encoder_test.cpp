@@ -32,7 +32,8 @@ class H264OnGpu : public testing::Test {
     };
     const auto encoder = h264::make_gpu_encoder(stream.settings, 0);
     for (bool upload = false; h264::Input input : stream.inputs) {
-      if ((upload = !upload)) {
+      upload = !upload;
+      if (upload) {
         input.picture = gpu::copy_picture(input.picture, pool, Memory::device, uploads.get());
         uploads.synchronize();
       }

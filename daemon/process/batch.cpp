@@ -30,17 +30,18 @@ class JobRunner {
   JobRunner(const std::vector<FileJob>& jobs, int workers, const ProcessSettings& processing,
             Processor& processor)
       : jobs_(jobs),
-        recipe_(processing),
+        processing_(processing),
         processor_(processor),
         waiting_(jobs.begin(), jobs.end()),
         workers_(workers) {}
 
   void work() {
-    FileChannels channels(processor_, recipe_.stages, recipe_.services, recipe_.continuous);
-    Analysis analysis(recipe_.analysis);
+    FileChannels channels(processor_, processing_.stages, processing_.services,
+                          processing_.continuous);
+    Analysis analysis(processing_.analysis);
     while (const auto turn = take()) {
       try {
-        process_file(turn->job, recipe_, processor_, channels, analysis, stop_.get_token());
+        process_file(turn->job, processing_, processor_, channels, analysis, stop_.get_token());
       } catch (const Error& error) {
         const bool lost = dynamic_cast<const DeviceLost*>(&error) || processor_.fatal_error();
         if (jobs_.size() == 1 || lost || stop_.stop_requested()) return abort_batch();
@@ -115,7 +116,7 @@ class JobRunner {
   }
 
   const std::vector<FileJob>& jobs_;
-  const ProcessSettings& recipe_;
+  const ProcessSettings& processing_;
   Processor& processor_;
   std::stop_source stop_;
 

@@ -20,7 +20,9 @@ struct HttpQuirk {
   std::string part = "--b\r\nContent-Type: image/jpeg\r\nContent-Length: {1}\r\n\r\n{0}\r\n";
   std::string preamble;
   std::string type = "multipart/x-mixed-replace; boundary=b";
-  std::function<std::string(std::string)> edit_image = [](std::string image) { return image; };
+  std::function<std::string(std::string)> edit_image = [](const std::string& image) {
+    return image;
+  };
 };
 
 /// Sends the clip's images once, and keeps the connection open.

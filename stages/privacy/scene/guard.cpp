@@ -123,6 +123,7 @@ void SceneGuard::start_look(Observation observation, const StepServices& service
   tasks.reserve(2 * tiles.size());
   for (const DetectorTile& tile : tiles) tasks.push_back({observed.scene, tile});
   look_->scene_tasks = tasks.size();
+  if (!services.live) follow_up_spacing_ = static_cast<int>(tiles.size());
   // A new scene may hold people whom the detector recognises only in the frame itself. Where
   // there is no foreground, the two pictures are the same.
   for (const DetectorTile& tile : tiles) {
@@ -188,7 +189,8 @@ void SceneGuard::apply(const Observation& observed, const Detections& detections
 std::optional<Priority> SceneGuard::needed_look(Duration time) const {
   if (latest_.trusted == 0 || time < retry_at_) return std::nullopt;
   if (latest_.scene_id != checked_id_) return Priority::blocking;
-  if (seems_vacant_ && time >= last_look_ + follow_up_interval) return Priority::follow_up;
+  if (seems_vacant_ && time >= last_look_ + follow_up_interval * follow_up_spacing_)
+    return Priority::follow_up;
   if (scene_differs_ && time >= last_look_ + changed_scene_interval) return Priority::follow_up;
   if (time >= last_look_ + routine_interval) return Priority::routine;
   return std::nullopt;

@@ -72,6 +72,8 @@ class SceneGuard {
   bool seems_vacant_ = false, scene_differs_ = false;
   std::optional<CurrentLook> look_;
   Duration last_thumbnail_ = Duration::min(), last_look_{}, last_saved_{}, retry_at_{};
+  /// Files have no CPU budget, so their follow-ups are spaced out by the tiles that a look takes.
+  int follow_up_spacing_ = 1;
 };
 
 }  // namespace cutwater

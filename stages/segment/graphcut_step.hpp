@@ -74,7 +74,7 @@ class GraphcutStep final : public BasicStep<Context> {
     auto saved =
         guard_ ? guard_->restore(frame, guard_settings(), context.services()) : std::nullopt;
     if (const auto& image = settings_.background.image) {
-      const SceneSeed seed{to_picture(*image, frame.box, frame.picture), new_scene_id()};
+      SceneSeed seed{to_picture(*image, frame.box, frame.picture), new_scene_id()};
       seed.mark_all_known();
       return seed;
     }

@@ -117,8 +117,9 @@ class ScriptedCamera::Client {
   }
 
   void choose_transport(const std::string& reply) {
-    channel_ = std::atoi(text_after(reply, "interleaved=").c_str());
-    const int port = std::atoi(text_after(reply, "port=").c_str());
+    channel_ =
+        static_cast<int>(std::strtol(text_after(reply, "interleaved=").c_str(), nullptr, 10));
+    const int port = static_cast<int>(std::strtol(text_after(reply, "port=").c_str(), nullptr, 10));
     const std::string group = text_after(reply, "destination=", ";");
     destination_ = address_of(group.empty() ? "127.0.0.1" : group, port);
   }

@@ -125,7 +125,7 @@ TEST_F(ManyClients, OneConnectionServesRequestsInTurnButNeverABodyAsOne) {
       get_request("/healthz") +
           get_request("/else", fmt::format("Content-Length: {}\r\n", smuggled.size())) + smuggled);
   ASSERT_TRUE(client.is_dropped());
-  EXPECT_THAT(client.heard(), testing::MatchesRegex("HTTP/1.1 200.*HTTP/1.1 404.*/api/reload\n"));
+  EXPECT_THAT(client.heard(), testing::MatchesRegex("HTTP/1.1 200.*HTTP/1.1 404.*/index.m3u8\n"));
 }
 
 TEST_F(ManyClients, IdlersKeepNoViewerFromRtsp) {

@@ -78,6 +78,15 @@ Stages stages_for(const CameraSettings& camera, const FileJob& targets) {
   return stages;
 }
 
+/// The camera's `graphcut` also serves its outputs' stages, and so needs whatever they do.
+Stages with_branches(const CameraSettings& camera) {
+  Stages stages = camera.stages;
+  for (const auto& output : camera.outputs) {
+    stages.insert(stages.end(), output.branch.stages.begin(), output.branch.stages.end());
+  }
+  return stages;
+}
+
 }  // namespace
 
 int process_command(const ProcessArguments& arguments) {
@@ -110,7 +119,7 @@ int process_command(const ProcessArguments& arguments) {
   const std::stop_callback on_signal(signals.token(), [&] {
     deadline.emplace(Clock::now() + std::chrono::seconds(10), exit_failed);
   });
-  processing.services = services_for_files(processing.stages, person_model);
+  processing.services = services_for_files(with_branches(camera), person_model);
   const auto processor = make_processor(LoadBalancer(shard.rank_on_host).place(device));
   return process_batch(jobs, at_once, processing, *processor, signals.token());
 }

@@ -1,6 +1,6 @@
 #include "daemon/config/auth.hpp"
 
-#include <set>
+#include <algorithm>
 
 #include <fmt/core.h>
 
@@ -16,17 +16,48 @@ Login read_login(const Setting& user, const Setting& map) {
   return {user.text(), *password};
 }
 
-std::vector<std::string> read_paths(const Setting& list, const Config& config) {
-  std::set<std::string> served;
-  for (const CameraSettings& camera : config.cameras) {
-    for (const output::OutputSettings& output : camera.outputs) served.insert(output.served_path);
-  }
-  std::vector<std::string> paths;
-  for (const Setting& item : list.items()) {
-    if (!served.contains(paths.emplace_back(output::read_stream_path(item)))) {
-      item.fail(fmt::format("no rtsp or hls output has the path {}", paths.back()));
+/// The camera that an output shows, and the stages of its own that decide what it hides.
+struct Exposure {
+  std::string camera;
+  bool unredacted = false;
+  Stages stages;
+
+  Exposure(const CameraSettings& of, const output::OutputSettings& output)
+      : camera(of.name), unredacted(output.unredacted) {
+    if (std::ranges::any_of(output.branch.stages, &StageProperties::hides_something,
+                            properties_of)) {
+      stages = output.branch.stages;
     }
   }
+
+  bool operator==(const Exposure&) const = default;
+};
+
+std::string read_path(const Setting& item, const Config& config) {
+  std::string path = output::read_stream_path(item);
+  std::optional<Exposure> shown;
+  for (const CameraSettings& camera : config.cameras) {
+    for (const output::OutputSettings& output : camera.outputs) {
+      if (output.served_path != path) continue;
+      const Exposure exposure(camera, output);
+      if (shown && *shown != exposure) {
+        item.fail(
+            fmt::format("an rtsp and an hls output share the path {} but do not hide the same, and "
+                        "this would open both; give one of them another `path`",
+                        path));
+      }
+      shown = exposure;
+    }
+  }
+  if (!shown) item.fail(fmt::format("no rtsp or hls output has the path {}", path));
+  return path;
+}
+
+std::vector<std::string> read_paths(const Setting& list, const Config& config) {
+  const std::vector<Setting> items = list.items();
+  std::vector<std::string> paths(items.size());
+  std::ranges::transform(items, paths.begin(),
+                         [&](const Setting& item) { return read_path(item, config); });
   return paths;
 }
 

@@ -35,6 +35,8 @@ bool is_read(const HttpRequest& request) {
   return request.method == "GET" || request.method == "HEAD";
 }
 
+HttpResponse login_withdrawn() { return {403, "a reload has withdrawn this login\n"}; }
+
 class Router {
  public:
   Router(Daemon& daemon, const EventLog& events)
@@ -53,6 +55,8 @@ class Router {
 
  private:
   HttpResponse answer_allowed(const HttpRequest& request) {
+    // A reload may have come while the answer to its login was held back.
+    if (!HttpAccess::is_allowed(request, *daemon_.config())) return login_withdrawn();
     if (request.path == "/api/reload") {
       return request.method == "POST" ? reload() : allow_only("POST");
     }
@@ -108,11 +112,14 @@ class Router {
     });
   }
 
-  /// Breaks a stream off once a reload has withdrawn the login that opened it.
+  /// Withholds a late answer, or breaks a stream off, once a reload has withdrawn the login that
+  /// opened it.
   HttpResponse while_allowed(const HttpRequest& request, HttpResponse response) const {
     if (response.deferred) {
       response.deferred = [this, &request, deferred = std::move(response.deferred)] {
         auto ready = deferred();
+        if (ready && !HttpAccess::is_allowed(request, *daemon_.config()))
+          return std::optional(login_withdrawn());
         return ready ? std::optional(while_allowed(request, std::move(*ready))) : std::nullopt;
       };
     } else if (response.stream) {

@@ -152,6 +152,7 @@ void Camera::close_source(const CameraSettings& next) {
   if (next.source.address.location != settings_->source.address.location) {
     replace(channel_, processor_.open(stages_with_zones(next), WhenFull::drop_oldest, *this));
     replace(step_services_, scenes_.for_camera(next));
+    consumers_->outputs.on_stages_changed();
   }
 }
 

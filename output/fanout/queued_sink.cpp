@@ -21,6 +21,7 @@ class QueuedSink::Writer {
   bool needs_keyframe() const { return awaits_keyframe_ || destination_->needs_keyframe(); }
 
   void describe(OutputStatus& status) const { destination_->describe(status); }
+  void on_stages_changed() { destination_->on_stages_changed(); }
 
   void enqueue(const Packet& packet) {
     if (queue_.full()) {
@@ -135,6 +136,8 @@ void QueuedSink::deliver(const Packet& packet) {
 void QueuedSink::pause() {
   if (!std::exchange(paused_, true)) writer_->enqueue_pause();
 }
+
+void QueuedSink::on_stages_changed() { writer_->on_stages_changed(); }
 
 void QueuedSink::finish(Clock::time_point deadline) {
   deadline_ = deadline;

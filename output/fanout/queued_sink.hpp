@@ -28,6 +28,8 @@ class BlockingWriter {
   virtual bool needs_keyframe() const { return false; }
   /// Whether it is normal for packets to pile up now.
   virtual bool is_connecting() const { return false; }
+  /// See Sink::on_stages_changed.
+  virtual void on_stages_changed() {}
   /// Cuts short what it is waiting for.
   virtual void cancel() {}
 };
@@ -51,6 +53,7 @@ class QueuedSink final : public Sink {
   bool shows_no_signal() const override { return shows_no_signal_; }
   void describe(OutputStatus& status) const override;
   void pause() override;
+  void on_stages_changed() override;
   void finish(Clock::time_point deadline) override;
 
  private:

@@ -45,7 +45,6 @@ class HlsSink final : public Sink {
 
   void on_stages_changed() override {
     const std::lock_guard lock(mutex_);
-    if (is_source_) return;
     changed_at_ = Clock::now();
     forget();
   }

@@ -60,15 +60,19 @@ ZoneBits playable_zones(const std::string& camera, const std::vector<OutputSetti
 
 class ClipJoiner::Impl {
  public:
-  Impl(std::deque<SegmentFile> segments, WallClock::time_point from, WallClock::time_point to)
-      : segments_(std::move(segments)), from_(from), to_(to) {}
+  Impl(const Recording& recording, WallClock::time_point from, WallClock::time_point to)
+      : segments_(segments_between(recording, from, to)),
+        from_(from),
+        to_(to),
+        allows_unredacted_(recording.is_unredacted) {}
 
   /// Returns false if there is no segment left that has frames in the range.
   bool open_next_segment() {
     for (reader_.reset(); !reader_ && !segments_.empty(); segments_.pop_front()) {
       try {
         reader_.emplace(segments_.front().path, segments_.front().start);
-        reader_->end() > from_ ? reader_->seek(from_) : reader_.reset();
+        const bool allowed = allows_unredacted_ || !reader_->is_unredacted();
+        allowed && reader_->end() > from_ ? reader_->seek(from_) : reader_.reset();
       } catch (const Error& error) {
         // It was damaged, or has just been pruned.
         static log::Throttle skipped;
@@ -158,6 +162,7 @@ class ClipJoiner::Impl {
 
   std::deque<SegmentFile> segments_;
   const WallClock::time_point from_, to_;
+  const bool allows_unredacted_;
   std::optional<SegmentReader> reader_;
   /// From the segment's time to the clip's. Set at its first picture.
   std::optional<Duration> shift_;
@@ -169,7 +174,7 @@ class ClipJoiner::Impl {
 
 std::unique_ptr<ClipJoiner> ClipJoiner::open(const Recording& recording, WallClock::time_point from,
                                              WallClock::time_point to) {
-  auto impl = std::make_unique<Impl>(segments_between(recording, from, to), from, to);
+  auto impl = std::make_unique<Impl>(recording, from, to);
   if (!impl->open_next_segment()) return nullptr;
   impl->write_header();
   return std::unique_ptr<ClipJoiner>(new ClipJoiner(std::move(impl)));

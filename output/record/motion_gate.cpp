@@ -25,15 +25,24 @@ std::vector<Packet> MotionGate::pass(const Packet& packet) {
   return released;
 }
 
+void MotionGate::forget_before(Clock::time_point time) {
+  forgotten_before_ = time;
+  while (!held_.empty() && held_.front().front().arrived < time) drop_oldest_group();
+}
+
+void MotionGate::drop_oldest_group() {
+  for (const Packet& old : held_.front()) held_bytes_ -= old.payload.size();
+  held_.pop_front();
+}
+
 void MotionGate::hold(const Packet& packet) {
-  if (packet.keyframe) held_.emplace_back();
+  if (packet.keyframe && packet.arrived >= forgotten_before_) held_.emplace_back();
   if (held_.empty()) return;
   held_.back().push_back(packet);
   held_bytes_ += packet.payload.size();
   while (held_.size() > 1 &&
          (held_[1].front().dts <= packet.dts - before_ || held_bytes_ > max_held_bytes)) {
-    for (const Packet& old : held_.front()) held_bytes_ -= old.payload.size();
-    held_.pop_front();
+    drop_oldest_group();
   }
   if (held_bytes_ > max_held_bytes) reset();  // A camera that sends no more keyframes.
 }

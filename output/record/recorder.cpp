@@ -16,10 +16,13 @@ constexpr std::size_t queued_frames = 300;
 
 class Recorder final : public BlockingWriter {
  public:
-  Recorder(const Record& settings, std::string prefix, std::shared_ptr<OutputReporter> reporter)
+  Recorder(const Record& settings, const SinkContext& context)
       : settings_(settings),
-        archive_(settings.dir, {std::move(prefix), ".mp4"}, {settings.keep, settings.max_size}),
-        reporter_(std::move(reporter)) {
+        is_source_(context.output.encoding.source),
+        is_unredacted_(context.output.unredacted),
+        archive_(settings.dir, {segment_prefix(context.camera, context.output.name), ".mp4"},
+                 {settings.keep, settings.max_size}),
+        reporter_(context.reporter) {
     if (settings.when == Record::When::motion)
       gate_.emplace(settings.before, settings.after, settings.zones);
   }
@@ -29,6 +32,10 @@ class Recorder final : public BlockingWriter {
     if (!folder_made_) make_folder(settings_.dir);
     folder_made_ = true;
 
+    if (gate_) {
+      gate_->forget_before(stages_changed_at_);
+      if (packet.keyframe) last_keyframe_at_ = packet.arrived;
+    }
     const std::vector<Packet> due = gate_ ? gate_->pass(packet) : std::vector{packet};
     if (due.empty()) {
       end_segment();
@@ -56,7 +63,14 @@ class Recorder final : public BlockingWriter {
     if (outgrown || Clock::now() >= next_pruning_) prune();
   }
 
-  bool needs_keyframe() const override { return cut_is_due_; }
+  bool needs_keyframe() const override {
+    return cut_is_due_ || last_keyframe_at_.load() < stages_changed_at_.load();
+  }
+
+  /// The time before a motion must not be written as it was before a new redaction.
+  void on_stages_changed() override {
+    if (settings_.when == Record::When::motion && !is_source_) stages_changed_at_ = Clock::now();
+  }
 
   void describe(OutputStatus& status) const override {
     if (const auto usage = archive_.usage()) {
@@ -70,7 +84,7 @@ class Recorder final : public BlockingWriter {
     if (segment_ && packet.keyframe && (is_full(packet.dts) || !segment_->accepts(packet))) {
       end_segment();
     }
-    if (!segment_) segment_.emplace(archive_, packet);
+    if (!segment_) segment_.emplace(archive_, packet, is_unredacted_);
     const bool stored = segment_->write(packet);
     if (packet.track == Track::video)
       cut_is_due_ = is_full(packet.dts + packet.format->frame_interval());
@@ -106,11 +120,15 @@ class Recorder final : public BlockingWriter {
   }
 
   const Record settings_;
+  const bool is_source_;
+  const bool is_unredacted_;
   Archive archive_;
   const std::shared_ptr<OutputReporter> reporter_;
   std::optional<MotionGate> gate_;
   std::optional<Segment> segment_;
   std::atomic<bool> cut_is_due_ = false;
+  std::atomic<Clock::time_point> stages_changed_at_{Clock::time_point::min()};
+  std::atomic<Clock::time_point> last_keyframe_at_{Clock::time_point::min()};
   bool folder_made_ = false;
 
   Clock::time_point next_pruning_;
@@ -122,8 +140,7 @@ class Recorder final : public BlockingWriter {
 
 std::unique_ptr<Sink> Record::open(const SinkContext& context) const {
   return std::make_unique<QueuedSink>(
-      std::make_unique<Recorder>(*this, segment_prefix(context.camera, context.output.name),
-                                 context.reporter),
+      std::make_unique<Recorder>(*this, context),
       QueuedSink::Options{
           .queued_frames = queued_frames,
           .container = {"MP4", {CodecId::h264, CodecId::hevc, CodecId::mjpeg, CodecId::opus}}},

@@ -8,12 +8,16 @@
 
 namespace cutwater::output {
 
+/// The `comment` of a file that shows what the camera's stages hide. The config that said so may
+/// have changed by the time that the file is read.
+inline constexpr const char* unredacted_comment = "unredacted";
+
 /// One fragmented MP4 being written. Its file appears with the first fragment and only ever holds
 /// whole ones, so it plays whenever writing stops. One thread at a time may call it.
 class Segment {
  public:
   /// `first` is the keyframe that will be written first. The archive must outlive the segment.
-  Segment(Archive& archive, const Packet& first);
+  Segment(Archive& archive, const Packet& first, bool is_unredacted);
 
   /// Returns whether a fragment reached the disk.
   bool write(const Packet& packet);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "output/record/segment.hpp"
+
 namespace cutwater::output {
 namespace {
 
@@ -34,6 +36,11 @@ const AVStream* SegmentReader::stream(AVMediaType type) const {
     if (stream->codecpar->codec_type == type) return stream;
   }
   return nullptr;
+}
+
+bool SegmentReader::is_unredacted() const {
+  const AVDictionaryEntry* comment = av_dict_get(input_->metadata, "comment", nullptr, 0);
+  return comment != nullptr && std::string_view(comment->value) == unredacted_comment;
 }
 
 WallClock::time_point SegmentReader::end() const {

@@ -19,6 +19,7 @@ class SegmentReader {
 
   /// Null if it has no stream of that type. It always has video.
   const AVStream* stream(AVMediaType type) const;
+  bool is_unredacted() const;
   /// When its last frame ends.
   WallClock::time_point end() const;
 

@@ -1,6 +1,7 @@
 #include "output/rtsp/rtsp.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 #include <gst/base/gstbasesink.h>
 
@@ -113,6 +114,8 @@ class RtspSink final : public Sink {
     return std::ranges::any_of(viewers_->viewers(), &Viewer::needs_keyframe);
   }
 
+  void on_stages_changed() override { stages_changed_at_ = Clock::now(); }
+
   void catch_up(std::span<const Packet> since_keyframe) override {
     const auto viewers = viewers_->viewers();
     if (std::ranges::all_of(viewers, &Viewer::has_started)) return;
@@ -159,6 +162,8 @@ class RtspSink final : public Sink {
     bool sent = false;
     bool dropped = false;
     for (const auto& viewer : viewers_->viewers()) {
+      // A reload that adds a redaction may also let in viewers who must not see older pictures.
+      if (!viewer->has_started() && packet.arrived < stages_changed_at_.load()) continue;
       const auto outcome = viewer->push(packet);
       sent |= outcome == Viewer::Outcome::sent;
       dropped |= outcome == Viewer::Outcome::dropped;
@@ -184,6 +189,7 @@ class RtspSink final : public Sink {
   const std::shared_ptr<ViewerList> viewers_;
   CodecAdapter adapter_{rtp()};
   std::optional<CodecId> video_codec_;
+  std::atomic<Clock::time_point> stages_changed_at_{Clock::time_point::min()};
   bool failing_ = false;
 };
 

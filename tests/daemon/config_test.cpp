@@ -26,6 +26,18 @@ std::string refusal(const std::string& yaml, const Overrides& overrides = {}) {
 
 Setting flag(const char* text) { return Setting::argument(text, "--flag"); }
 
+TEST(Config, OpensNoPathThatTwoOutputsShareUnlessTheyHideTheSame) {
+  const auto with = [](const std::string& outputs) {
+    return "auth: {user: u, password: p, public: [a]}\ncameras: {a: {source: a.mp4, stages: "
+           "[graphcut, cutout], outputs: " +
+           outputs + "}}";
+  };
+  EXPECT_THAT(refusal(with("[hls, rtsp: {view: source, unredacted: true}]")),
+              HasSubstr("share the path a"));
+  EXPECT_THAT(refusal(with("[rtsp, hls: {stages: [redact]}]")), HasSubstr("share the path a"));
+  EXPECT_TRUE(config(with("[rtsp, hls: {stages: [scale: {width: 64}]}]")).streams.is_public("a"));
+}
+
 TEST(Config, NeedsOnlyACameraWithASource) {
   const Config read = config(one_camera);
   EXPECT_EQ(read.http.listen.to_string(), "127.0.0.1:9780");

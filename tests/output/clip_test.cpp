@@ -59,6 +59,16 @@ TEST_F(Clips, StartAtTheKeyframeBeforeAndCloseUpGaps) {
   EXPECT_FALSE(open(-10s, -1s));
 }
 
+TEST_F(Clips, LeaveOutWhatWasRecordedUnredactedUnderAnEarlierConfig) {
+  const auto segment = add_segment(0s);
+  rename(segment, folder / "plain.mp4");
+  output_of({"ffmpeg", "-i", folder / "plain.mp4", "-c", "copy", "-metadata", "comment=unredacted",
+             segment});
+  EXPECT_FALSE(open(0s, 10s));
+  EXPECT_TRUE(output::ClipJoiner::open(
+      {.dir = folder.path(), .prefix = "a_", .is_unredacted = true}, noon, noon + 10s));
+}
+
 TEST_F(Clips, KeepReorderedFramesAndSound) {
   Footage reordered = numbered_footage();
   reordered.b_frames = 2;

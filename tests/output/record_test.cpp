@@ -195,6 +195,17 @@ TEST_F(RecordTest, OnMotionItKeepsTheTimeBeforeAndAfter) {
   expect_frames(recorded(), 100, 100);
 }
 
+TEST_F(RecordTest, TheTimeBeforeAMotionDoesNotReachBackPastAChangeOfStages) {
+  OutputRig camera(yaml("when: motion, before: 10s"));
+  camera.send(30);
+  camera.outputs->on_stages_changed();
+  camera.send(10);
+  camera.outputs->set_motion(true);
+  camera.send(10);
+  camera.close();
+  expect_frames(recorded(), 30, 20);
+}
+
 TEST_F(RecordTest, NamesAreInUtcAndATakenOneIsNotOverwritten) {
   output::Archive archive(dir, {"a_", ".mp4"}, {});
   const WallClock::time_point time{1'000'000'000s + 999ms};

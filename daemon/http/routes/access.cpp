@@ -30,13 +30,25 @@ bool knows_host(const HttpRequest& request, const HttpSettings& http) {
          std::ranges::find(http.hosts, host) != http.hosts.end();
 }
 
+bool is_private_and_unredacted(const std::string& path, const Config& config) {
+  const auto matches_path = [&](const output::OutputSettings& output) {
+    return output.unredacted && output.served_path == path;
+  };
+  return config.login && !config.streams.is_public(path) &&
+         std::ranges::any_of(config.cameras, [&](const CameraSettings& camera) {
+           return std::ranges::any_of(camera.outputs, matches_path);
+         });
+}
+
 /// The site whose page asks for an `hls` output, if the config allows it. A browser sends no
 /// `Origin` for a plain video element, but it does send the `Referer`.
-std::optional<std::string> allowed_site(const HttpRequest& request, const HttpSettings& http) {
-  if (!hls_path_of(request)) return std::nullopt;
+std::optional<std::string> allowed_site(const HttpRequest& request, const Config& config) {
+  // That page's scripts could otherwise read the original with the login that a browser remembers.
+  const auto path = hls_path_of(request);
+  if (!path || is_private_and_unredacted(std::string(*path), config)) return std::nullopt;
   const std::string origin = lower_case(request.header("origin"));
   const std::string referer = lower_case(request.header("referer"));
-  for (const std::string& site : http.allow_origins) {
+  for (const std::string& site : config.http.allow_origins) {
     if (origin.empty() ? referer.starts_with(site + '/') : origin == site) return site;
   }
   return std::nullopt;
@@ -95,7 +107,7 @@ HttpResponse refusal_for(AccessResult result) {
 
 HttpResponse HttpAccess::guard(const HttpRequest& request, const Config& config,
                                HttpHandler route) {
-  if (const auto site = allowed_site(request, config.http)) {
+  if (const auto site = allowed_site(request, config)) {
     return shared_with(*site, request.method == "OPTIONS"
                                   ? answer_preflight()
                                   : check_login(request, config, std::move(route)));

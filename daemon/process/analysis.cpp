@@ -68,6 +68,8 @@ void Analysis::begin_input(const FileJob& job) {
 
 void Analysis::switch_to(std::unique_ptr<JsonLines>& file,
                          const std::optional<std::string>& path) const {
+  // An input that is tried again starts its own file afresh.
+  if (file && file->path() == path && !options_.is_shared && !options_.continuous) file.reset();
   if (file && file->path() != path) std::exchange(file, nullptr)->publish();
   if (!path) return;
   if (!file) file = std::make_unique<JsonLines>(*path, options_.overwrite);

@@ -109,6 +109,10 @@ std::vector<FileJob> plan_jobs(std::vector<std::string> inputs, const FileJob& t
   if (shard.count > 1 && shares_a_file(targets)) {
     throw UsageError(fmt::format("with --shard, --events and --objects need {}", name_field));
   }
+  if (if_exists == IfExists::skip && inputs.size() > 1 && shares_a_file(targets)) {
+    throw UsageError(
+        fmt::format("with --skip-existing, --events and --objects need {}", name_field));
+  }
   // Instances agree on their shares even if their shells order the same files differently.
   if (shard.count > 1) std::ranges::sort(inputs);
 

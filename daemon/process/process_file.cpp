@@ -119,6 +119,8 @@ void finish_partial(output::FileWriter& writer, const FileJob& job) {
 
 void process_file(const FileJob& job, const ProcessSettings& processing, Processor& processor,
                   FileChannels& channels, Analysis& analysis, const std::stop_token& stop) {
+  // First, so that a file of results that is shared knows of an input that cannot be opened.
+  analysis.begin_input(job);
   ingest::FileReader reader(
       job.input, {processor.host_allocator(), processor.cuda_device()},
       {.stop = stop,
@@ -130,7 +132,6 @@ void process_file(const FileJob& job, const ProcessSettings& processing, Process
                    [&] { log::info("the sound is dropped, {}", processing.audio.why_dropped); });
   }
   const auto writer = open_output(job, processing, reader, processor);
-  analysis.begin_input(job);
   WritingSink sink(*writer, analysis, job.input);
   const auto channel = channels.open(sink);
   Progress progress(job.input, reader.info().frames);

@@ -163,7 +163,10 @@ void Camera::switch_stages(const CameraSettings& next) {
   channel_->flush();
   replace(step_services_, std::move(step_services));
   channel_->set_stages(stages_with_zones(next));
-  if (next.stages != settings_->stages) consumers_->outputs.on_stages_changed();
+  if (next.stages != settings_->stages) {
+    consumers_->outputs.on_stages_changed();
+    consumers_->events.forget_pictures();
+  }
   consumers_->events.set_zones(next.zones);
 }
 

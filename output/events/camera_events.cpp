@@ -40,6 +40,14 @@ void CameraEvents::set_zones(const std::vector<Zone>& zones) {
   hub_.set_zones(camera_, names);
 }
 
+void CameraEvents::forget_pictures() {
+  const std::lock_guard lock(mutex_);
+  for (WatchedZone& zone : zones_) {
+    zone.best_picture.reset();
+    zone.best_area = 0;
+  }
+}
+
 void CameraEvents::set_recorded_zones(ZoneBits zones) {
   const std::lock_guard lock(mutex_);
   recorded_zones_ = zones;

@@ -38,6 +38,8 @@ class CameraEvents {
   /// Ends the open motions of the zones that change, and has the broker forget those that go. The
   /// others carry on.
   void set_zones(const std::vector<Zone>& zones);
+  /// Drops the pictures kept for open motions, since the stages may now hide what they show.
+  void forget_pictures();
   /// The zones whose motions can be played from a recording, and so get a `clip`.
   void set_recorded_zones(ZoneBits zones);
 

@@ -1,6 +1,7 @@
 #include "output/events/event_file.hpp"
 
 #include <cstdio>
+#include <fstream>
 
 #include "core/base/bounded_queue.hpp"
 #include "core/base/error.hpp"
@@ -19,7 +20,8 @@ class EventFile::Worker {
   std::string error() const { return log_.error(); }
 
   void run() {
-    store("");  // A path that cannot be written is reported at once.
+    // This also reports a path that cannot be written at once.
+    store(ends_within_a_line() ? "\n" : "");
     while (!lines_.finished()) {
       const auto line = lines_.take(1h);
       if (line && !store(*line)) return;
@@ -27,6 +29,15 @@ class EventFile::Worker {
   }
 
  private:
+  /// As after a power cut. The next event would be joined to that fragment, and lost with it.
+  bool ends_within_a_line() const {
+    std::error_code missing;
+    if (!is_regular_file(settings_.path, missing)) return false;
+    char last = '\n';
+    std::ifstream(settings_.path).seekg(-1, std::ios::end).get(last);
+    return last != '\n';
+  }
+
   /// Keeps trying, unless it is time to stop.
   bool store(const std::string& line) {
     while (true) {
@@ -35,7 +46,11 @@ class EventFile::Worker {
         log_.recovered();
         return true;
       } catch (const Error& error) {
-        if (lines_.closed(log_.failed(error))) return false;
+        if (!lines_.closed(log_.failed(error))) continue;
+        const std::size_t lost = lines_.take_all().size() + (line.size() > 1 ? 1 : 0);
+        if (lost > 0)
+          log::warning("{} events could not be written to {}", lost, settings_.path.string());
+        return false;
       }
     }
   }

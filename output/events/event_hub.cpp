@@ -6,8 +6,8 @@
 
 #include <glib.h>
 
+#include "core/base/glib.hpp"
 #include "core/base/log.hpp"
-#include "core/base/owned.hpp"
 #include "output/events/event_file.hpp"
 #include "output/events/mqtt_publisher.hpp"
 #include "output/events/mqtt_spool.hpp"
@@ -24,7 +24,7 @@ bool same_broker(const std::optional<MqttSettings>& a, const std::optional<MqttS
 /// A broker ends a client's old connection when the same id connects again, so the old last will
 /// cannot come after the new `online`. Every broker must accept 23 letters and digits.
 std::string client_id(const MqttSettings& settings, const std::string& identity) {
-  const Owned<char, g_free> digest(g_compute_checksum_for_string(
+  const GlibText digest(g_compute_checksum_for_string(
       G_CHECKSUM_SHA256, (settings.instance + '/' + identity).c_str(), -1));
   return fmt::format("cutwater{:.15}", digest.get());
 }
@@ -50,10 +50,15 @@ struct EventHub::Impl {
     }
     // The old connection's `offline` must come before the new one's `online`.
     replace(publisher, {});
-    if (spool && stays && next->instance != settings.mqtt->instance) spool->discard();
+    if (spool && next && (!stays || next->instance != settings.mqtt->instance)) spool->discard();
     if (!stays || next->instance != settings.mqtt->instance) spool.reset();
 
     const auto next_outbox = stays ? outbox : (next ? std::make_shared<MqttOutbox>() : nullptr);
+    if (outbox && next_outbox && !stays) {
+      // The old address may have been a mistake, in which case all events are still waiting.
+      for (const MqttMessage& event : outbox->events_after(0))
+        next_outbox->add_event(event.topic, event.payload);
+    }
     if (next && !spool && restart.state_dir) {
       const auto name = fmt::format("mqtt-{}@{}-{}", next->instance, next->host, next->port);
       spool = std::make_unique<MqttSpool>(*restart.state_dir / name, next_outbox);

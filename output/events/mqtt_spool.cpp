@@ -55,7 +55,8 @@ class MqttSpool::Worker {
       : folder_(std::move(folder)), outbox_(std::move(outbox)) {
     try {
       lock_folder();
-      load();
+      load_events();
+      load_topics();
     } catch (const Error& error) {
       log_.failed(error);
     }
@@ -66,7 +67,10 @@ class MqttSpool::Worker {
     for (bool goes_on = true; goes_on;) {
       goes_on = sleep_until(Clock::now() + pause, stop.get_token());
       try {
-        if (lock_.get() < 0) lock_folder();
+        if (lock_.get() < 0) {
+          lock_folder();
+          load_events();
+        }
         save(/*is_last=*/!goes_on);
         log_.recovered();
         pause = save_interval;
@@ -92,10 +96,13 @@ class MqttSpool::Worker {
     lock_ = std::move(lock);
   }
 
-  void load() {
+  void load_events() {
     for (auto& [topic, payload] : read_pairs(folder_ / "events")) {
       if (is_plain_topic(topic)) outbox_->add_event(std::move(topic), std::move(payload));
     }
+  }
+
+  void load_topics() {
     std::map<std::string, MqttOutbox::RetainedValues> cameras;
     for (const auto& [camera, topic] : read_pairs(folder_ / "topics")) {
       if (is_plain_topic(topic)) cameras[camera][topic] = std::nullopt;

@@ -14,7 +14,7 @@ function embed(url) {
     let start;
     video.addEventListener('error', () => resolve(0));
     video.addEventListener('timeupdate', () => {
-      start ??= video.currentTime;
+      if (start === undefined) start = video.currentTime;
       if (video.currentTime > start + 1) resolve(video.videoWidth);
     });
     video.play().catch(() => resolve(0));

@@ -163,7 +163,7 @@ DaemonTrial try_daemon(const Plan& plan, const Cameras& cameras) {
 }
 
 Window try_ffmpeg(const Plan& plan, const Cameras& cameras) {
-  const Window software = relay(plan, cameras, "none");
+  Window software = relay(plan, cameras, "none");
   if (!gpu_mib_in_use()) return software;
   const Window nvdec = relay(plan, cameras, "cuda");
   // Keeping up comes first, to the nearest frame a second, and then the fewer cores.

@@ -195,6 +195,7 @@ std::string Daemon::metrics() const {
     exposition.counter(events_dropped, labels, dropped);
     if (is_configured) exposition.gauge(event_sink_up, labels, error.empty() ? 1 : 0);
   }
+  exposition.counter(log_dropped, {}, log::dropped_messages());
   reloads_.expose(exposition);
   expose_process(exposition);
   return exposition.text();

@@ -1,5 +1,8 @@
 #include "output/record/segment_reader.hpp"
 
+#include <algorithm>
+#include <span>
+
 #include <fmt/core.h>
 
 #include "output/record/segment.hpp"

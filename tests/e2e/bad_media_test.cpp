@@ -97,7 +97,7 @@ TEST_F(BadMedia, APartialOutputIsNeverTakenForAFinishedOne) {
       const Finished finished = cutwater(command);
       EXPECT_EQ(finished.status, 1) << name;
       EXPECT_THAT(finished.errors, AllOf(HasSubstr(said), HasSubstr("truncated")));
-      EXPECT_TRUE(exists(out / (first + ".partial" + extension))) << name;
+      EXPECT_TRUE(exists(out / fmt::format("{}.partial{}", first, extension))) << name;
       EXPECT_FALSE(exists(out / (first + extension))) << name;
     }
     folder.write("a.mkv", whole);

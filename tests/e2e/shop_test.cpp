@@ -106,6 +106,7 @@ TEST_F(Shop, ALoginOpensWhatItListsAndNothingElse) {
       {"shop-original", {false, false, true}}};
   const std::array logins{std::string(), nvr, manager};
   std::vector<std::jthread> clients;  // Side by side, since a refused password takes a second.
+  clients.reserve(table.size());
   for (const auto& row : table) {
     clients.emplace_back([&] {
       const std::string& path = row.first;

@@ -34,6 +34,7 @@ TEST(Shortage, AStandardErrorThatNobodyReadsStopsNothing) {
   ASSERT_TRUE(wait_until([&] { return metric("cutwater_frames_processed_total") >= 10; }));
   camera.stop();
   ASSERT_TRUE(wait_until([&] { return metric("cutwater_camera_up") == 0; }));
+  EXPECT_EQ(metric("cutwater_log_messages_dropped_total"), 0);  // They all fit in the queue.
   daemon.signal(SIGTERM);
   EXPECT_EQ(daemon.wait(), 0);
 }

@@ -135,7 +135,7 @@ TEST_F(RetentionTest, WhatIsRecordedJustAfterALongPowerCutIsNew) {
   for (const Duration clock_error : {Duration::zero(), -1000 * day}) {
     start({.keep = 7 * day});
     pass(1h);
-    const fs::path before = record();
+    record();
     reboot(8 * day);
     step(clock_error);
     start({.keep = 7 * day});

@@ -1,5 +1,7 @@
 // People who have become part of the learned scene stay covered.
 
+#include <fmt/core.h>
+
 #include "tests/stages/privacy/guarded_camera.hpp"
 #include "tests/support/wait.hpp"
 
@@ -163,7 +165,7 @@ TEST_P(SceneGuardTest, AnAddedFilterKeepsSomeoneInTheMask) {
   for (const std::string filter : {"median", "gaussian: {size: 9}", "adjust: {gain: 0.6}"}) {
     GuardedCamera camera(GetParam(), "graphcut, " + fill_unchecked);
     camera.play(stands(2), 3);
-    camera.set_stages(filter + ", graphcut, " + fill_unchecked);
+    camera.set_stages(fmt::format("{}, graphcut, {}", filter, fill_unchecked));
     const Outcome& after = camera.play(stands(2), 6);
     EXPECT_GT(coverage(*after.mask, stander), 0.95) << filter;
     EXPECT_EQ(filled(after, far_corner), 0) << filter;

@@ -19,7 +19,7 @@ set(sources
 list(TRANSFORM sources REPLACE .+ ${PROJECT_SOURCE_DIR}/\\0.cpp)
 
 add_executable(thread-tests ${sources})
-target_include_directories(thread-tests PRIVATE ${PROJECT_SOURCE_DIR})
+target_include_directories(thread-tests PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
 target_precompile_headers(thread-tests PRIVATE <gmock/gmock.h> ${CUTWATER_PRECOMPILED_HEADERS})
 target_link_libraries(thread-tests
   PRIVATE fmt::fmt PkgConfig::THREAD_TESTS GTest::gmock GTest::gtest_main)

@@ -82,8 +82,9 @@ std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder)
   std::vector<std::filesystem::path> files(std::filesystem::directory_iterator(folder, missing),
                                            {});
   // An archive's log is not among the files that a test means.
-  std::erase_if(files,
-                [](const auto& file) { return file.filename().native().ends_with("_mp4.json"); });
+  std::erase_if(files, [](const auto& file) {
+    return file.filename().native().find("_mp4.json") != std::string::npos;
+  });
   std::ranges::sort(files);
   return files;
 }

@@ -36,7 +36,8 @@ describe('an hls output on a web site', () => {
     await once(site.listen(0, '127.0.0.1'), 'listening');
     daemon = await Daemon.start(`
 http: {allow_origins: ["http://shop.test:${site.address().port}"]}
-auth: {user: me, password: sesame, public: [web], viewers: {guest: {password: hello, paths: [lobby]}}}
+auth: {user: me, password: sesame, public: [web],
+       viewers: {guest: {password: hello, paths: [lobby]}}}
 cameras:
   lobby:
     source: square.mp4

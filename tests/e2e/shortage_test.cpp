@@ -49,6 +49,9 @@ TEST(Shortage, TooFewDescriptorsAreRefusedAtTheStart) {
 }
 
 TEST(Shortage, DescriptorsThatRunOutLaterAreNamed) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "the sanitizers need descriptors of their own to check an object";
+#endif
   RunningDaemon daemon("cameras: {a: {source: a.mp4}}");
   const auto in_use = static_cast<rlim_t>(daemon.metric("process_open_fds"));
   const rlimit limit{in_use - 3, in_use - 3};
@@ -56,7 +59,6 @@ TEST(Shortage, DescriptorsThatRunOutLaterAreNamed) {
   EXPECT_TRUE(wait_until([&] {
     return daemon.process.errors().find("file descriptors are in use") != std::string::npos;
   }));
-  daemon.process.signal(SIGKILL);  // The leak checker would need descriptors too.
 }
 
 TEST(Shortage, TooLittleMemoryIsNamedWhereverItRunsOut) {

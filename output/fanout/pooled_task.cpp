@@ -38,6 +38,9 @@ class PooledTask::Pool {
 
   void add(PooledTask& task) {
     const std::lock_guard lock(mutex_);
+    // With no worker at all, an owner that waits for its task would hang, so this failure is
+    // thrown.
+    if (workers_.empty()) add_worker();
     tasks_.push_back(&task);
   }
 

@@ -32,7 +32,7 @@ class GpuProcessor final : public Processor {
   }
 
  private:
-  DeviceState device_;
+  Device device_;
   std::deque<Lane> lanes_;
   Workers workers_{device_.scheduler};
 };

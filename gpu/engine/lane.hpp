@@ -25,9 +25,9 @@ struct GpuChannelState final : ChannelState {
 };
 
 /// What the lanes of one GPU share. Any thread may use it.
-class DeviceState {
+class Device {
  public:
-  explicit DeviceState(int its_index);
+  explicit Device(int its_index);
 
   void set_lost(const std::string& why);
   std::optional<std::string> lost() const;
@@ -51,7 +51,7 @@ class DeviceState {
 /// downloads them. While one lane computes, the other copies. One thread uses it.
 class Lane {
  public:
-  explicit Lane(DeviceState& device) : device_(device) {}
+  explicit Lane(Device& device) : device_(device) {}
 
   /// Runs one batch of new frames, then one more time slice for the frames whose cuts yielded, so
   /// that no new frame waits behind those for long. Says whether any of them are left.
@@ -89,7 +89,7 @@ class Lane {
   void note_failure(Task& task, const std::exception& error);
   void deliver(Task& task);
 
-  DeviceState& device_;
+  Device& device_;
   Stream stream_{device_.index};
   StageTimer timer_{stream_};
   Executor executor_{stream_};

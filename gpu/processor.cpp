@@ -32,7 +32,7 @@ class GpuProcessor final : public Processor {
   }
 
  private:
-  Device device_;
+  DeviceState device_;
   std::deque<Lane> lanes_;
   Workers workers_{device_.scheduler};
 };

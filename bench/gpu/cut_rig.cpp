@@ -44,7 +44,7 @@ CutRig::Times CutRig::run(std::span<const Picture> pictures) {
 
   timer_.clear();
   timer_.mark();
-  gpu::Event start(stream_.device()), end(stream_.device());
+  gpu::CudaEvent start(stream_.device()), end(stream_.device());
   start.record(stream_);
   while (!unfinished.empty()) {
     executor_.run(unfinished, timer_);

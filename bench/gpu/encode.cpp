@@ -69,7 +69,7 @@ void time_batches(const std::string& name, const DeviceClip& footage, Report& re
 
   std::map<std::string, double> passes;
   double total = 0;
-  std::deque<gpu::Event> events;
+  std::deque<gpu::CudaEvent> events;
   const auto run = [&](std::span<const h264::GpuJob> jobs) {
     std::vector<const char*> names;
     const auto mark = [&](const char* pass) {

@@ -49,8 +49,8 @@ double gpu_microseconds(const gpu::Stream& stream, const std::function<void()>& 
   const auto queueing = std::chrono::ceil<std::chrono::microseconds>(Clock::now() - before).count();
   const auto head_start = std::clamp<long long>(3 * queueing, 200, 4000);
 
-  gpu::Event start(stream.device());
-  gpu::Event end(stream.device());
+  gpu::CudaEvent start(stream.device());
+  gpu::CudaEvent end(stream.device());
   std::array<Duration, 5> times{};
   for (Duration& time : times) {
     idle_kernel<<<1, 1, 0, stream.get()>>>(head_start * cycles_per_microsecond);

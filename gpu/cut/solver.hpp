@@ -44,7 +44,7 @@ class CutSolver {
   Buffer slots_;
   std::size_t slot_count_ = 0;
   Buffer outcomes_;  ///< Pinned, one for each task.
-  Event done_{stream_.device()};
+  CudaEvent done_{stream_.device()};
 };
 
 }  // namespace cutwater::gpu

@@ -21,17 +21,17 @@ GpuChannelState& camera_of(const Scheduler::Job& job) {
 
 }  // namespace
 
-Device::Device(int its_index)
+DeviceState::DeviceState(int its_index)
     : index(its_index),
       device_pool(device_allocator(index)),
       pinned_pool(pinned_allocator(index)) {}
 
-void Device::set_lost(const std::string& why) {
+void DeviceState::set_lost(const std::string& why) {
   const std::lock_guard lock(mutex_);
   if (!lost_) lost_ = why;
 }
 
-std::optional<std::string> Device::lost() const {
+std::optional<std::string> DeviceState::lost() const {
   const std::lock_guard lock(mutex_);
   return lost_;
 }

@@ -20,14 +20,14 @@ struct GpuChannelState final : ChannelState {
 
   StepChain<Context> steps;
   Admission admission;
-  Event stages_done;  ///< Of its latest frame; orders its frames across the lanes.
+  CudaEvent stages_done;  ///< Of its latest frame; orders its frames across the lanes.
   OwnedPlane host_neutral, device_neutral;
 };
 
 /// What the lanes of one GPU share. Any thread may use it.
-class Device {
+class DeviceState {
  public:
-  explicit Device(int its_index);
+  explicit DeviceState(int its_index);
 
   void set_lost(const std::string& why);
   std::optional<std::string> lost() const;
@@ -40,7 +40,7 @@ class Device {
   /// Lanes take turns to upload. Side by side they would share the link, finish together, and
   /// then leave it idle in that direction while both download.
   std::mutex upload_turn;
-  Event last_upload{index};
+  CudaEvent last_upload{index};
 
  private:
   mutable std::mutex mutex_;
@@ -51,7 +51,7 @@ class Device {
 /// downloads them. While one lane computes, the other copies. One thread uses it.
 class Lane {
  public:
-  explicit Lane(Device& device) : device_(device) {}
+  explicit Lane(DeviceState& device) : device_(device) {}
 
   /// Runs one batch of new frames, then one more time slice for the frames whose cuts yielded, so
   /// that no new frame waits behind those for long. Says whether any of them are left.
@@ -89,7 +89,7 @@ class Lane {
   void note_failure(Task& task, const std::exception& error);
   void deliver(Task& task);
 
-  Device& device_;
+  DeviceState& device_;
   Stream stream_{device_.index};
   StageTimer timer_{stream_};
   Executor executor_{stream_};

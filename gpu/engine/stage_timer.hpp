@@ -28,7 +28,7 @@ class StageTimer {
   };
 
   const Stream& stream_;
-  std::vector<Event> events_;  ///< Event i ends interval i.
+  std::vector<CudaEvent> events_;  ///< Event i ends interval i.
   std::vector<Interval> intervals_;
 };
 

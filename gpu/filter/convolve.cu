@@ -3,6 +3,7 @@
 #include "gpu/filter/linear/general.cuh"
 #include "gpu/filter/linear/separable.cuh"
 #include "gpu/filter/linear/three_by_three.cuh"
+#include "stages/filter/gaussian.hpp"
 #include "stages/filter/linear_step.hpp"
 
 namespace cutwater::gpu {
@@ -124,6 +125,11 @@ std::unique_ptr<Step> quickest_step(const LinearFilter& filter, PlaneChoice plan
 template <>
 std::unique_ptr<Step> make_step(const Convolve& settings) {
   return linear::quickest_step(LinearFilter::of(settings), settings.planes);
+}
+
+template <>
+std::unique_ptr<Step> make_step(const Gaussian& settings) {
+  return make_step(settings.as_convolve());
 }
 
 }  // namespace cutwater::gpu

@@ -40,7 +40,7 @@ Stream::Stream(int device) : device_(device) {
   handle_.reset(stream);
 }
 
-void Stream::wait_for(const Event& event) const {
+void Stream::wait_for(const CudaEvent& event) const {
   check(cudaStreamWaitEvent(get(), event.get()), "order two streams");
 }
 
@@ -50,14 +50,14 @@ void Stream::Destroy::operator()(cudaStream_t stream) const noexcept {
   check_quietly(cudaStreamDestroy(stream), "destroy a stream");
 }
 
-Event::Event(int device) : device_(device) {
+CudaEvent::CudaEvent(int device) : device_(device) {
   use_device(device);
   cudaEvent_t event = nullptr;
   check(cudaEventCreateWithFlags(&event, cudaEventBlockingSync), "create an event");
   handle_.reset(event);
 }
 
-void Event::record(const Stream& stream) {
+void CudaEvent::record(const Stream& stream) {
   if (stream.device() != device_) {
     throw Error(
         fmt::format("an event of cuda:{} cannot be recorded on cuda:{}", device_, stream.device()));
@@ -65,15 +65,17 @@ void Event::record(const Stream& stream) {
   check(cudaEventRecord(get(), stream.get()), "record an event");
 }
 
-void Event::synchronize() const { check(cudaEventSynchronize(handle_.get()), "wait for an event"); }
+void CudaEvent::synchronize() const {
+  check(cudaEventSynchronize(handle_.get()), "wait for an event");
+}
 
-Duration Event::since(const Event& earlier) const {
+Duration CudaEvent::since(const CudaEvent& earlier) const {
   float milliseconds = 0;
   check(cudaEventElapsedTime(&milliseconds, earlier.handle_.get(), handle_.get()), "time an event");
   return from_seconds(milliseconds / 1e3);
 }
 
-void Event::Destroy::operator()(cudaEvent_t event) const noexcept {
+void CudaEvent::Destroy::operator()(cudaEvent_t event) const noexcept {
   check_quietly(cudaEventDestroy(event), "destroy an event");
 }
 

@@ -21,7 +21,7 @@ class ScopedDevice {
   ~ScopedDevice();
 };
 
-class Event;
+class CudaEvent;
 
 /// Owns a stream of one GPU, which does not synchronise with the default stream.
 class Stream {
@@ -32,7 +32,7 @@ class Stream {
   int device() const { return device_; }
   cudaStream_t get() const { return handle_.get(); }
   /// Delays what is queued from now on until the event's last `record` is reached.
-  void wait_for(const Event& event) const;
+  void wait_for(const CudaEvent& event) const;
   void synchronize() const;
 
  private:
@@ -45,17 +45,17 @@ class Stream {
 };
 
 /// Owns an event of one GPU.
-class Event {
+class CudaEvent {
  public:
   /// Also makes `device` the calling thread's GPU.
-  explicit Event(int device);
+  explicit CudaEvent(int device);
 
   cudaEvent_t get() const { return handle_.get(); }
   /// Throws if the stream belongs to another GPU.
   void record(const Stream& stream);
   void synchronize() const;
   /// Both events must have been reached.
-  Duration since(const Event& earlier) const;
+  Duration since(const CudaEvent& earlier) const;
 
  private:
   struct Destroy {

@@ -62,7 +62,7 @@ TEST_F(SecondGpu, RunsStagesAndMakesNothingOnTheFirst) {
 }
 
 TEST_F(SecondGpu, RefusesAnEventOfTheFirst) {
-  gpu::Event event(0);
+  gpu::CudaEvent event(0);
   const gpu::Stream stream(1);
   EXPECT_THAT([&] { event.record(stream); },
               testing::ThrowsMessage<Error>("an event of cuda:0 cannot be recorded on cuda:1"));

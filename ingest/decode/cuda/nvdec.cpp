@@ -8,6 +8,7 @@ extern "C" {
 
 #include "core/base/error.hpp"
 #include "gpu/runtime/check.hpp"
+#include "gpu/runtime/driver_context.hpp"
 #include "gpu/runtime/handles.hpp"
 #include "gpu/runtime/memory.hpp"
 #include "gpu/runtime/nv12.hpp"
@@ -17,22 +18,6 @@ namespace {
 
 /// Pictures that a camera needs at once: one being decoded, and one in each lane.
 constexpr std::size_t first_pictures = 3;
-
-/// The runtime's context for this thread's GPU. The driver's library is not linked, so that the
-/// program also starts without one.
-CUcontext current_context() {
-  void* function = nullptr;
-  gpu::check(cudaGetDriverEntryPointByVersion("cuCtxGetCurrent", &function, CUDART_VERSION,
-                                              cudaEnableDefault),
-             "find the driver");
-  CUcontext context = nullptr;
-  if (!function ||
-      reinterpret_cast<decltype(&cuCtxGetCurrent)>(function)(&context) != CUDA_SUCCESS ||
-      !context) {
-    throw Error("CUDA has no context for NVDEC to share");
-  }
-  return context;
-}
 
 /// FFmpeg crops a surface at the right and the bottom, and leaves the other two sides to us.
 gpu::Nv12 visible_part(const AVFrame& surface) {
@@ -54,7 +39,7 @@ class CudaNvdec final : public Nvdec {
         device_(ffmpeg::allocated(av_hwdevice_ctx_alloc(AV_HWDEVICE_TYPE_CUDA))) {
     auto& cuda = *static_cast<AVCUDADeviceContext*>(
         reinterpret_cast<AVHWDeviceContext*>(device_->data)->hwctx);
-    cuda.cuda_ctx = current_context();
+    cuda.cuda_ctx = gpu::current_context();
     cuda.stream = stream_.get();
     ffmpeg::check(av_hwdevice_ctx_init(device_.get()), "share the GPU with FFmpeg");
   }

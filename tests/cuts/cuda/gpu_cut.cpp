@@ -52,7 +52,7 @@ class Cutter final : public GpuCutter {
     stream_.synchronize();
 
     GpuCuts cuts{.slices = std::vector(graphs.size(), 0)};
-    gpu::Event start(stream_.device()), end(stream_.device());
+    gpu::CudaEvent start(stream_.device()), end(stream_.device());
     start.record(stream_);
     for (;;) {
       std::vector<gpu::CutTask*> unsolved;

@@ -7,6 +7,7 @@
 #include "core/base/error.hpp"
 #include "output/fanout/branch.hpp"
 #include "output/fanout/source_stream.hpp"
+#include "output/fanout/source_tap.hpp"
 
 namespace cutwater::output {
 namespace {
@@ -95,6 +96,7 @@ struct CameraOutputs::Parts {
 
   std::list<Group> groups;
   std::list<Branch> branches;  // They call the streams, so they must be destroyed first.
+  SourceTap source_tap;
 
   std::list<Group> stopped_groups;
   std::list<Output> stopped_outputs;
@@ -121,6 +123,13 @@ void CameraOutputs::on_result(const Result& result) {
   const std::lock_guard lock(parts_->mutex);
   const CameraState state = parts_->state();
   for (Branch& branch : parts_->branches) branch.offer(result, state);
+}
+
+bool CameraOutputs::wants_source_frames() const { return parts_->source_tap.tap()->has_orders(); }
+
+void CameraOutputs::on_source_frame(const Frame& frame) {
+  const std::lock_guard lock(parts_->mutex);
+  if (parts_->device.processor) parts_->source_tap.offer(frame, *parts_->device.processor);
 }
 
 void CameraOutputs::on_audio_format(std::shared_ptr<const StreamFormat> format) {
@@ -154,6 +163,7 @@ void CameraOutputs::on_stages_changed() {
   const std::lock_guard lock(parts_->mutex);
   for (const Group& group : parts_->groups)
     group.stream->sinks().for_each([](Sink& sink) { sink.on_stages_changed(); });
+  for (const Branch& branch : parts_->branches) branch.tap()->skip_frames_on_their_way();
 }
 
 void CameraOutputs::set_motion(ZoneBits zones) {
@@ -173,6 +183,13 @@ std::vector<OutputStatus> CameraOutputs::status() const {
     output->sink->describe(all.back());
   }
   return all;
+}
+
+std::shared_ptr<PictureTap> CameraOutputs::tap_of(const OutputSettings& output) const {
+  const std::lock_guard lock(parts_->mutex);
+  if (parts_->find(output).first == nullptr) return nullptr;
+  if (output.encoding.source) return parts_->source_tap.tap();
+  return std::ranges::find(parts_->branches, output.branch, &Branch::settings)->tap();
 }
 
 void CameraOutputs::stop() {

@@ -9,6 +9,7 @@
 #include "output/observer.hpp"
 #include "output/rtsp/server.hpp"
 #include "output/settings.hpp"
+#include "pipeline/picture_tap.hpp"
 #include "pipeline/processor.hpp"
 
 namespace cutwater::output {
@@ -57,6 +58,10 @@ class CameraOutputs {
   Wanted wanted() const;
   /// Takes every result, whatever pictures it has.
   void on_result(const Result& result);
+  /// Whether a preview waits for `on_source_frame`.
+  bool wants_source_frames() const;
+  /// Takes each frame before the camera's stages.
+  void on_source_frame(const Frame& frame);
   /// Takes each of the camera's own packets, in the same stream time as the results.
   void on_packet(Packet packet);
   /// The format of the sound that the camera is about to send, or null if it has none.
@@ -72,6 +77,8 @@ class CameraOutputs {
   void set_motion(ZoneBits zones);
 
   std::vector<OutputStatus> status() const;
+  /// Gives the pictures that the output shows. Null unless it runs with exactly these settings.
+  std::shared_ptr<PictureTap> tap_of(const OutputSettings& output) const;
 
   /// Begins to finish. Call it on every camera before destroying any, so that they finish together.
   void stop();

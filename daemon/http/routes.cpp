@@ -8,6 +8,7 @@
 #include "daemon/http/routes/hls.hpp"
 #include "daemon/http/routes/page.hpp"
 #include "daemon/http/routes/previews.hpp"
+#include "daemon/http/routes/query.hpp"
 #include "daemon/http/thread_pool.hpp"
 #include "daemon/run/daemon.hpp"
 
@@ -40,7 +41,10 @@ HttpResponse login_withdrawn() { return {403, "a reload has withdrawn this login
 class Router {
  public:
   Router(Daemon& daemon, const EventLog& events)
-      : daemon_(daemon), events_(events), archive_(events, daemon.events()) {}
+      : daemon_(daemon),
+        previews_([&daemon] { return daemon.config()->login.has_value(); }),
+        events_(events),
+        archive_(events, daemon.events()) {}
 
   HttpResponse answer(const HttpRequest& request) {
     if (is_read(request) && request.path == "/healthz") {
@@ -84,6 +88,7 @@ class Router {
     if (path == "/api/events") return events_.events(request);
     if (path == "/api/history") return archive_.history(daemon_.config(), request);
     if (path.starts_with(snapshots)) {
+      allow_parameters(request, {});
       return archive_.snapshot(*daemon_.config(), path.substr(snapshots.size()));
     }
     if (path.starts_with(cameras)) return read_camera(path.substr(cameras.size()), request);

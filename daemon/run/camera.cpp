@@ -77,6 +77,11 @@ output::MotionStatus Camera::motion_status() const {
   return consumers_ ? consumers_->events.status() : output::MotionStatus{};
 }
 
+std::shared_ptr<PictureTap> Camera::tap_of(const output::OutputSettings& output) const {
+  const std::lock_guard lock(mutex_);
+  return consumers_ ? consumers_->outputs.tap_of(output) : nullptr;
+}
+
 std::optional<std::string> Camera::fatal_error() const {
   const std::lock_guard lock(mutex_);
   return fatal_error_;
@@ -189,8 +194,10 @@ std::shared_ptr<LoadBalancer::Reservation> Camera::close() {
 bool Camera::wants_pictures() const {
   if (always_decodes_) return true;
   const Wanted needed = wanted();
+  const std::lock_guard lock(mutex_);
   return needed.frame || needed(View::picture, Memory::host) ||
-         needed(View::picture, Memory::device);
+         needed(View::picture, Memory::device) ||
+         (consumers_ && consumers_->outputs.wants_source_frames());
 }
 
 void Camera::on_packet(const Packet& packet) {
@@ -209,6 +216,10 @@ void Camera::on_frame(Frame frame) {
   if (misplaced_) return on_dropped(DropReason::shutdown);
   const std::lock_guard lock(intake_);
   rebaser_.place(frame.timing);
+  if (wants_packets_) {
+    const std::lock_guard consumers_lock(mutex_);
+    if (consumers_) consumers_->outputs.on_source_frame(frame);
+  }
   channel_->submit(std::move(frame));
 }
 

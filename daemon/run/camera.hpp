@@ -10,7 +10,6 @@
 #include "daemon/config/config.hpp"
 #include "daemon/run/metrics.hpp"
 #include "daemon/run/object_feed.hpp"
-#include "daemon/run/picture_tap.hpp"
 #include "daemon/run/processors.hpp"
 #include "daemon/run/scene_services.hpp"
 #include "daemon/run/source_monitor.hpp"
@@ -18,6 +17,7 @@
 #include "ingest/live_source.hpp"
 #include "output/camera_outputs.hpp"
 #include "output/events/camera_events.hpp"
+#include "pipeline/picture_tap.hpp"
 
 namespace cutwater::daemon {
 
@@ -51,7 +51,10 @@ class Camera final : ingest::SourceObserver, ResultSink {
   std::optional<std::string> fatal_error() const;
   /// Whether it has been assigned to another GPU. It drops its frames until it is restarted there.
   bool is_misplaced() const { return misplaced_; }
+  /// Gives the pictures after the camera's stages.
   PictureTap& tap() { return tap_; }
+  /// Gives those of one output. Null unless it runs with exactly these settings.
+  std::shared_ptr<PictureTap> tap_of(const output::OutputSettings& output) const;
   ObjectFeed& objects() { return objects_; }
   void expose(Exposition& exposition) const;
 

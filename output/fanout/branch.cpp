@@ -41,10 +41,10 @@ bool Branch::is_empty() const {
 }
 
 bool Branch::needs_frames() const {
+  if (sees_every_frame_ || tap_->has_orders()) return true;
   const std::lock_guard lock(mutex_);
-  return sees_every_frame_ || std::ranges::any_of(streams_, [](const EncodedStream* stream) {
-           return stream->sinks().any_wants_frames();
-         });
+  return std::ranges::any_of(
+      streams_, [](const EncodedStream* stream) { return stream->sinks().any_wants_frames(); });
 }
 
 void Branch::add_wanted(Wanted& wanted) const {
@@ -52,11 +52,13 @@ void Branch::add_wanted(Wanted& wanted) const {
     wanted.frame = wanted.frame || needs_frames();
     return;
   }
+  tap_->add_wanted(wanted);
   const std::lock_guard lock(mutex_);
   for (const EncodedStream* stream : streams_) stream->add_wanted(wanted);
 }
 
 void Branch::offer(const Result& result, const CameraState& state) {
+  if (!channel_) tap_->on_result(result);
   const bool runs_stages = channel_ && result.frame && needs_frames();
   std::unique_lock lock(mutex_);
   state_ = state;
@@ -85,12 +87,14 @@ void Branch::on_no_pictures() {
 
 Wanted Branch::wanted() const {
   Wanted wanted;
+  tap_->add_wanted(wanted);
   const std::lock_guard lock(mutex_);
   for (const EncodedStream* stream : streams_) stream->add_wanted(wanted);
   return wanted;
 }
 
 void Branch::on_result(const Result& result) {
+  tap_->on_result(result);
   const std::lock_guard lock(mutex_);
   if (std::exchange(failing_since_, std::nullopt)) {
     for (const EncodedStream* stream : streams_) {

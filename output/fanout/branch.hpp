@@ -7,6 +7,7 @@
 #include "core/picture/rate_limit.hpp"
 #include "output/fanout/encoded_stream.hpp"
 #include "output/settings.hpp"
+#include "pipeline/picture_tap.hpp"
 #include "pipeline/processor.hpp"
 
 namespace cutwater::output {
@@ -20,6 +21,8 @@ class Branch final : private ResultSink {
   Branch(const BranchSettings& settings, Processor* processor);
 
   const BranchSettings& settings() const { return settings_; }
+  /// Gives its pictures to previews.
+  const std::shared_ptr<PictureTap>& tap() const { return tap_; }
 
   /// The stream must be removed before it is destroyed.
   void add(EncodedStream& stream);
@@ -46,6 +49,7 @@ class Branch final : private ResultSink {
   /// A stage that hides people remembers where they just were. So it sees every frame, even those
   /// that nobody watches or that `max_fps` leaves out afterwards.
   const bool sees_every_frame_;
+  const std::shared_ptr<PictureTap> tap_ = std::make_shared<PictureTap>();
 
   mutable std::mutex mutex_;
   std::vector<EncodedStream*> streams_;

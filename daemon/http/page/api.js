@@ -9,7 +9,8 @@
  * @property {string} name
  * @property {string} kind
  * @property {boolean} active
- * @property {boolean} has_preview
+ * @property {boolean} unredacted
+ * @property {?Box} box
  * @property {?string} url
  * @property {?string} encoder
  * @property {number} viewers

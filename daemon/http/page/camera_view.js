@@ -30,7 +30,11 @@ export class CameraView {
     this.events.run(signal);
     // Levels are polled more often than the whole list, whose own polling reports any failure.
     repeat(async () => {
-      for (const camera of await listCameras(this.name)) this.zones.update(camera);
+      const [camera] = await listCameras(this.name);
+      if (!camera) return;
+      const shown = this.picture.asShown(camera);
+      this.zones.update(shown);
+      this.drawing.update(shown);
     }, { pause: 250, signal, onError: () => {} });
   }
 
@@ -46,7 +50,6 @@ export class CameraView {
     find(this.element, 'aside', HTMLElement).hidden = !camera;
     if (!camera) return;
     showBadges(this.element, camera, sinks);
-    this.drawing.update(camera);
     this.events.update(camera);
     showFacts(find(this.element, '.facts', Element), camera);
     showStageTimes(find(this.element, '.stages', Element), camera.stage_times);

@@ -48,14 +48,18 @@ export function setRows(list, items, makeRow, fillRow) {
 /**
  * @param {HTMLSelectElement} select
  * @param {string} none The text of the first option, whose value is empty.
- * @param {string[]} values
+ * @param {{name: string, unredacted?: boolean}[]} choices
  */
-export function setOptions(select, none, values) {
-  setRows(select, ['', ...values], () => new Option(), (option, value) => {
-    if (option.getAttribute('value') === value) return;
-    option.setAttribute('value', value);
-    option.textContent = value || none;
-  });
+export function setOptions(select, none, choices) {
+  const [chosen] = [...select.selectedOptions].map(({ text }) => text);
+  const options = choices.map(({ name, unredacted }) =>
+    new Option(unredacted ? `${name} (unredacted)` : name, name));
+  options.unshift(new Option(none, ''));
+  const texts = (/** @type {HTMLOptionElement[]} */ list) => list.map(({ text }) => text).join();
+  if (texts(options) === texts([...select.options])) return;
+  select.replaceChildren(...options);
+  // By its text, so that a choice is dropped when it becomes unredacted.
+  select.selectedIndex = Math.max(options.findIndex(({ text }) => text === chosen), 0);
 }
 
 /** @param {Element} copyable Holds a `code`, and the button that is to copy it. */

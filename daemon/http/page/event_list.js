@@ -49,7 +49,7 @@ export class EventList {
   /** @param {import('./api.js').Camera} camera */
   update({ zones, outputs }) {
     this.zone.hidden = zones.length < 2;
-    setOptions(this.zone, 'All zones', zones.map(({ name }) => name));
+    setOptions(this.zone, 'All zones', zones);
     const hasRecordings = outputs.some(({ kind }) => kind === 'record');
     find(this.card, '.play-time', HTMLElement).hidden = !hasRecordings;
   }

@@ -5,7 +5,6 @@
 #include <nlohmann/json.hpp>
 
 #include "core/net/endpoint.hpp"
-#include "daemon/http/routes/previews.hpp"
 #include "daemon/run/daemon.hpp"
 #include "stages/stages.hpp"
 
@@ -27,17 +26,32 @@ std::string with_host(std::string url, const std::string& host) {
   return url.replace(begin, url.rfind(':') - begin, is_ipv6(host) ? '[' + host + ']' : host);
 }
 
-Json describe_outputs(const Camera& camera, const std::string& rtsp_host) {
+Json describe_box(const Stages& stages, Size source) {
+  const auto [x0, y0, x1, y1] = viewport_after(stages, source).box;
+  return {x0, y0, x1, y1};
+}
+
+/// All the stages between the source and that output.
+Stages stages_before(const output::OutputSettings& output, Stages camera_stages) {
+  if (output.encoding.source) return {};
+  std::ranges::copy(output.branch.stages, std::back_inserter(camera_stages));
+  return camera_stages;
+}
+
+Json describe_outputs(const Camera& camera, const std::optional<ingest::StreamInfo>& stream,
+                      const std::string& rtsp_host) {
   Json list = Json::array();
   const auto settings = camera.settings();
   for (const output::OutputStatus& status : camera.output_status()) {
     const auto output =
         std::ranges::find(settings->outputs, status.name, &output::OutputSettings::name);
     if (output == settings->outputs.end()) continue;  // A reload is under way.
+    const Stages stages = stages_before(*output, settings->stages);
     list.push_back({{"name", status.name},
                     {"kind", std::visit([](const auto& kind) { return kind.name; }, output->kind)},
                     {"active", camera.is_sending(status.name)},
-                    {"has_preview", preview_of(*output).has_value()},
+                    {"unredacted", output->unredacted},
+                    {"box", stream ? describe_box(stages, stream->size) : Json()},
                     {"url", or_null(with_host(status.url, rtsp_host))},
                     {"encoder", or_null(status.encoder)},
                     {"viewers", status.viewers},
@@ -72,11 +86,6 @@ Json describe_zones(const std::vector<Zone>& zones, const output::MotionStatus& 
   return list;
 }
 
-Json describe_box(const Stages& stages, Size source) {
-  const auto [x0, y0, x1, y1] = viewport_after(stages, source).box;
-  return {x0, y0, x1, y1};
-}
-
 Json describe(const Camera& camera, const std::string& rtsp_host) {
   const auto settings = camera.settings();
   const SourceMonitor::Status status = camera.status();
@@ -101,7 +110,7 @@ Json describe(const Camera& camera, const std::string& rtsp_host) {
            std::ranges::any_of(settings->stages, &StageProperties::hides_something, properties_of)},
           {"mask_trusted", settings->zones.empty() ? Json() : Json(motion.is_mask_trusted)},
           {"zones", describe_zones(settings->zones, motion)},
-          {"outputs", describe_outputs(camera, rtsp_host)}};
+          {"outputs", describe_outputs(camera, status.stream, rtsp_host)}};
 }
 
 /// Errors can quote a file name or a camera's words, which need not be UTF-8.

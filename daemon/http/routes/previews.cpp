@@ -11,15 +11,18 @@ namespace {
 constexpr std::chrono::seconds snapshot_timeout{10};
 constexpr int least_side = 16;
 
+std::optional<output::OutputSettings> output_asked_for(const HttpRequest& request,
+                                                       const CameraSettings& camera) {
+  const auto name = request.parameter("output");
+  if (!name) return std::nullopt;
+  if (request.parameter("view")) throw UsageError("give view or output, not both");
+  const auto output = std::ranges::find(camera.outputs, *name, &output::OutputSettings::name);
+  if (output == camera.outputs.end()) throw UsageError("this camera has no output of that name");
+  return *output;
+}
+
 View view_asked_for(const HttpRequest& request, const CameraSettings& camera) {
   const auto view = request.parameter("view");
-  if (const auto name = request.parameter("output")) {
-    if (view) throw UsageError("give view or output, not both");
-    const auto output = std::ranges::find(camera.outputs, *name, &output::OutputSettings::name);
-    if (output == camera.outputs.end()) throw UsageError("this camera has no output of that name");
-    if (const auto preview = preview_of(*output)) return *preview;
-    throw UsageError("that output has no preview");
-  }
   if (view.value_or("picture") == "picture") return View::picture;
   if (view != "mask") throw UsageError("view must be picture or mask");
   if (!makes_mask(camera.stages))
@@ -27,90 +30,93 @@ View view_asked_for(const HttpRequest& request, const CameraSettings& camera) {
   return View::mask;
 }
 
-struct PreviewQuery {
-  /// Throws a UsageError for a bad parameter.
-  PreviewQuery(const HttpRequest& request, const Camera& camera)
-      : view(view_asked_for(request, *camera.settings())),
-        max_side(integer_parameter(request, "max_side", least_side, max_picture_side)
-                     .value_or(max_picture_side)) {}
-
-  bool lacks_mask(const Camera& camera) const {
-    return view == View::mask && !makes_mask(camera.settings()->stages);
-  }
-
-  View view;
-  int max_side;
-};
-
-std::optional<HttpResponse> refusal_unless_up(const Camera& camera) {
-  const auto state = camera.status().state;
-  if (state == SourceMonitor::State::up) return std::nullopt;
-  return unavailable(fmt::format("the camera's state is {}", to_string(state)));
-}
-
 }  // namespace
 
-std::optional<View> preview_of(const output::OutputSettings& output) {
-  // Previews show the camera's stages, and must not pass for an output that shows something else.
-  if (output.encoding.source || !output.branch.stages.empty()) return std::nullopt;
-  return output.encoding.view;
-}
-
-/// A camera's pictures for one client. For the encoder's thread.
+/// The pictures that one request asks for. Only the encoder's thread may poll it.
 class Previews::JpegSource {
  public:
-  JpegSource(std::shared_ptr<Camera> camera, const PreviewQuery& query, SharedEncoder& encoder,
-             const HttpRequest& request)
-      : camera_(std::move(camera)), query_(query), encoder_(encoder), wake_(request.wake) {}
+  /// Throws a UsageError for a bad parameter.
+  JpegSource(Previews& previews, std::shared_ptr<Camera> camera, const HttpRequest& request)
+      : has_login_(previews.has_login_),
+        encoder_(previews.encoders_[camera->device()]),
+        camera_(std::move(camera)),
+        output_(output_asked_for(request, *camera_->settings())),
+        output_tap_(output_ ? camera_->tap_of(*output_) : nullptr),
+        view_(output_ ? output_->encoding.view : view_asked_for(request, *camera_->settings())),
+        max_side_(integer_parameter(request, "max_side", least_side, max_picture_side)
+                      .value_or(max_picture_side)),
+        wake_(request.wake) {}
 
-  bool has_ended() const { return camera_->tap().closed() || query_.lacks_mask(*camera_); }
+  ThreadPool& thread() const { return encoder_.thread; }
+
+  std::optional<HttpResponse> refusal() const {
+    if (lacks_login()) {
+      return {{403, "an unredacted picture is served only to the main login; set up `auth`\n"}};
+    }
+    if (output_ && !output_tap_) return unavailable("that output is being changed");
+    const auto state = camera_->status().state;
+    if (state == SourceMonitor::State::up) return std::nullopt;
+    return unavailable(fmt::format("the camera's state is {}", to_string(state)));
+  }
+
+  /// Whether a reload, or the camera's removal, has taken away what was asked for.
+  bool has_ended() const {
+    if (camera_->tap().closed() || lacks_login()) return true;
+    if (output_) return camera_->tap_of(*output_) != output_tap_;
+    return view_ == View::mask && !makes_mask(camera_->settings()->stages);
+  }
 
   /// The next picture as a JPEG, or none if it has not come yet. Its arrival wakes the request.
   std::optional<std::string> poll() {
     const Device device = camera_->device();
-    if (!order_) {
-      order_ = camera_->tap().order(query_.view, output::JpegEncoder::memory(device), wake_);
-    }
-    const auto picture = camera_->tap().picture_for(*order_);
-    if (!picture) return std::nullopt;
+    PictureTap& tap = output_tap_ ? *output_tap_ : camera_->tap();
+    if (!order_) order_ = tap.order(view_, output::JpegEncoder::memory(device), wake_);
+    const auto picture = tap.picture_for(*order_);
+    // In this order, so that no picture is sent that was taken after the end.
+    if (!picture || has_ended()) return std::nullopt;
     order_.reset();
     if (!encoder_.jpeg) encoder_.jpeg = output::JpegEncoder::open(device);
-    return encoder_.jpeg->encode(*picture, {.max_side = query_.max_side});
+    return encoder_.jpeg->encode(*picture, {.max_side = max_side_});
   }
 
  private:
-  std::shared_ptr<Camera> camera_;
-  PreviewQuery query_;
+  bool lacks_login() const { return output_ && output_->unredacted && !has_login_(); }
+
+  const std::function<bool()>& has_login_;
   SharedEncoder& encoder_;
+  std::shared_ptr<Camera> camera_;
+  std::optional<output::OutputSettings> output_;
+  std::shared_ptr<PictureTap> output_tap_;
+  View view_;
+  int max_side_;
   std::function<void()> wake_;
   std::shared_ptr<PictureTap::Order> order_;
 };
 
 HttpResponse Previews::snapshot(std::shared_ptr<Camera> camera, const HttpRequest& request) {
-  const PreviewQuery query(request, *camera);
-  if (auto refusal = refusal_unless_up(*camera)) return *refusal;
+  JpegSource source(*this, std::move(camera), request);
+  if (auto refusal = source.refusal()) return *refusal;
   auto permit = snapshots_.try_acquire();
   if (!permit) return unavailable("too many snapshots at once");
 
-  SharedEncoder& encoder = encoders_[camera->device()];
-  auto answer = [source = JpegSource(std::move(camera), query, encoder, request),
-                 deadline = Clock::now() + snapshot_timeout,
+  ThreadPool& thread = source.thread();
+  auto answer = [source = std::move(source), deadline = Clock::now() + snapshot_timeout,
                  permit = std::move(permit)]() mutable -> std::optional<HttpResponse> {
     if (auto jpeg = source.poll()) return HttpResponse{200, std::move(*jpeg), "image/jpeg"};
     if (source.has_ended() || Clock::now() >= deadline) return unavailable("no frame came in time");
     return std::nullopt;
   };
-  return run_on(encoder.thread, std::move(answer));
+  return run_on(thread, std::move(answer));
 }
 
 HttpResponse Previews::stream(std::shared_ptr<Camera> camera, const HttpRequest& request) {
-  const PreviewQuery query(request, *camera);
-  if (auto refusal = refusal_unless_up(*camera)) return *refusal;
+  JpegSource source(*this, std::move(camera), request);
+  if (auto refusal = source.refusal()) return *refusal;
   auto permit = streams_.try_acquire();
   if (!permit) return unavailable("too many streams at once");
 
-  SharedEncoder& encoder = encoders_[camera->device()];
-  auto next_part = [source = JpegSource(std::move(camera), query, encoder, request),
+  ThreadPool& thread = source.thread();
+  auto next_part = [source = std::move(source),
                     permit = std::move(permit)]() mutable -> std::optional<HttpBody> {
     if (source.has_ended()) return std::nullopt;
     const auto jpeg = source.poll();
@@ -122,7 +128,7 @@ HttpResponse Previews::stream(std::shared_ptr<Camera> camera, const HttpRequest&
   return {.body = "--frame\r\n",
           .content_type = "multipart/x-mixed-replace; boundary=frame",
           .stream = std::move(next_part),
-          .pool = &encoder.thread};
+          .pool = &thread};
 }
 
 }  // namespace cutwater::daemon

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 
@@ -11,13 +12,15 @@
 
 namespace cutwater::daemon {
 
-/// Which of the camera's pictures shows what an output sends, if any does.
-std::optional<View> preview_of(const output::OutputSettings& output);
-
-/// Answers `snapshot.jpg` and `stream.mjpeg` with pictures that have passed every stage. It must
-/// outlive its responses. For the server's thread alone.
+/// Answers `snapshot.jpg` and `stream.mjpeg` with the pictures that have passed the camera's
+/// stages, or with those of an output that the request names. It must outlive its responses. For
+/// the server's thread alone.
 class Previews {
  public:
+  /// `has_login` says, on any thread, whether the config has a main login now. Requests must have
+  /// passed it. Without one, no `unredacted` output is shown.
+  explicit Previews(std::function<bool()> has_login) : has_login_(std::move(has_login)) {}
+
   HttpResponse snapshot(std::shared_ptr<Camera> camera, const HttpRequest& request);
   HttpResponse stream(std::shared_ptr<Camera> camera, const HttpRequest& request);
 
@@ -30,6 +33,7 @@ class Previews {
     ThreadPool thread{"http-jpeg", 1};
   };
 
+  const std::function<bool()> has_login_;
   ConcurrencyLimit snapshots_{64};
   ConcurrencyLimit streams_{32};
   std::map<Device, SharedEncoder> encoders_;

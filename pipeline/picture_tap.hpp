@@ -8,9 +8,9 @@
 
 #include "pipeline/result.hpp"
 
-namespace cutwater::daemon {
+namespace cutwater {
 
-/// Hands a camera's next processed picture to whoever has ordered one. While nobody has, it asks
+/// Hands a channel's next picture to whoever has ordered one. While nobody has, it asks
 /// the processor for none. Any thread may call it.
 class PictureTap {
  public:
@@ -22,8 +22,11 @@ class PictureTap {
   /// None until it has come.
   std::optional<Picture> picture_for(const Order& order) const;
 
+  bool has_orders() const;
   void add_wanted(Wanted& wanted) const;
   void on_result(const Result& result);
+  /// Passes over the frames that have arrived so far, which may show what is now to be hidden.
+  void skip_frames_on_their_way();
   void close();
   /// Whether the camera was removed, or the daemon is stopping.
   bool closed() const;
@@ -31,7 +34,8 @@ class PictureTap {
  private:
   mutable std::mutex mutex_;
   std::vector<std::weak_ptr<Order>> waiting_;
+  Clock::time_point skip_before_ = Clock::time_point::min();
   bool closed_ = false;
 };
 
-}  // namespace cutwater::daemon
+}  // namespace cutwater

@@ -1,8 +1,9 @@
-#include "daemon/run/picture_tap.hpp"
+#include "pipeline/picture_tap.hpp"
 
+#include <algorithm>
 #include <utility>
 
-namespace cutwater::daemon {
+namespace cutwater {
 
 struct PictureTap::Order {
   View view;
@@ -25,6 +26,11 @@ std::optional<Picture> PictureTap::picture_for(const Order& order) const {
   return order.picture;
 }
 
+bool PictureTap::has_orders() const {
+  const std::lock_guard lock(mutex_);
+  return !std::ranges::all_of(waiting_, &std::weak_ptr<Order>::expired);
+}
+
 void PictureTap::add_wanted(Wanted& wanted) const {
   const std::lock_guard lock(mutex_);
   for (const auto& waiting : waiting_) {
@@ -34,6 +40,7 @@ void PictureTap::add_wanted(Wanted& wanted) const {
 
 void PictureTap::on_result(const Result& result) {
   const std::lock_guard lock(mutex_);
+  if (result.timing.arrived < skip_before_) return;
   std::erase_if(waiting_, [&](const auto& waiting) {
     const auto order = waiting.lock();
     if (!order) return true;
@@ -41,6 +48,11 @@ void PictureTap::on_result(const Result& result) {
     if (order->picture) order->on_ready();
     return order->picture.has_value();
   });
+}
+
+void PictureTap::skip_frames_on_their_way() {
+  const std::lock_guard lock(mutex_);
+  skip_before_ = Clock::now();
 }
 
 void PictureTap::close() {
@@ -56,4 +68,4 @@ bool PictureTap::closed() const {
   return closed_;
 }
 
-}  // namespace cutwater::daemon
+}  // namespace cutwater

@@ -9,7 +9,7 @@
 #include <numeric>
 #include <system_error>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/base/error.hpp"
 

@@ -1,6 +1,6 @@
 // The commands that only look and print: check, probe and devices.
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/base/error.hpp"
 #include "daemon/commands/command_line.hpp"

@@ -7,9 +7,10 @@ namespace cutwater::gpu {
 
 // The driver's library is not linked, so that the program also starts without one.
 CUcontext current_context() {
+  // A driver refuses a version newer than its own, though it runs any toolkit of its major version.
+  constexpr unsigned version = CUDART_VERSION / 1000 * 1000;
   void* function = nullptr;
-  check(cudaGetDriverEntryPointByVersion("cuCtxGetCurrent", &function, CUDART_VERSION,
-                                         cudaEnableDefault),
+  check(cudaGetDriverEntryPointByVersion("cuCtxGetCurrent", &function, version, cudaEnableDefault),
         "find the driver");
   CUcontext context = nullptr;
   if (!function ||

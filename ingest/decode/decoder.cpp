@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/error.hpp"
+#include "media/ffmpeg/compat.hpp"
 #include "media/ffmpeg/convert.hpp"
 #include "media/ffmpeg/log.hpp"
 
@@ -139,7 +140,7 @@ void Decoder::deliver(ffmpeg::FramePtr frame, DecodeResult& result) {
   const Sent& sent = found != sent_.end() ? *found : sent_.front();
   const bool damaged = was_concealed(*frame) || sent.corrupt;
   if (damaged) damage_.note_damage(sent.position.index);
-  if (frame->key_frame != 0) damage_.note_keyframe(sent.position.index);
+  if (ffmpeg::is_keyframe(*frame)) damage_.note_keyframe(sent.position.index);
   const bool affected = damage_.is_affected(sent.position);
   const bool by_nvdec = frame->format == AV_PIX_FMT_CUDA;
   software_size_ = by_nvdec ? Size{} : Size{frame->width, frame->height};

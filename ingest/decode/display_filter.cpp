@@ -10,6 +10,8 @@ extern "C" {
 #include <libavfilter/buffersrc.h>
 }
 
+#include "media/ffmpeg/compat.hpp"
+
 namespace cutwater::ingest {
 namespace {
 
@@ -25,8 +27,8 @@ std::string turning_filters(const DisplayMatrix& matrix) {
 }  // namespace
 
 std::string DisplayHints::filters_for(const AVFrame& frame, const StreamFormat& format) {
-  interlaced_ = interlaced_ || frame.interlaced_frame != 0;
-  if (frame.key_frame != 0) matrix_.reset();
+  interlaced_ = interlaced_ || ffmpeg::is_interlaced(frame);
+  if (ffmpeg::is_keyframe(frame)) matrix_.reset();
   const AVFrameSideData* own = av_frame_get_side_data(&frame, AV_FRAME_DATA_DISPLAYMATRIX);
   if (own && own->size == sizeof(DisplayMatrix)) {
     std::memcpy(matrix_.emplace().data(), own->data, own->size);

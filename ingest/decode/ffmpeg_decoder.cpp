@@ -7,6 +7,7 @@ extern "C" {
 }
 
 #include "core/base/error.hpp"
+#include "media/ffmpeg/compat.hpp"
 #include "media/ffmpeg/convert.hpp"
 #include "media/ffmpeg/log.hpp"
 
@@ -55,12 +56,7 @@ FfmpegDecoder::FfmpegDecoder(const StreamFormat& format, HostPictures& host, con
   context_->get_buffer2 = [](AVCodecContext* context, AVFrame* frame, int flags) {
     return static_cast<FfmpegDecoder*>(context->opaque)->allocate(*context, *frame, flags);
   };
-#if LIBAVCODEC_VERSION_MAJOR < 60
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-  context_->thread_safe_callbacks = 1;  // Later versions always assume this.
-#pragma GCC diagnostic pop
-#endif
+  ffmpeg::allow_threaded_callbacks(*context_);
   if (nvdec) {
     refusal_ = fmt::format("NVDEC does not decode {}", name);
     context_->hw_device_ctx = ffmpeg::allocated(av_buffer_ref(nvdec->device()));

@@ -1,10 +1,10 @@
 #include "ingest/demux/tracks.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <span>
 #include <tuple>
 
+#include "media/ffmpeg/compat.hpp"
 #include "media/ffmpeg/convert.hpp"
 
 namespace cutwater::ingest {
@@ -62,9 +62,7 @@ StreamFormat format_of(AVFormatContext& input, AVStream& track) {
   StreamFormat format = ffmpeg::format_of(*track.codecpar);
   format.frame_rate = ffmpeg::if_positive(av_guess_frame_rate(&input, &track, nullptr));
   format.sample_aspect = ffmpeg::if_positive(track.sample_aspect_ratio);
-  std::size_t size = 0;
-  const std::uint8_t* matrix = av_stream_get_side_data(&track, AV_PKT_DATA_DISPLAYMATRIX, &size);
-  if (size == sizeof(DisplayMatrix)) std::memcpy(format.display.emplace().data(), matrix, size);
+  format.display = ffmpeg::display_of(track);
   return format;
 }
 

@@ -4,7 +4,7 @@
 #include <random>
 #include <vector>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 extern "C" {
 #include <libavutil/base64.h>

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gst/app/gstappsrc.h>
 #include <gst/video/video.h>
 

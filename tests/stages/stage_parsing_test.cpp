@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
 #include "core/settings/setting.hpp"

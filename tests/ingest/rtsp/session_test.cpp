@@ -1,6 +1,6 @@
 // Cameras whose RTSP replies, logins or timing are odd.
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <glib.h>
 
 #include "core/base/owned.hpp"

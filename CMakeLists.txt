@@ -3,6 +3,7 @@ project(cutwater VERSION 0.1.0 DESCRIPTION "Real-time GPU video daemon" LANGUAGE
 
 include(cmake/Sanitize.cmake)
 include(cmake/Toolchain.cmake)
+include(cmake/Cuda.cmake)
 include(cmake/Library.cmake)
 include(CTest)
 
@@ -14,6 +15,7 @@ foreach(folder core stages pipeline cpu gpu media ingest output daemon)
 endforeach()
 
 include(cmake/Detector.cmake)
+include(cmake/Features.cmake)
 include(cmake/Install.cmake)
 
 if(BUILD_TESTING)

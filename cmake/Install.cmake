@@ -6,7 +6,7 @@ install(FILES packaging/cutwater.1 DESTINATION share/man/man1)
 install(FILES systemd/cutwater.sysusers DESTINATION lib/sysusers.d RENAME cutwater.conf)
 
 # Laid out as in the checkout, so that the pages' links hold.
-install(FILES README.md DESTINATION share/doc/cutwater)
+install(FILES CHANGELOG.md CONTRIBUTING.md README.md DESTINATION share/doc/cutwater)
 install(DIRECTORY docs DESTINATION share/doc/cutwater)
 install(CODE [[
   file(CREATE_LINK ../../cutwater/configs

@@ -29,7 +29,7 @@ int owner_of(const void* handle) {
 
 int cutwater::test::objects_made_on(int device) { return made.at(device); }
 
-// NOLINTBEGIN(bugprone-reserved-identifier): the linker's --wrap chooses these names.
+// NOLINTBEGIN(clang-diagnostic-reserved-identifier): the linker's --wrap chooses these names.
 #define WRAP(name, ...)                              \
   extern "C" cudaError_t __real_##name(__VA_ARGS__); \
   extern "C" cudaError_t __wrap_##name(__VA_ARGS__)
@@ -78,4 +78,4 @@ WRAP(cudaLaunchKernelExC, const cudaLaunchConfig_t* config, const void* kernel, 
   if (owner_of(config->stream) != current) return cudaErrorInvalidResourceHandle;
   return __real_cudaLaunchKernelExC(config, kernel, arguments);
 }
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(clang-diagnostic-reserved-identifier)

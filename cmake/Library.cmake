@@ -4,6 +4,27 @@ set(CUTWATER_PRECOMPILED_HEADERS
   random ranges span string thread variant vector fmt/format.h)
 list(TRANSFORM CUTWATER_PRECOMPILED_HEADERS REPLACE .+ "$<$<COMPILE_LANGUAGE:CXX>:<\\0$<ANGLE-R>>")
 
+option(CUTWATER_UNITY "Compile the sources of each folder as one file" OFF)
+
+# A folder's files instantiate much the same templates, so a build from scratch is far quicker with
+# them joined. For that, no two files in a folder may give a private name to different things.
+function(join_by_folder target)
+  if(NOT CUTWATER_UNITY)
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  # Joining gives false warnings, such as that one file's names shadow another's.
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-w>)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # cutwater_library(NAME SOURCES glob... [PUBLIC library...] [PRIVATE library...])
 #
 # Makes the static library cutwater_NAME. It is also linked on its own, with undefined symbols
@@ -15,6 +36,7 @@ function(cutwater_library name)
   target_include_directories(cutwater_${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(cutwater_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   target_precompile_headers(cutwater_${name} PRIVATE ${CUTWATER_PRECOMPILED_HEADERS})
+  join_by_folder(cutwater_${name})
 
   if(CUTWATER_SANITIZE)
     return()

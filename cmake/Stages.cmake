@@ -69,4 +69,5 @@ namespace cutwater::@back_end@ {
 ]])
     target_sources(cutwater_${back_end} PRIVATE ${source})
   endforeach()
+  join_by_folder(cutwater_${back_end})
 endfunction()

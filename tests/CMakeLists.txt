@@ -17,6 +17,7 @@ function(cutwater_tests folder)
   target_link_libraries(${folder}-tests PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
   target_precompile_headers(${folder}-tests
     PRIVATE <gtest/gtest.h> <gmock/gmock.h> ${CUTWATER_PRECOMPILED_HEADERS})
+  join_by_folder(${folder}-tests)
   if(CUTWATER_SANITIZE)
     # On GoogleTest's templates these checks double the time to compile.
     target_compile_options(${folder}-tests PRIVATE

@@ -33,8 +33,8 @@ std::string redact(double x0, double x1, const char* color = "black") {
 }
 
 /// The median is slow, so that a reload is likely to meet frames on their way.
-std::string config_of(const TestCamera& source, const std::string& redaction,
-                      const std::string& outputs) {
+std::string redacting_config(const TestCamera& source, const std::string& redaction,
+                             const std::string& outputs) {
   return fmt::format(
       "cameras: {{a: {{source: '{}', stall_timeout: 60s, stages: [median: {{size: 31}}, {}], "
       "outputs: [{}]}}}}",
@@ -54,14 +54,14 @@ std::vector<double> brightness_in(const std::filesystem::path& folder) {
 
 TEST(ReloadPrivacy, AChangedPolygonShowsToTheSameViewerWithNoBareFrame) {
   const TestCamera camera(white_half(0));
-  RunningDaemon daemon(config_of(camera, redact(0, 0.5), "rtsp"));
+  RunningDaemon daemon(redacting_config(camera, redact(0, 0.5), "rtsp"));
   ASSERT_TRUE(daemon.processes("a", 1));
   const Player viewer(daemon.rtsp_url("a"));
   ASSERT_TRUE(viewer.shows(16));
   for (int round = 0; round < 2; ++round) {
-    ASSERT_TRUE(reload(daemon, config_of(camera, redact(0, 0.6, "grey"), "rtsp")));
+    ASSERT_TRUE(reload(daemon, redacting_config(camera, redact(0, 0.6, "grey"), "rtsp")));
     ASSERT_TRUE(viewer.shows(126));
-    ASSERT_TRUE(reload(daemon, config_of(camera, redact(0, 0.5), "rtsp")));
+    ASSERT_TRUE(reload(daemon, redacting_config(camera, redact(0, 0.5), "rtsp")));
     ASSERT_TRUE(viewer.shows(16));
   }
   EXPECT_THAT(viewer.levels(), Each(Lt(secret_level)));
@@ -70,8 +70,8 @@ TEST(ReloadPrivacy, AChangedPolygonShowsToTheSameViewerWithNoBareFrame) {
 
 TEST(ReloadPrivacy, AnOutputThatComesAndGoesWithARedactionSeesNothingWithoutIt) {
   const TestCamera camera(white_half(0));
-  const std::string bare = config_of(camera, "median", "record: {dir: private}");
-  const std::string hidden = config_of(
+  const std::string bare = redacting_config(camera, "median", "record: {dir: private}");
+  const std::string hidden = redacting_config(
       camera, redact(0, 0.5), "record: {dir: private}, record: {name: public, dir: public}");
   RunningDaemon daemon(bare);
   const std::string recorded =
@@ -94,8 +94,8 @@ TEST(ReloadPrivacy, ASourceNeverMeetsAnotherSourcesPolygons) {
   const TestCamera left(white_half(0));
   const TestCamera right(white_half(80));
   const std::string outputs = "rtsp, record: {dir: recorded}";
-  const std::string configs[] = {config_of(left, redact(0, 0.5), outputs),
-                                 config_of(right, redact(0.5, 1), outputs)};
+  const std::string configs[] = {redacting_config(left, redact(0, 0.5), outputs),
+                                 redacting_config(right, redact(0.5, 1), outputs)};
   RunningDaemon daemon(configs[0]);
   ASSERT_TRUE(daemon.processes("a", 5));
   const Player viewer(daemon.rtsp_url("a"));

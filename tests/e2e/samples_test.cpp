@@ -31,8 +31,8 @@ std::shared_ptr<const Clip> street() {
                          "16+219*mod(floor(X/2),2), 100+30*mod(floor(X/4)+floor(Y/4),2))'"});
 }
 
-constexpr int stripe_step = 150;
-constexpr int chequer_step = 20;
+constexpr int step_of_stripes = 150;
+constexpr int step_of_chequers = 20;
 
 std::string sample(const std::string& name, const TestCamera& camera) {
   const std::string text = read_file(project_file("configs/" + name));
@@ -83,7 +83,7 @@ TEST(Samples, TheDemoServesItsFootageAndAMask) {
 
 TEST(Samples, ThePrivacyRelayNeverShowsTheWindowOrTheWalker) {
   TestCamera camera(street());
-  ASSERT_GT(decode(camera.url(), 1).at(0).edges(stripe_step), 0.03);
+  ASSERT_GT(decode(camera.url(), 1).at(0).edges(step_of_stripes), 0.03);
   RunningDaemon daemon(sample("privacy-relay.yaml", camera));
 
   ASSERT_TRUE(daemon.processes("street", 1));
@@ -95,7 +95,7 @@ TEST(Samples, ThePrivacyRelayNeverShowsTheWindowOrTheWalker) {
   ASSERT_TRUE(daemon.processes("street", 75));
   // On a slow machine, the person detector may not have answered yet.
   ASSERT_TRUE(wait_until([&] {
-    return seen.emplace_back(snapshot(daemon, "street")).edges(chequer_step, {0.5, 0, 1, 0.3}) >
+    return seen.emplace_back(snapshot(daemon, "street")).edges(step_of_chequers, {0.5, 0, 1, 0.3}) >
            0.15;
   }));
   ASSERT_TRUE(daemon.processes("street", 5));
@@ -104,9 +104,9 @@ TEST(Samples, ThePrivacyRelayNeverShowsTheWindowOrTheWalker) {
   const auto clips = recorded(daemon.folder / "street");
   EXPECT_GT(clips.size(), 100U);
   seen.insert(seen.end(), clips.begin(), clips.end());
-  for (std::size_t i = 0; i < seen.size(); ++i) EXPECT_EQ(seen[i].edges(stripe_step), 0) << i;
+  for (std::size_t i = 0; i < seen.size(); ++i) EXPECT_EQ(seen[i].edges(step_of_stripes), 0) << i;
   EXPECT_TRUE(std::ranges::any_of(clips, [](const Luma& frame) {
-    return frame.edges(chequer_step, {0.5, 0, 1, 0.3}) > 0.15;
+    return frame.edges(step_of_chequers, {0.5, 0, 1, 0.3}) > 0.15;
   })) << "the empty ground should show once it is learned";
 }
 
@@ -141,7 +141,7 @@ TEST(Samples, TheMotionSensorReportsAndRecordsTheWalker) {
   for (const auto& start : starts) EXPECT_EQ(start["zone"], "door");
   EXPECT_NEAR(starts[0]["box"][1].get<double>(), 0.5, 0.1);
   EXPECT_TRUE(std::ranges::any_of(recorded(daemon.folder / "yard"), [](const Luma& frame) {
-    return frame.edges(stripe_step, {0.5, 0.5, 0.9, 1}) > 0.05;
+    return frame.edges(step_of_stripes, {0.5, 0.5, 0.9, 1}) > 0.05;
   }));
 }
 

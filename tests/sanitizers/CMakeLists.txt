@@ -21,5 +21,6 @@ list(TRANSFORM sources REPLACE .+ ${PROJECT_SOURCE_DIR}/\\0.cpp)
 add_executable(thread-tests ${sources})
 target_include_directories(thread-tests PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
 target_precompile_headers(thread-tests PRIVATE <gmock/gmock.h> ${CUTWATER_PRECOMPILED_HEADERS})
+join_by_folder(thread-tests)
 target_link_libraries(thread-tests
   PRIVATE fmt::fmt PkgConfig::THREAD_TESTS GTest::gmock GTest::gtest_main)

@@ -58,7 +58,7 @@ OwnedPlane chroma_of(Plane holes) {
   });
 }
 
-Reference direct(const std::string& polygons, const Box& shown = {}) {
+Reference solved_directly(const std::string& polygons, const Box& shown = {}) {
   return [=](Picture picture) {
     const OwnedPlane holes = holes_of(polygons, {picture.size(), shown});
     picture.y = direct_fill(picture.y, holes).rounded();
@@ -97,7 +97,7 @@ TEST_P(InpaintTest, MatchesADirectSolve) {
   for (const std::string& polygons :
        {arrow, rectangle(0, 0, 0.4, 0.2) + ", " + rectangle(0.7, 0.6, 1, 1),
         rectangle(0, 0, 0.98, 1), arrow + ", [[0, 0.99], [1, 0], [0, 1]]"}) {
-    check(listed(inpaint(polygons)), direct(polygons), 1, {203, 131});
+    check(listed(inpaint(polygons)), solved_directly(polygons), 1, {203, 131});
   }
 }
 
@@ -142,7 +142,7 @@ TEST_P(InpaintTest, FollowsCropAndScale) {
   const std::string resize = "crop: {box: [0.25, 0.25, 0.75, 1]}, scale: {width: 90}";
   const Picture resized = run(listed(resize), picture).picture;
   expect_same(run(listed(resize + ", " + inpaint(arrow)), picture),
-              direct(arrow, {0.25, 0.25, 0.75, 1})(resized), 1);
+              solved_directly(arrow, {0.25, 0.25, 0.75, 1})(resized), 1);
   expect_same(run(listed(resize + ", " + inpaint(rectangle(0, 0, 0.2, 0.2))), picture), {resized});
 }
 

@@ -22,9 +22,9 @@ void write(const FileTarget& target, const std::vector<Picture>& pictures) {
   writer->finish();
 }
 
-std::vector<Picture> numbered(int count) {
+std::vector<Picture> numbered_pictures(int count) {
   std::vector<Picture> pictures(count);
-  for (int i = 0; i < count; ++i) pictures[i] = OutputRig::numbered(i);
+  for (int i = 0; i < count; ++i) pictures[i] = OutputRig::numbered_pictures(i);
   return pictures;
 }
 
@@ -36,7 +36,7 @@ class VideoFile : public testing::TestWithParam<std::string> {
 
 TEST_P(VideoFile, HoldsOneFrameForEachWritten) {
   for (const int count : {1, 37}) {
-    write({.path = path, .overwrite = true}, numbered(count));
+    write({.path = path, .overwrite = true}, numbered_pictures(count));
     const std::vector<int> levels = levels_in(path);
     ASSERT_EQ(levels.size(), count);
     for (int i = 0; i < count; ++i) EXPECT_NEAR(levels[i], level_of(i), 1);
@@ -71,7 +71,7 @@ TEST_P(VideoFile, LaterSizesAndRangesAreMadeLikeTheFirst) {
 TEST_P(VideoFile, HasItsNameOnlyWhenFinished) {
   {
     const auto writer = FileWriter::open({path});
-    for (int i = 0; i < 30; ++i) writer->write(result_of(OutputRig::numbered(i), i));
+    for (int i = 0; i < 30; ++i) writer->write(result_of(OutputRig::numbered_pictures(i), i));
     EXPECT_FALSE(exists(path));
   }
   write({path}, {});
@@ -80,7 +80,7 @@ TEST_P(VideoFile, HasItsNameOnlyWhenFinished) {
 
 TEST_P(VideoFile, NeverReplacesAFileUnaskedEvenOneThatAppearsMeanwhile) {
   const auto writer = FileWriter::open({path});
-  writer->write(result_of(OutputRig::numbered(0), 0));
+  writer->write(result_of(OutputRig::numbered_pictures(0), 0));
   folder.write(path, "precious");
   EXPECT_THAT(refusal_of([&] { writer->finish(); }), HasSubstr("--overwrite"));
   EXPECT_THAT(refusal_of([&] { FileWriter::open({path}); }), HasSubstr("--overwrite"));
@@ -139,11 +139,12 @@ TEST(Images, AMaskIsAnExactGreyPng) {
 
 TEST(Images, SeveralFramesNeedAPlaceholder) {
   const TempFolder folder;
-  EXPECT_THAT(refusal_of([&] { write({folder / "a.png"}, numbered(2)); }), HasSubstr("{frame}"));
+  EXPECT_THAT(refusal_of([&] { write({folder / "a.png"}, numbered_pictures(2)); }),
+              HasSubstr("{frame}"));
   EXPECT_THAT(files_in(folder.path()), IsEmpty());
 
   const std::string pattern = folder / "new" / "{frame}.png";
-  write({pattern}, numbered(2));
+  write({pattern}, numbered_pictures(2));
   EXPECT_THAT(files_in(folder / "new"),
               ElementsAre(folder / "new/000001.png", folder / "new/000002.png"));
   EXPECT_EQ(output::finished_file(pattern), folder / "new/000001.png");

@@ -1,8 +1,9 @@
 #include "daemon/run/daemon.hpp"
 
 #include <algorithm>
+#include <fstream>
 
-#include <fmt/ranges.h>
+#include <unistd.h>
 
 #include "core/base/error.hpp"
 #include "core/base/log.hpp"
@@ -41,6 +42,14 @@ std::set<std::string> camera_names(const Config& config) {
   return names;
 }
 
+/// No two daemons that run at once have the same, and editing the cameras does not change it.
+std::string identity_of(const Config& config) {
+  std::string machine;
+  std::ifstream("/etc/machine-id") >> machine;
+  const ListenAddress& listen = config.http.listen;
+  return fmt::format("{} {} {}", machine, listen.to_string(), listen.port == 0 ? getpid() : 0);
+}
+
 void require_same(std::string_view key, const ListenAddress& running, const ListenAddress& next) {
   if (next == running) return;
   throw UsageError(fmt::format("{}: a change from {} to {} takes a restart", key,
@@ -61,7 +70,7 @@ Daemon::Daemon(const Config& config, Reread reread, int rank, std::stop_token st
       rtsp_(open_rtsp(config)),
       balancer_(rank),
       events_({}, [this](const output::Event& event) { event_log_.add(event); },
-              {config.state_dir, fmt::format("{}", fmt::join(camera_names(config), " "))}),
+              {config.state_dir, identity_of(config), camera_names(config)}),
       scenes_(config.state_dir),
       http_(config.http.listen, config.http.tls, make_routes(*this, event_log_)) {
   // Everything that can fail is done before connecting to any camera or broker.

@@ -2,6 +2,8 @@
 
 #include <cstdio>
 #include <fstream>
+#include <mutex>
+#include <utility>
 
 #include "core/base/bounded_queue.hpp"
 #include "core/base/error.hpp"
@@ -28,6 +30,15 @@ class EventFile::Worker {
     }
   }
 
+  /// Removes and returns the events that a failure holds up.
+  std::deque<std::string> take_held_up() {
+    const std::lock_guard lock(mutex_);
+    if (!failed_line_) return {};
+    std::deque<std::string> held_up = lines_.take_all();
+    if (failed_line_->starts_with('{')) held_up.push_front(std::exchange(*failed_line_, ""));
+    return held_up;
+  }
+
  private:
   /// As after a power cut. The next event would be joined to that fragment, and lost with it.
   bool ends_within_a_line() const {
@@ -43,16 +54,23 @@ class EventFile::Worker {
     while (true) {
       try {
         append(line);
+        set_failed_line(std::nullopt);
         log_.recovered();
         return true;
       } catch (const Error& error) {
-        if (!lines_.closed(log_.failed(error))) continue;
-        const std::size_t lost = lines_.take_all().size() + (line.size() > 1 ? 1 : 0);
-        if (lost > 0)
-          log::warning("{} events could not be written to {}", lost, settings_.path.string());
-        return false;
+        set_failed_line(line);
+        if (lines_.closed(log_.failed(error))) break;
       }
     }
+    const std::size_t lost = take_held_up().size();
+    if (lost > 0)
+      log::warning("{} events could not be written to {}", lost, settings_.path.string());
+    return false;
+  }
+
+  void set_failed_line(std::optional<std::string> line) {
+    const std::lock_guard lock(mutex_);
+    failed_line_ = std::move(line);
   }
 
   /// Opens the file each time, so that it may be moved or deleted at any moment.
@@ -70,6 +88,8 @@ class EventFile::Worker {
   const EventFileSettings settings_;
   BoundedQueue<std::string> lines_{queued_lines};
   FailureLog log_{"events file"};
+  std::mutex mutex_;
+  std::optional<std::string> failed_line_;  ///< Set while it is being retried.
 };
 
 EventFile::EventFile(const EventFileSettings& settings)
@@ -81,6 +101,10 @@ EventFile::~EventFile() {
 }
 
 bool EventFile::write(const std::string& line) { return worker_->lines().put(line + '\n'); }
+
+void EventFile::take_over_from(EventFile& other) {
+  for (std::string& line : other.worker_->take_held_up()) worker_->lines().put(std::move(line));
+}
 
 std::string EventFile::error() const { return worker_->error(); }
 

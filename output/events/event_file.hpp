@@ -19,6 +19,8 @@ class EventFile {
 
   /// Returns false if the oldest waiting line had to go.
   bool write(const std::string& line);
+  /// Takes the lines that wait for a file that is failing, whose path may have been a mistake.
+  void take_over_from(EventFile& other);
   /// Empty while it works.
   std::string error() const;
 

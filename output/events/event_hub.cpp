@@ -42,6 +42,13 @@ struct EventHub::Impl {
     std::swap(member, value);
   }
 
+  void configure_file(const std::optional<EventFileSettings>& next) {
+    auto other = next ? std::make_unique<EventFile>(*next) : nullptr;  // Destroyed after the lock.
+    const std::lock_guard lock(mutex);
+    if (file && other) other->take_over_from(*file);
+    std::swap(file, other);
+  }
+
   void configure_mqtt(const std::optional<MqttSettings>& next) {
     const bool stays = same_broker(next, settings.mqtt);
     if (outbox && !stays) {
@@ -60,8 +67,7 @@ struct EventHub::Impl {
         next_outbox->add_event(event.topic, event.payload);
     }
     if (next && !spool && restart.state_dir) {
-      const auto name = fmt::format("mqtt-{}@{}-{}", next->instance, next->host, next->port);
-      spool = std::make_unique<MqttSpool>(*restart.state_dir / name, next_outbox);
+      spool = std::make_unique<MqttSpool>(*restart.state_dir, *next, next_outbox, restart.cameras);
     }
     const std::lock_guard lock(mutex);
     settings.mqtt = next;
@@ -130,9 +136,7 @@ void EventHub::configure(const EventSettings& settings) {
   Impl& hub = *impl_;
   const std::lock_guard configuring(hub.configuring);
   const EventSettings old = hub.settings;
-  if (settings.file != old.file) {
-    hub.replace(hub.file, settings.file ? std::make_unique<EventFile>(*settings.file) : nullptr);
-  }
+  if (settings.file != old.file) hub.configure_file(settings.file);
   if (settings.snapshots != old.snapshots || settings.needs_pictures() != old.needs_pictures()) {
     hub.replace(hub.snapshots, settings.needs_pictures()
                                    ? std::make_unique<SnapshotWriter>(settings.snapshots)
@@ -206,6 +210,7 @@ void EventHub::keep_only(const std::set<std::string>& ours,
   for (const std::string& camera : gone) {
     elsewhere.contains(camera) ? impl_->outbox->disown(camera) : impl_->outbox->declare(camera, {});
   }
+  impl_->outbox->set_complete();
 }
 
 std::vector<EventSinkStatus> EventHub::sinks() const {

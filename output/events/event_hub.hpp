@@ -32,6 +32,8 @@ struct RestartContext {
   std::optional<std::filesystem::path> state_dir;
   /// Tells this daemon from others that share its `instance`, and is the same at each start.
   std::string identity;
+  /// Those that it starts with. It takes over what an earlier run left waiting for them.
+  std::set<std::string> cameras;
 };
 
 /// Takes every camera's events to the file, the broker and a listener. It must outlive the
@@ -62,7 +64,7 @@ class EventHub {
   /// For a camera that stops without a `camera_down`.
   void set_unavailable(const std::string& camera);
   /// Has the broker forget every camera but `ours`, those of earlier runs too. It spares
-  /// `elsewhere`, which other instances now run.
+  /// `elsewhere`, which other instances now run. A new broker is told `online` only after this.
   void keep_only(const std::set<std::string>& ours, const std::set<std::string>& elsewhere);
 
   /// Every kind of sink, configured or not.

@@ -47,6 +47,11 @@ void MqttOutbox::disown(const std::string& camera) {
   std::erase_if(retained_, [&](const auto& entry) { return entry.second.camera == camera; });
 }
 
+void MqttOutbox::set_complete() {
+  is_complete_ = true;
+  wake();
+}
+
 void MqttOutbox::set(const std::string& name, RetainedTopic& topic,
                      std::optional<std::string> payload) {
   if (topic.payload == payload) return;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <deque>
 #include <map>
@@ -39,6 +40,10 @@ class MqttOutbox {
   void update(const std::string& topic, std::string payload);
   /// Forgets a camera's topics, but leaves them on the broker.
   void disown(const std::string& camera);
+  /// Says that every camera has been declared, so that no stale topic is left on the broker once
+  /// what is due has been sent.
+  void set_complete();
+  bool is_complete() const { return is_complete_; }
 
   /// The next message that the present connection has not been given.
   std::optional<MqttMessage> next();
@@ -66,6 +71,7 @@ class MqttOutbox {
   void make_due(const std::string& name, RetainedTopic& topic);
 
   const Descriptor wake_;
+  std::atomic<bool> is_complete_ = false;
   mutable std::mutex mutex_;
   std::deque<MqttMessage> events_;
   std::uint64_t last_added_ = 0;

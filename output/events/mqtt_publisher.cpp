@@ -3,6 +3,7 @@
 #include <atomic>
 #include <deque>
 #include <stop_token>
+#include <utility>
 
 #include <sys/eventfd.h>
 
@@ -62,10 +63,12 @@ class MqttPublisher::Worker {
     is_connected_ = true;
     outbox_->rewind();
     std::deque<InFlight> in_flight;
+    bool is_online = false;
     while (!is_abandoned_) {
       eventfd_t wakes = 0;
       eventfd_read(outbox_->wake_descriptor(), &wakes);
       const bool is_stopping = stop_.stop_requested();
+      const bool is_complete = outbox_->is_complete();
       while (!in_flight.empty() && session.is_acknowledged(in_flight.front().packet_id)) {
         outbox_->acknowledge(in_flight.front().message);
         in_flight.pop_front();
@@ -75,6 +78,10 @@ class MqttPublisher::Worker {
         if (!message) break;
         const int id = session.publish(message->topic, message->payload, message->is_retained());
         in_flight.push_back({id, std::move(*message)});
+      }
+      // `online` vouches for the other retained values, so it waits until none is due.
+      if (is_complete && in_flight.size() < max_in_flight && !std::exchange(is_online, true)) {
+        session.say_online();
       }
       if (is_stopping && in_flight.empty()) return session.leave();
       session.serve(1s, outbox_->wake_descriptor());

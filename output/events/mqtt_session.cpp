@@ -50,7 +50,6 @@ MqttSession::MqttSession(const MqttSettings& settings, const std::string& client
   for (const auto deadline = Clock::now() + 10s; !connack_; serve(100ms)) {
     if (Clock::now() > deadline) throw Error(fmt::format("{} does not answer", broker_));
   }
-  publish(status_topic_, "online", true);
 }
 
 void MqttSession::set_login_and_tls(const MqttSettings& settings) {
@@ -84,6 +83,8 @@ void MqttSession::serve(Duration timeout, int wake_descriptor) {
   if (mosquitto_want_write(client)) check(mosquitto_loop_write(client, 1));
   check(mosquitto_loop_misc(client));
 }
+
+void MqttSession::say_online() { publish(status_topic_, "online", true); }
 
 void MqttSession::leave() {
   publish(status_topic_, std::string(offline), true);

@@ -15,7 +15,7 @@ namespace cutwater::output {
 /// One connection to a broker. Every failure is thrown, and ends it. One thread may call it.
 class MqttSession {
  public:
-  /// Connects with `offline` as the last will, waits for the broker to accept, and says `online`.
+  /// Connects with `offline` as the last will, and waits for the broker to accept.
   MqttSession(const MqttSettings& settings, const std::string& client_id);
   MqttSession(const MqttSession&) = delete;
   MqttSession& operator=(const MqttSession&) = delete;
@@ -27,6 +27,7 @@ class MqttSession {
   /// Exchanges what is due with the broker. It waits up to `timeout` for that, or until
   /// `wake_descriptor` can be read.
   void serve(Duration timeout, int wake_descriptor = -1);
+  void say_online();
   /// Says `offline`, waits briefly for what is unacknowledged, and disconnects.
   void leave();
 

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <fstream>
 #include <stop_token>
+#include <utility>
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -17,6 +18,12 @@ using namespace std::chrono_literals;
 
 /// A crash loses at most this much. A working broker takes most events before they are saved.
 constexpr Duration save_interval = 200ms;
+
+constexpr std::string_view name_prefix = "mqtt-";
+
+std::string folder_name(const MqttSettings& settings) {
+  return fmt::format("{}{}@{}-{}", name_prefix, settings.instance, settings.host, settings.port);
+}
 
 /// Each line, split at its first space. A last line that a crash cut short is left out.
 std::vector<std::pair<std::string, std::string>> read_pairs(const std::filesystem::path& path) {
@@ -47,16 +54,26 @@ void replace_file(const std::filesystem::path& path, std::string_view content) {
   file.publish();
 }
 
+/// None if another process has it, or has taken it over.
+std::optional<Descriptor> try_to_lock(const std::filesystem::path& folder) {
+  Descriptor lock(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (lock.get() < 0 && errno == ENOENT) return std::nullopt;
+  if (lock.get() < 0) throw_errno("open " + folder.string());
+  if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return std::nullopt;
+  return lock;
+}
+
 }  // namespace
 
 class MqttSpool::Worker {
  public:
-  Worker(std::filesystem::path folder, std::shared_ptr<MqttOutbox> outbox)
+  Worker(std::filesystem::path folder, std::shared_ptr<MqttOutbox> outbox,
+         const std::set<std::string>& cameras)
       : folder_(std::move(folder)), outbox_(std::move(outbox)) {
     try {
       lock_folder();
-      load_events();
-      load_topics();
+      find_predecessors(cameras);
+      load();
     } catch (const Error& error) {
       log_.failed(error);
     }
@@ -69,7 +86,7 @@ class MqttSpool::Worker {
       try {
         if (lock_.get() < 0) {
           lock_folder();
-          load_events();
+          load_events(folder_);
         }
         save(/*is_last=*/!goes_on);
         log_.recovered();
@@ -87,27 +104,45 @@ class MqttSpool::Worker {
  private:
   void lock_folder() {
     make_private_folder(folder_);
-    Descriptor lock(open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-    if (lock.get() < 0) throw_errno("open " + folder_.string());
-    if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    auto lock = try_to_lock(folder_);
+    if (!lock) {
       throw Error(fmt::format("another cutwater uses {}; give each its own events.mqtt.instance",
                               folder_.string()));
     }
-    lock_ = std::move(lock);
+    lock_ = std::move(*lock);
   }
 
-  void load_events() {
-    for (auto& [topic, payload] : read_pairs(folder_ / "events")) {
-      if (is_plain_topic(topic)) outbox_->add_event(std::move(topic), std::move(payload));
+  void find_predecessors(const std::set<std::string>& cameras) {
+    const auto is_ours = [&](const auto& line) { return cameras.contains(line.first); };
+    std::error_code unreadable;
+    for (const auto& entry :
+         std::filesystem::directory_iterator(folder_.parent_path(), unreadable)) {
+      const std::filesystem::path& other = entry.path();
+      if (other == folder_ || !other.filename().string().starts_with(name_prefix) ||
+          std::ranges::none_of(read_pairs(other / "topics"), is_ours)) {
+        continue;
+      }
+      if (auto lock = try_to_lock(other)) predecessors_.emplace(other, std::move(*lock));
     }
   }
 
-  void load_topics() {
+  void load() {
+    std::vector<std::filesystem::path> folders{folder_};
+    for (const auto& [folder, lock] : predecessors_) folders.push_back(folder);
     std::map<std::string, MqttOutbox::RetainedValues> cameras;
-    for (const auto& [camera, topic] : read_pairs(folder_ / "topics")) {
-      if (is_plain_topic(topic)) cameras[camera][topic] = std::nullopt;
+    for (const std::filesystem::path& folder : folders) {
+      load_events(folder);
+      for (const auto& [camera, topic] : read_pairs(folder / "topics")) {
+        if (is_plain_topic(topic)) cameras[camera][topic] = std::nullopt;
+      }
     }
     for (const auto& [camera, topics] : cameras) outbox_->declare(camera, topics);
+  }
+
+  void load_events(const std::filesystem::path& folder) {
+    for (auto& [topic, payload] : read_pairs(folder / "events")) {
+      if (is_plain_topic(topic)) outbox_->add_event(std::move(topic), std::move(payload));
+    }
   }
 
   void save(bool is_last) {
@@ -127,6 +162,9 @@ class MqttSpool::Worker {
                                  (saved_lines_ > 0 && (is_last || !outbox_->has_events()));
     save_events(must_rewrite_ || has_stale_lines);
     must_rewrite_ = false;
+    std::error_code unremoved;  // Its events then come twice, as QoS 1 allows.
+    for (const auto& [folder, lock] : std::exchange(predecessors_, {}))
+      std::filesystem::remove_all(folder, unremoved);
   }
 
   void save_events(bool rewrite) {
@@ -148,6 +186,8 @@ class MqttSpool::Worker {
   const std::filesystem::path folder_;
   const std::shared_ptr<MqttOutbox> outbox_;
   Descriptor lock_{-1};
+  /// Locked, and deleted once their contents have been saved here.
+  std::map<std::filesystem::path, Descriptor> predecessors_;
   FailureLog log_{"saving MQTT's queue"};
   bool must_rewrite_ = true;
   std::map<std::string, std::string> saved_topics_;
@@ -155,8 +195,10 @@ class MqttSpool::Worker {
   std::size_t saved_lines_ = 0;
 };
 
-MqttSpool::MqttSpool(const std::filesystem::path& folder, std::shared_ptr<MqttOutbox> outbox)
-    : worker_(std::make_shared<Worker>(folder, std::move(outbox))),
+MqttSpool::MqttSpool(const std::filesystem::path& state_dir, const MqttSettings& settings,
+                     std::shared_ptr<MqttOutbox> outbox, const std::set<std::string>& cameras)
+    : worker_(
+          std::make_shared<Worker>(state_dir / folder_name(settings), std::move(outbox), cameras)),
       thread_([worker = worker_] { worker->run(); }) {}
 
 MqttSpool::~MqttSpool() {

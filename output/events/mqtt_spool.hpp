@@ -2,9 +2,12 @@
 
 #include <filesystem>
 #include <memory>
+#include <set>
+#include <string>
 
 #include "core/base/io_thread.hpp"
 #include "output/events/mqtt_outbox.hpp"
+#include "output/events/settings.hpp"
 
 namespace cutwater::output {
 
@@ -13,8 +16,11 @@ namespace cutwater::output {
 /// `topics` has a line `CAMERA TOPIC` for each retained topic. Failures are logged.
 class MqttSpool {
  public:
-  /// First adds to the outbox what the folder holds.
-  MqttSpool(const std::filesystem::path& folder, std::shared_ptr<MqttOutbox> outbox);
+  /// First adds to the outbox what its folder in `state_dir` holds. It also takes over any spool
+  /// beside it that is not in use and has one of `cameras`: that is its own, from before the host,
+  /// the instance or the broker's address was renamed.
+  MqttSpool(const std::filesystem::path& state_dir, const MqttSettings& settings,
+            std::shared_ptr<MqttOutbox> outbox, const std::set<std::string>& cameras);
   /// Saves once more, and waits half a second for that.
   ~MqttSpool();
 

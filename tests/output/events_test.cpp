@@ -170,5 +170,25 @@ TEST(EventFile, EventsWaitWhileItCannotBeWritten) {
   EXPECT_TRUE(wait_until([&] { return read_file(obstacle / "events.jsonl") == lines(0, 5); }));
 }
 
+TEST(EventFile, WaitingEventsMoveToACorrectedPath) {
+  const TempFolder folder;
+  const auto path = folder / "events.jsonl";
+  EventHub hub({.file = {{folder.write("obstacle", "") / "events.jsonl"}}});
+  for (int i = 0; i < 5; ++i) hub.publish(numbered(i));
+  ASSERT_TRUE(wait_until([&] { return !hub.sinks().at(0).error.empty(); }));
+  hub.configure({.file = {{path}}});
+  hub.publish(numbered(5));
+  hub.finish();
+  EXPECT_TRUE(wait_until([&] { return read_file(path) == lines(0, 6); })) << read_file(path);
+}
+
+TEST(EventFile, ALineThatACrashCutShortDoesNotSwallowTheNext) {
+  const TempFolder folder;
+  const auto path = folder.write("events.jsonl", R"({"time":"20)");
+  EventHub hub({.file = {{path}}});
+  hub.publish(numbered(0));
+  EXPECT_TRUE(wait_until([&] { return read_file(path) == "{\"time\":\"20\n" + lines(0, 1); }));
+}
+
 }  // namespace
 }  // namespace cutwater::test

@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "output/events/camera_events.hpp"
-#include "output/events/mqtt_outbox.hpp"
+#include "output/events/mqtt_spool.hpp"
 #include "tests/output/rig.hpp"
 #include "tests/support/port.hpp"
 
@@ -77,6 +77,7 @@ TEST_F(Mqtt, PublishesEventsAndRetainsZonesAndStatus) {
   {
     EventHub hub({.mqtt = settings});
     CameraEvents camera("lobby", zones, hub);
+    hub.keep_only({"lobby"}, {});
     ASSERT_TRUE(hears(listener, "cutwater/status/box online"));
     EXPECT_TRUE(retains("cutwater/lobby/zones/door", "OFF"));
     start_motion(camera);
@@ -99,11 +100,76 @@ TEST_F(Mqtt, ARestartedBrokerIsToldTheStatesAgain) {
   start_broker();
   EventHub hub({.mqtt = settings});
   CameraEvents camera("lobby", zones, hub);
+  hub.keep_only({"lobby"}, {});
   start_motion(camera);
   ASSERT_TRUE(retains("cutwater/lobby/zones/door", "ON"));
   start_broker();
   EXPECT_TRUE(retains("cutwater/lobby/zones/door", "ON"));
   EXPECT_TRUE(retains("cutwater/status/box", "online"));
+}
+
+TEST_F(Mqtt, OnlineComesAfterEveryRetainedValue) {
+  start_broker();
+  EventHub hub({.mqtt = settings});
+  ASSERT_TRUE(broker_logs("Sending CONNACK"));
+  std::set<std::string> cameras;  // Their values do not all fit in flight at once.
+  for (int i = 0; i < 50; ++i) hub.set_zones(*cameras.insert(std::to_string(i)).first, {"door"});
+  hub.keep_only(cameras, {});
+  const auto expect_online_last = [&] {
+    ASSERT_TRUE(broker_logs("'cutwater/status/box'"));
+    const std::string log = broker->errors();
+    const std::string before = log.substr(0, log.find("'cutwater/status/box'"));
+    for (const std::string& camera : cameras) {
+      ASSERT_NE(before.find("'cutwater/" + camera + "/zones/door'"), std::string::npos) << camera;
+    }
+  };
+  expect_online_last();
+  start_broker();
+  expect_online_last();
+}
+
+TEST_F(Mqtt, WaitingEventsFollowACorrectedAddress) {
+  start_broker();
+  MqttSettings mistaken = settings;
+  mistaken.port = free_port();
+  EventHub hub({.mqtt = mistaken}, {}, {folder / "state"});
+  hub.publish({.camera = "lobby"});
+  hub.configure({.mqtt = settings});
+  EXPECT_TRUE(broker_logs("'cutwater/lobby/events'"));
+}
+
+TEST_F(Mqtt, ARestartUnderOtherNamesTakesOverOnlyItsOwnWaitingEvents) {
+  const auto start = [&](const MqttSettings& as, const std::string& camera) {
+    auto hub = std::make_unique<EventHub>(EventSettings{.mqtt = as}, nullptr,
+                                          RestartContext{folder / "state", "", {camera}});
+    hub->set_zones(camera, {});
+    return hub;
+  };
+  const auto elsewhere = [port = free_port()](const std::string& instance) {
+    return MqttSettings{.host = "127.0.0.1", .port = port, .instance = instance};
+  };
+  const auto running = start(elsewhere("running"), "lobby");
+  running->publish({.camera = "of-a-running-daemon"});
+  start(elsewhere("stopped"), "attic")->publish({.camera = "of-another-daemon"});
+  start(elsewhere("old-name"), "lobby")->publish({.camera = "lobby"});
+  start_broker();
+  const auto renamed = start(settings, "lobby");
+  renamed->publish({.camera = "last"});
+  ASSERT_TRUE(broker_logs("'cutwater/last/events'"));
+  EXPECT_THAT(broker->errors(), HasSubstr("'cutwater/lobby/events'"));
+  EXPECT_THAT(broker->errors(), testing::Not(HasSubstr("daemon/events")));
+  EXPECT_TRUE(wait_until([&] { return files_in(folder / "state").size() == 3; }));
+}
+
+TEST_F(Mqtt, EventsOfADaemonThatWasStillStoppingAreSentToo) {
+  start_broker();
+  const auto outbox = std::make_shared<MqttOutbox>();
+  outbox->add_event("cutwater/lobby/events", "{}");
+  std::optional<MqttSpool> stopping(std::in_place, folder / "state", settings, outbox,
+                                    std::set<std::string>{});
+  const EventHub hub({.mqtt = settings}, {}, {folder / "state"});
+  stopping.reset();
+  EXPECT_TRUE(broker_logs("'cutwater/lobby/events'"));
 }
 
 TEST_F(Mqtt, WhileTheBrokerIsDownTheNewestEventsWaitAndTheRestAreCounted) {
@@ -173,9 +239,11 @@ TEST_F(Mqtt, AConnectionThatBrokeOnOurSideCannotLeaveOfflineBehind) {
       Command{"socat", fmt::format("TCP-LISTEN:{},bind=127.0.0.1,reuseaddr", linked.port),
               fmt::format("TCP:127.0.0.1:{}", settings.port)});
   EventHub hub({.mqtt = linked});
+  hub.keep_only({}, {});
   ASSERT_TRUE(retains("cutwater/status/box", "online"));
   link->signal(SIGSTOP);
   hub.configure({.mqtt = settings});
+  hub.keep_only({}, {});
   ASSERT_TRUE(broker_logs("already connected, closing old connection"));
   link.reset();
   EXPECT_EQ(retained()["cutwater/status/box"], "online");
@@ -190,6 +258,7 @@ TEST_F(Mqtt, HomeAssistantIsToldOfEachCameraUntilItIsRemoved) {
     CameraEvents lobby("lobby.1", zones, hub);
     const CameraEvents attic("attic", zones, hub);
     const CameraEvents moved("moved", zones, hub);
+    hub.keep_only({"lobby.1", "attic", "moved"}, {});
     lobby.set_up(true);
     Result result = result_of(flat_picture(small, 100), 0);
     result.findings = Findings{.trusted = true, .zones = {{1}}};

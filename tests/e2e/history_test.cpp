@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tests/e2e/luma.hpp"
-#include "tests/e2e/running_daemon.hpp"
+#include "tests/e2e/reloading.hpp"
 #include "tests/support/player.hpp"
 #include "tests/support/raw_client.hpp"
 
@@ -82,6 +82,32 @@ TEST_F(History, AMotionLeavesItsBestPictureAClipAndMetrics) {
       [&] { return daemon.metric(R"(cutwater_zone_area{camera="lobby",zone="door"})") > 0.04; }));
 }
 
+TEST_F(History, AMotionsPictureIsNeverFromBeforeARedaction) {
+  // The secret is foreground all the time, so the motion lasts until the zone is removed.
+  const std::string open = fmt::format(R"(
+events: {{snapshots: pictures}}
+cameras:
+  lobby:
+    source: {}
+    loop: true
+    stall_timeout: 60s
+    zones: {{corner: {{polygon: [[0, 0], [0.3, 0], [0.3, 0.3], [0, 0.3]]}}}}
+    stages:
+      - graphcut: {{model: threshold, level: 128, smoothness: 0}}
+)",
+                                       footage);
+  // A polygon would blank the mask as well.
+  const std::string hidden = open + "      - redact: {style: fill, find_people: false}\n";
+  RunningDaemon daemon(open);
+  ASSERT_TRUE(wait_until([&] { return list(daemon, "zone=corner").size() == 1; }));
+  ASSERT_TRUE(reload(daemon, hidden));
+  ASSERT_TRUE(daemon.processes("lobby", 3));
+  ASSERT_TRUE(reload(daemon, replaced(hidden, "corner", "other")));
+  const json end = list(daemon, "zone=corner").at(1);
+  const auto picture = daemon.folder.write("picture.jpg", daemon.get(end.at("snapshot")).body);
+  EXPECT_LT(decode(picture).at(0).mean({0, 0, 0.1, 0.1}), 20);
+}
+
 TEST_F(History, ObjectsAreStreamedFrameByFrame) {
   const RunningDaemon daemon(config);
   RawClient client(daemon.http_port, "GET /api/cameras/lobby/objects HTTP/1.0\r\n\r\n");
@@ -135,6 +161,7 @@ TEST_F(History, BadRequestsAreRefusedWithTheirCause) {
            {"/api/history?from=2026-01-02T14:05:00", "with its zone"},
            {"/api/history?limit=0", "limit must be"},
            {"/api/cameras/lobby/objects?recent=1", "unknown parameter"},
+           {"/api/snapshots/motion_20260102T140500.000Z.jpg?max_side=64", "unknown parameter"},
            {clip, "give from and to"},
            {clip + "&to=2026-01-01T00:00:00Z", "before"},
            {clip + "&to=2026-01-03T00:00:00Z&zone=door", "unknown parameter"}}) {

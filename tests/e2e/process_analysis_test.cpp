@@ -96,6 +96,54 @@ TEST_F(ProcessAnalysis, SeveralInputsShareAFileOrHaveOneEach) {
   EXPECT_THAT(as_lobby(both).errors, HasSubstr("exists"));
 }
 
+TEST_F(ProcessAnalysis, ContinuousInputsCarryAMotionAndAnObjectOver) {
+  // It starts with the visitor whom a.mp4 ends with, for one second.
+  write_footage(folder / "b.mp4", {.size = {160, 120},
+                                   .frame_rate = 10,
+                                   .frames = 40,
+                                   .source = "color=black:s=160x120:r=10,"
+                                             "drawbox=100:40:20:20:white:fill:enable='lt(n,10)'"});
+  const Finished finished = as_lobby({"a.mp4", "b.mp4", "--continuous", "--events", "{name}.events",
+                                      "--objects", "{name}.objects"});
+  ASSERT_EQ(finished.status, 0) << finished.errors;
+  const json start = parse_lines(read_file(folder / "a.events")).back();
+  const auto rest = parse_lines(read_file(folder / "b.events"));
+  EXPECT_EQ(start["type"], "motion_start");
+  ASSERT_EQ(rest.size(), 1U);
+  EXPECT_EQ(rest[0]["id"], start["id"]);
+  EXPECT_EQ(rest[0]["offset"], 2.9);
+  const json first = parse_lines(read_file(folder / "b.objects")).at(0);
+  EXPECT_EQ(first["offset"], 0);
+  EXPECT_EQ(first["objects"].at(0)["id"], 2);
+}
+
+TEST_F(ProcessAnalysis, EventsOfADamagedInputArePartialAndOnlyItIsTriedAgain) {
+  const std::string whole = read_file(write_footage(
+      folder / "b.mkv", {.size = {160, 120}, .frames = 60, .source = "testsrc2=s=160x120"}));
+  folder.write("b.mkv", whole.substr(0, whole.size() / 2));
+  const Command each{"a.mp4", "b.mkv", "--events", "{name}.jsonl", "--skip-existing"};
+  EXPECT_EQ(as_lobby(each).status, 1);
+  EXPECT_THAT(read_file(folder / "b.partial.jsonl"), HasSubstr("motion_end"));
+  EXPECT_FALSE(exists(folder / "b.jsonl"));
+
+  const std::string finished = read_file(folder / "a.jsonl");
+  folder.write("b.mkv", whole);
+  const Finished again = as_lobby(each);
+  EXPECT_EQ(again.status, 0) << again.errors;
+  EXPECT_THAT(again.errors, HasSubstr("skipping a.mp4"));
+  EXPECT_EQ(read_file(folder / "a.jsonl"), finished);
+  EXPECT_TRUE(exists(folder / "b.jsonl"));
+}
+
+TEST_F(ProcessAnalysis, ASharedFileThatLacksAnInputIsNotTakenForFinished) {
+  folder.write("b.mp4", "not a video");
+  EXPECT_EQ(as_lobby({"b.mp4", "a.mp4", "--events", "all.jsonl"}).status, 1);
+  EXPECT_EQ(parse_lines(read_file(folder / "all.partial.jsonl")).size(), 4U);
+  EXPECT_FALSE(exists(folder / "all.jsonl"));
+  EXPECT_THAT(as_lobby({"b.mp4", "a.mp4", "--events", "all.jsonl", "--skip-existing"}).errors,
+              HasSubstr("need {name}"));
+}
+
 TEST_F(ProcessAnalysis, SaysWhatIsMissingAndNeverOverwritesAnInput) {
   for (const auto& [arguments, cause] : std::map<Command, std::string>{
            {{"--events", "e.jsonl"}, "--events needs"},

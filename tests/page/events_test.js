@@ -3,6 +3,7 @@ import { after, afterEach, before, describe, it } from 'node:test';
 
 import { Browser, PHONE } from './browser.js';
 import { Daemon } from './daemon.js';
+import { waitUntil } from './wait.js';
 
 const config = (more = '') => `
 state_dir: none
@@ -16,7 +17,10 @@ cameras:
     zones:
       window: {polygon: [[0.1, 0.1], [0.4, 0.1], [0.4, 0.9], [0.1, 0.9]]}
       door: {polygon: [[0.5, 0.1], [0.9, 0.1], [0.9, 0.9], [0.5, 0.9]], min_area: 0.02}
-    outputs: [record: {dir: clips}, rtsp: {name: outline, view: mask}]
+    outputs:
+      - record: {dir: clips}
+      - rtsp: {name: outline, view: mask}
+      - rtsp: {name: right, path: right, stages: [crop: {box: [0.5, 0, 1, 1]}]}
   attic:
     outputs: [record: {dir: tiny.mp4/clips}]
 `;
@@ -74,6 +78,9 @@ describe('finding out what happened', () => {
     await browser.waitFor(`() => (${cornerLevel})() > 20`);
     await choose('.output-choice', 'outline');
     await browser.waitFor(`() => (${cornerLevel})() === 0`);
+    await choose('.output-choice', 'right');
+    await browser.waitFor(() => document.querySelector('.frame canvas').width === 160
+      && document.querySelector('.zone-shape svg').getAttribute('viewBox') === '0.5 0 0.5 1');
     await browser.click('.full-screen');
     await browser.waitFor(() => document.fullscreenElement
       && document.querySelector('.frame').clientHeight === innerHeight);
@@ -94,6 +101,32 @@ describe('finding out what happened', () => {
     await browser.screenshot('phone-events');
     await browser.click('.play-time');
     await playsAClip();
+  });
+
+  it('shows an unredacted picture only when it is chosen as such', async () => {
+    const shop = (stages, more) => `${config()}
+  shop: {stages: ${stages}, outputs: [rtsp: {name: raw, view: source${more}}]}
+auth: {user: me, password: secret}`;
+    const reload = (yaml) => {
+      daemon.writeCheckedConfig(yaml);
+      daemon.process.kill('SIGHUP');
+    };
+    reload(shop('[]', ''));
+    await waitUntil(async () => (await fetch(daemon.url)).status === 401);
+    await browser.open(`${daemon.url.replace('//', '//me:secret@')}/#/cameras/shop`);
+    await browser.shows('.output-choice', /raw/);
+    await choose('.output-choice', 'raw');
+    await browser.waitFor(`() => (${cornerLevel})() > 20`);
+
+    const everything = '[[[0, 0], [1, 0], [1, 1], [0, 1]]]';
+    reload(shop(`[redact: {foreground: false, style: fill, polygons: ${everything}}]`,
+      ', unredacted: true'));
+    await browser.shows('.output-choice', /raw \(unredacted\)/);
+    await browser.waitFor(`() => (${cornerLevel})() === 0`);
+    assert.equal(await browser.text('.unredacted'), '');
+    await choose('.output-choice', 'raw');
+    await browser.waitFor(`() => (${cornerLevel})() > 20`);
+    await browser.shows('.unredacted', /unredacted/);
   });
 
   it('says when the broker fails', async () => {

@@ -1,6 +1,8 @@
-import { openEvents, searchHistory, urlOfPath } from './api.js';
+import { clipPath, openEvents, searchHistory, urlOfPath } from './api.js';
 import { find, instantiate, setOptions, setTexts } from './dom.js';
-import { formatLength, formatShare, formatTime, joined, messageOf } from './format.js';
+import {
+  formatLength, formatLocalMinute, formatShare, formatTime, joined, messageOf,
+} from './format.js';
 import { Player } from './player.js';
 
 /** @typedef {import('./api.js').CameraEvent} CameraEvent */
@@ -9,6 +11,10 @@ import { Player } from './player.js';
 const PAGE_EVENTS = 60;
 /** A view that is left open keeps no more than this. */
 const MAX_LIVE_EVENTS = 2000;
+/** A clip starts this long before its motion. */
+const LEAD_MS = 3000;
+/** This much is played of a motion that has no end, as after a crash. */
+const MAX_OPEN_MS = 10 * 60 * 1000 - LEAD_MS;
 
 /** A camera's events, the newest first: the latest as they come, or those around a chosen time. */
 export class EventList {
@@ -29,17 +35,21 @@ export class EventList {
     /** @type {Map<string, HTMLElement>} */
     this.rows = new Map();
     this.search = new AbortController();
+    this.isLive = true;
   }
 
   /** @param {AbortSignal} signal */
   run(signal) {
     const onClick = (/** @type {string} */ button, /** @type {() => void} */ action) =>
       find(this.card, button, Element).addEventListener('click', action, { signal });
-    this.card.addEventListener('change', () => this.restart(), { signal });
+    this.card.addEventListener('change', ({ target }) => {
+      if (target === this.time) this.isLive = !this.time.value;
+      this.restart();
+    }, { signal });
     onClick('.older', () => this.load({ to: this.occurrences().slice(-1)[0].first.time }));
     onClick('.play-time', () => this.player.showTime(this.camera, new Date(this.time.value)));
     onClick('.latest', () => {
-      this.time.value = '';
+      this.isLive = true;
       this.restart();
     });
     signal.addEventListener('abort', () => this.search.abort());
@@ -50,16 +60,21 @@ export class EventList {
   update({ zones, outputs }) {
     this.zone.hidden = zones.length < 2;
     setOptions(this.zone, 'All zones', zones);
-    const hasRecordings = outputs.some(({ kind }) => kind === 'record');
-    find(this.card, '.play-time', HTMLElement).hidden = !hasRecordings;
+    const recordings = outputs.filter(({ kind }) => kind === 'record');
+    this.player.setRecordings(recordings);
+    this.card.classList.toggle('recorded', recordings.length > 0);
+    // It shows the present, so that today's date need not be typed.
+    if (this.isLive && document.activeElement !== this.time) {
+      this.time.value = formatLocalMinute(new Date());
+    }
   }
 
   async restart() {
     this.search.abort();
     this.search = new AbortController();
     this.events.clear();
-    find(this.card, '.past', HTMLElement).hidden = !this.time.value;
-    if (!this.time.value) {
+    find(this.card, '.past', HTMLElement).hidden = this.isLive;
+    if (this.isLive) {
       this.follow(this.search.signal);
       return;
     }
@@ -164,11 +179,22 @@ export class EventList {
     else picture.remove();
 
     const button = find(row, 'button', HTMLButtonElement);
-    button.disabled = !clip && !snapshot;
     button.classList.toggle('playable', Boolean(clip));
+    button.classList.toggle('unfinished', !end);
     const title = joined(this.camera, zone, formatTime(new Date(first.time)));
-    button.addEventListener('click', () => this.player.show({ title, snapshot, clip }));
+    button.addEventListener('click',
+      () => this.player.show({ title, snapshot, clip: clip || this.clipOf({ first, end }) }));
     return row;
+  }
+
+  /**
+   * For a motion that names no clip, since it is still going on or its recording is unredacted.
+   * @param {Occurrence} occurrence
+   */
+  clipOf({ first, end }) {
+    const start = Date.parse(first.time);
+    const to = end ? Date.parse(end.time) : start + MAX_OPEN_MS;
+    return clipPath(this.camera, new Date(start - LEAD_MS), new Date(to));
   }
 }
 

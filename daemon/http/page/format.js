@@ -31,6 +31,11 @@ export function formatTime(time) {
   return `${time.toLocaleDateString([], { day: 'numeric', month: 'short' })}, ${clock}`;
 }
 
+/** @param {Date} time As a `datetime-local` field takes it. */
+export function formatLocalMinute(time) {
+  return new Date(time.getTime() - 60000 * time.getTimezoneOffset()).toISOString().slice(0, 16);
+}
+
 /** @param {(string | null | undefined | false)[]} parts Empty ones are left out. */
 export function joined(...parts) {
   return parts.filter(Boolean).join(' · ');

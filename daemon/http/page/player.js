@@ -1,5 +1,5 @@
 import { clipPath, fetchBlob, urlOfPath } from './api.js';
-import { find, setTexts } from './dom.js';
+import { find, setOptions, setTexts } from './dom.js';
 import { formatTime, joined, messageOf } from './format.js';
 
 /** A clip is fetched whole, since only then can one seek in it. A longer one plays as it comes. */
@@ -13,13 +13,26 @@ export class Player {
     this.video = find(dialog, 'video', HTMLVideoElement);
     this.picture = find(dialog, 'img', HTMLImageElement);
     this.download = find(dialog, '.download', HTMLAnchorElement);
+    this.choice = find(dialog, '.recording-choice', HTMLSelectElement);
+    /** @type {import('./api.js').Output[]} */
+    this.recordings = [];
+    /** @type {{snapshot?: string, clip: string}} */
+    this.shown = { clip: '' };
     this.loading = new AbortController();
 
+    this.choice.addEventListener('change', () => this.load());
     find(dialog, '.close', Element).addEventListener('click', () => dialog.close());
     dialog.addEventListener('click', ({ target }) => target === dialog && dialog.close());
     dialog.addEventListener('close', () => this.unload());
     this.video.addEventListener('error', () =>
       this.say('This browser cannot play the recording. Download it instead.'));
+  }
+
+  /** @param {import('./api.js').Output[]} recordings The camera's. */
+  setRecordings(recordings) {
+    this.recordings = recordings;
+    this.choice.hidden = recordings.length < 2 && !recordings.some(({ unredacted }) => unredacted);
+    setOptions(this.choice, 'A recording…', recordings);
   }
 
   /**
@@ -33,22 +46,38 @@ export class Player {
     this.show({ title: joined(camera, `around ${formatTime(time)}`), clip });
   }
 
-  /** @param {{title: string, snapshot?: string, clip?: string}} what */
-  async show({ title, snapshot, clip }) {
+  /** @param {{title: string, snapshot?: string, clip: string}} what */
+  show({ title, ...shown }) {
     setTexts(this.dialog, { h2: title });
+    this.shown = shown;
+    this.choice.value = '';
+    this.dialog.showModal();
+    this.load();
+  }
+
+  async load() {
+    const { snapshot, clip } = this.shown;
+    const output = this.choice.value;
+    const mayPlay = output || this.recordings.some(({ unredacted }) => !unredacted);
+    const playing = mayPlay && (output ? `${clip}&output=${output}` : clip);
+    this.unload();
     this.video.hidden = true;
     this.picture.hidden = !snapshot;
     if (snapshot) this.picture.src = urlOfPath(snapshot).href;
-    this.download.hidden = false;
-    this.download.href = urlOfPath(clip || snapshot || '').href;
-    this.say(clip ? 'Loading the clip…' : '');
-    this.dialog.showModal();
-    if (!clip) return;
+    this.download.hidden = !playing && !snapshot;
+    this.download.href = urlOfPath(playing || snapshot || '').href;
+    if (!playing) {
+      this.say(this.recordings.length > 0
+        ? 'An unredacted recording plays only if you choose it above.'
+        : 'This camera has no record output, and so no clips.');
+      return;
+    }
 
+    this.say('Loading the clip…');
     this.loading = new AbortController();
     const { signal } = this.loading;
     try {
-      this.video.src = await sourceOf(urlOfPath(clip), signal);
+      this.video.src = await sourceOf(urlOfPath(playing), signal);
       this.video.hidden = false;
       this.picture.hidden = true;
       this.say('');

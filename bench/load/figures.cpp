@@ -54,6 +54,19 @@ void report_times(const Scrape& growth, Report& report) {
   }
 }
 
+void report_startup(const DaemonTrial& trial, Report& report) {
+  report.add({"start, to all cameras up", trial.first_start.all_up, "s"});
+  if (trial.checked_seconds) {
+    report.add({"start, to all scenes checked", *trial.checked_seconds, "s"});
+  }
+  if (!trial.restart) return;
+  report.add({"restart, to all cameras up", trial.restart->all_up, "s"});
+  const std::vector<double>& waits = trial.restart->untrusted_for;
+  if (waits.empty()) return;
+  report.add({"restart, from up to a trusted mask, median", waits[waits.size() / 2], "s"});
+  report.add({"restart, from up to a trusted mask, worst", waits.back(), "s"});
+}
+
 double latency_ms(const Window& window, double share) {
   std::vector<double> sorted = window.tally.latencies;
   std::ranges::sort(sorted);
@@ -76,15 +89,16 @@ void report_outside(const Plan& plan, const DaemonTrial& trial, const std::optio
                 ffmpeg ? Peer{ffmpeg->name, figure(*ffmpeg)} : Peer{}, better});
   };
   compare("cores", "", Better::lower, [](const Window& window) { return window.cores; });
+  if (trial.window.at_end.detector_seconds > 0) {
+    report.add({"cores of the person detector", trial.window.detector_cores, ""});
+  }
   compare("threads", "", Better::lower, [](const Window& window) { return window.at_end.threads; });
   compare("host memory per camera", "MiB", Better::lower,
           [&](const Window& window) { return window.at_end.resident_mib / plan.cameras; });
   if (trial.gpu_mib) {
     report.add({"GPU memory per camera", *trial.gpu_mib / plan.cameras, "MiB"});
   }
-  report.add({"start, to all cameras up", trial.start_seconds, "s"});
-  if (trial.learned_seconds)
-    report.add({"start, to all scenes learned", *trial.learned_seconds, "s"});
+  report_startup(trial, report);
   report.add({"stop", trial.stop_seconds, "s"});
   report.add({"cores of this load generator", trial.window.own_cores, ""});
   if (trial.hls) {
@@ -94,6 +108,7 @@ void report_outside(const Plan& plan, const DaemonTrial& trial, const std::optio
   }
   if (!plan.viewers) return;
 
+  report.add({"threads before the viewers came", trial.unwatched_threads, ""});
   compare("slowest viewer", "fps", Better::higher, [](const Window& window) {
     return std::ranges::min(window.tally.frames) / window.seconds;
   });

@@ -40,6 +40,7 @@ void declare(CLI::App& app, LoadArguments& request) {
       ->check(CLI::Range(0, 2000));
   app.add_flag("--copy-peer", plan.copy_peer, "Also measure ffmpeg -c copy recording the cameras")
       ->excludes("--viewers");
+  app.add_flag("--restart", plan.restart, "Restart the daemon once it has saved its scenes");
   app.add_option("--settle", plan.settle_seconds, "Seconds to wait once all is up");
   app.add_option("--seconds", plan.window_seconds, "Seconds to measure")
       ->check(CLI::PositiveNumber);

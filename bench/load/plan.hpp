@@ -23,6 +23,7 @@ struct Plan {
   bool ffmpeg = true;      ///< With viewers, ffmpeg then relays the same cameras.
   int hls_viewers = 0;     ///< Of the first camera's `hls` output.
   bool copy_peer = false;  ///< ffmpeg then records the same cameras without re-encoding.
+  bool restart = false;    ///< The daemon is started again, with the scenes that it has saved.
   double settle_seconds = 3;
   double window_seconds = 60;
 };

@@ -6,6 +6,7 @@
 #include <list>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include "core/base/error.hpp"
@@ -55,31 +56,26 @@ Window measure(const Plan& plan, const std::vector<pid_t>& processes,
                 .tally = audience ? audience->take() : Viewers::Tally{}};
   window.at_end = Usage::of(processes);
   window.cores = (window.at_end.cpu_seconds - before.cpu_seconds) / window.seconds;
+  window.detector_cores =
+      (window.at_end.detector_seconds - before.detector_seconds) / window.seconds;
   window.own_cores = (Usage::of({getpid()}).cpu_seconds - own_before.cpu_seconds) / window.seconds;
   return window;
 }
 
-void wait_for_cameras(const Plan& plan, test::Subprocess& daemon, int http_port) {
-  const bool up = test::wait_until([&] {
-    std::this_thread::sleep_for(200ms);  // A scrape of many cameras is work for the daemon.
-    return !daemon.running() ||
-           Scrape::fetch(http_port).total("cutwater_camera_up") == plan.cameras;
-  });
-  if (!up || !daemon.running()) throw Error("the cameras did not come up:\n" + daemon.errors());
-}
-
 /// Until a camera has learned its scene and had it checked for people, redaction covers the whole
-/// picture, which is far easier to encode. The daemon saves the scene at that moment. Returns false
-/// if the cameras learn no scene.
-bool wait_for_scenes(const Plan& plan, const std::filesystem::path& state_dir) {
-  if (std::ranges::count(plan.stages, "graphcut") == 0) return false;
+/// picture, which is far easier to encode. The daemon saves the scene at that moment.
+void wait_for_scenes(const Plan& plan, const std::filesystem::path& state_dir) {
   const auto all_saved = [&] {
     std::error_code missing;
     const std::filesystem::directory_iterator scenes(state_dir / "scenes", missing);
     return std::ranges::distance(scenes) >= plan.cameras;
   };
-  if (!test::wait_until(all_saved, 5min)) throw Error("a camera never learned its scene");
-  return true;
+  if (!test::wait_until(all_saved, 5min)) throw Error("a camera never saved its scene");
+}
+
+void stop(test::Subprocess& daemon) {
+  daemon.signal(SIGTERM);
+  if (daemon.wait() != 0) throw Error("the daemon did not stop cleanly:\n" + daemon.errors());
 }
 
 double bytes_under(const std::filesystem::path& folder) {
@@ -123,12 +119,19 @@ DaemonTrial try_daemon(const Plan& plan, const Cameras& cameras) {
   const auto config = folder.write("load.yaml", config_for(plan, cameras, http_port, rtsp_port));
   const std::optional<double> gpu_before = gpu_mib_in_use();
 
+  const test::Command command{plan.program, "run", "--config", config};
+  std::optional<test::Subprocess> daemon(std::in_place, command);
   const Clock::time_point started = Clock::now();
-  test::Subprocess daemon({plan.program, "run", "--config", config});
-  wait_for_cameras(plan, daemon, http_port);
-  DaemonTrial trial{.start_seconds = to_seconds(Clock::now() - started)};
-  if (wait_for_scenes(plan, folder / "state"))
-    trial.learned_seconds = to_seconds(Clock::now() - started);
+  DaemonTrial trial{.first_start = await_startup(plan, *daemon, http_port)};
+  if (!trial.first_start.untrusted_for.empty()) {
+    wait_for_scenes(plan, folder / "state");
+    trial.checked_seconds = to_seconds(Clock::now() - started);
+  }
+  if (plan.restart) {
+    stop(*daemon);
+    trial.restart = await_startup(plan, daemon.emplace(command), http_port);
+  }
+  trial.unwatched_threads = Usage::of({daemon->pid()}).threads;
   std::optional<Viewers> audience;
   if (plan.viewers) {
     std::vector<std::string> urls(plan.cameras);
@@ -145,19 +148,18 @@ DaemonTrial try_daemon(const Plan& plan, const Cameras& cameras) {
   const Scrape first = Scrape::fetch(http_port);
   hls.take();
   const double bytes_before = bytes_under(folder.path());
-  trial.window = measure(plan, {daemon.pid()}, audience);
+  trial.window = measure(plan, {daemon->pid()}, audience);
   trial.recorded_bytes = bytes_under(folder.path()) - bytes_before;
   if (plan.hls_viewers > 0) trial.hls = hls.take();
   const Clock::time_point asked = Clock::now();
   trial.last = Scrape::fetch(http_port);
   trial.scrape_seconds = to_seconds(Clock::now() - asked);
   trial.growth = trial.last - first;
-  trial.log = daemon.errors();
+  trial.log = daemon->errors();
   if (const auto gpu = gpu_mib_in_use(); gpu && gpu_before) trial.gpu_mib = *gpu - *gpu_before;
 
   const Clock::time_point signalled = Clock::now();
-  daemon.signal(SIGTERM);
-  if (daemon.wait() != 0) throw Error("the daemon did not stop cleanly:\n" + daemon.errors());
+  stop(*daemon);
   trial.stop_seconds = to_seconds(Clock::now() - signalled);
   return trial;
 }

@@ -3,6 +3,7 @@
 #include "bench/load/audience.hpp"
 #include "bench/load/hls_viewers.hpp"
 #include "bench/load/scrape.hpp"
+#include "bench/load/startup.hpp"
 #include "bench/load/usage.hpp"
 
 namespace cutwater::bench {
@@ -12,16 +13,19 @@ struct Window {
   std::string name;  ///< Of a peer, with the flags that set it apart.
   double seconds = 0;
   double cores = 0;
-  double own_cores = 0;  ///< Those of the cameras and the viewers.
+  double detector_cores = 0;  ///< The part of those that went to the person detector.
+  double own_cores = 0;       ///< Those of the cameras and the viewers.
   Usage at_end;
   Viewers::Tally tally;  ///< Empty without viewers.
 };
 
 struct DaemonTrial {
   Window window;
-  double start_seconds = 0;               ///< Until every camera was up.
-  std::optional<double> learned_seconds;  ///< Until every camera had learned its scene.
-  double recorded_bytes = 0;              ///< In the window, by outputs whose `dir` is relative.
+  Startup first_start;
+  std::optional<double> checked_seconds;  ///< Until every scene was learned and checked.
+  std::optional<Startup> restart;
+  double unwatched_threads = 0;  ///< Before any viewer came.
+  double recorded_bytes = 0;     ///< In the window, by outputs whose `dir` is relative.
   double stop_seconds = 0;
   std::optional<double> gpu_mib;
   std::optional<HlsViewers::Stalls> hls;

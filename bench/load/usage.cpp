@@ -1,5 +1,7 @@
 #include "bench/load/usage.hpp"
 
+#include <filesystem>
+#include <fstream>
 #include <iterator>
 #include <numeric>
 #include <sstream>
@@ -11,18 +13,43 @@
 #include "tests/support/subprocess.hpp"
 
 namespace cutwater::bench {
+namespace {
+
+/// A process's or a thread's line of proc_pid_stat(5). It is empty if that has ended.
+class ProcStat {
+ public:
+  explicit ProcStat(const std::filesystem::path& folder) {
+    std::getline(std::ifstream(folder / "stat"), line_);
+    // The second field is the name in brackets, which may hold spaces.
+    std::istringstream words(line_.substr(line_.rfind(')') + 1));
+    fields_.assign(std::istream_iterator<std::string>(words), {});
+  }
+
+  bool is_named(const std::string& name) const {
+    return line_.find('(' + name + ')') != line_.npos;
+  }
+  double field(int number) const { return std::stod(fields_.at(number - 3)); }
+  double cpu_seconds() const { return (field(14) + field(15)) / sysconf(_SC_CLK_TCK); }
+
+ private:
+  std::string line_;
+  std::vector<std::string> fields_;
+};
+
+}  // namespace
 
 Usage Usage::of(const std::vector<pid_t>& processes) {
   Usage usage;
   for (const pid_t process : processes) {
-    // The fields of proc_pid_stat(5), from the third on: the second may hold spaces.
-    const std::string stat = test::read_file(fmt::format("/proc/{}/stat", process));
-    std::istringstream words(stat.substr(stat.rfind(')') + 1));
-    const std::vector<std::string> fields(std::istream_iterator<std::string>(words), {});
-    const auto field = [&](int number) { return std::stod(fields.at(number - 3)); };
-    usage.cpu_seconds += (field(14) + field(15)) / sysconf(_SC_CLK_TCK);
-    usage.threads += field(20);
-    usage.resident_mib += field(24) * sysconf(_SC_PAGESIZE) / (1 << 20);
+    const std::filesystem::path folder = fmt::format("/proc/{}", process);
+    const ProcStat stat(folder);
+    usage.cpu_seconds += stat.cpu_seconds();
+    usage.threads += stat.field(20);
+    usage.resident_mib += stat.field(24) * sysconf(_SC_PAGESIZE) / (1 << 20);
+    for (const auto& task : std::filesystem::directory_iterator(folder / "task")) {
+      const ProcStat thread(task);
+      if (thread.is_named("find-people")) usage.detector_seconds += thread.cpu_seconds();
+    }
   }
   return usage;
 }

@@ -12,6 +12,7 @@ struct Usage {
   static Usage of(const std::vector<pid_t>& processes);
 
   double cpu_seconds = 0;
+  double detector_seconds = 0;  ///< The part of that which the person detector's threads took.
   double resident_mib = 0;
   double threads = 0;
 };

@@ -65,6 +65,9 @@ DecodeResult Decoder::decode(const Packet& packet) {
   sent_.push_front({data->pts, packet.arrived, packet.corrupt, damage_.add(packet)});
   if (sent_.size() > remembered_packets) sent_.pop_back();
   try {
+    // FFmpeg opens NVDEC with the first packet.
+    const bool opens_nvdec = nvdec_ && sent_.size() == 1;
+    const auto turn = opens_nvdec ? nvdec_->turn_to_open() : std::unique_lock<std::mutex>();
     exchange(data.get(), result);
   } catch (const NvdecFailure& failure) {
     abandon_nvdec(failure.what());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 
 #include "core/picture/picture.hpp"
 #include "media/ffmpeg/handles.hpp"
@@ -15,6 +16,9 @@ class Nvdec {
 
   /// For a codec's `hw_device_ctx`. This object must outlive that codec.
   virtual AVBufferRef* device() const = 0;
+  /// To hold while a codec opens NVDEC, which takes the driver's locks for about 0.1 s. Many
+  /// decoders that open together would keep them from the cameras that already run.
+  virtual std::unique_lock<std::mutex> turn_to_open() const = 0;
   /// The surface's planes, complete, in GPU memory.
   virtual Picture planes_of(const AVFrame& surface) = 0;
   /// The same frame in host memory.

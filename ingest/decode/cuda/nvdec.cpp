@@ -1,5 +1,6 @@
 #include "ingest/decode/nvdec.hpp"
 
+#include <map>
 #include <utility>
 
 extern "C" {
@@ -31,6 +32,13 @@ gpu::Nv12 visible_part(const AVFrame& surface) {
            2 * chroma.width, chroma.height}};
 }
 
+std::mutex& opening_mutex(int device) {
+  static std::mutex mutex;
+  static std::map<int, std::mutex> by_device;
+  const std::lock_guard lock(mutex);
+  return by_device[device];
+}
+
 class CudaNvdec final : public Nvdec {
  public:
   explicit CudaNvdec(int cuda_device)
@@ -45,6 +53,10 @@ class CudaNvdec final : public Nvdec {
   }
 
   AVBufferRef* device() const override { return device_.get(); }
+
+  std::unique_lock<std::mutex> turn_to_open() const override {
+    return std::unique_lock(opening_mutex(stream_.device()));
+  }
 
   Picture planes_of(const AVFrame& surface) override {
     const gpu::Nv12 from = visible_part(surface);

@@ -59,6 +59,9 @@ class Scheduler::Camera final : public Channel {
     return ring.size();
   }
 
+  /// A file's steps wait for the person detector, and so would the rest of their batch.
+  bool runs_alone() const { return when_full_ == WhenFull::wait && finds_people(*stages); }
+
   enum class Turn { idle, in_line, taken };
 
   const std::unique_ptr<ChannelState> state;
@@ -108,7 +111,10 @@ std::vector<Scheduler::Job> Scheduler::take(Limit limit) {
     while (!line_.empty() && jobs.size() < limit.frames) {
       Camera& camera = *line_.front();
       pixels += camera.ring.oldest().frame.picture.size().area();
-      if (!jobs.empty() && pixels > limit.pixels) break;
+      if (!jobs.empty() &&
+          (pixels > limit.pixels || camera.runs_alone() || jobs.front().camera_->runs_alone())) {
+        break;
+      }
       line_.pop_front();
 
       auto [frame, queued] = camera.ring.pop();

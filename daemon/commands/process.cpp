@@ -87,6 +87,14 @@ Stages with_branches(const CameraSettings& camera) {
   return stages;
 }
 
+/// An input that waits for the person detector holds a lane, so each gets one. More than
+/// `most_waiting` inputs would only queue for the detector's threads.
+std::unique_ptr<Processor> processor_for(Device device, const Stages& stages, int inputs_at_once) {
+  constexpr int most_waiting = 16;
+  if (!device || !finds_people(stages)) return make_processor(device);
+  return gpu::make_processor(*device, std::min(inputs_at_once, most_waiting) + 1);
+}
+
 }  // namespace
 
 int process_command(const ProcessArguments& arguments) {
@@ -120,7 +128,9 @@ int process_command(const ProcessArguments& arguments) {
     deadline.emplace(Clock::now() + std::chrono::seconds(10), exit_failed);
   });
   processing.services = services_for_files(with_branches(camera), person_model);
-  const auto processor = make_processor(LoadBalancer(shard.rank_on_host).place(device));
+  const auto processor =
+      processor_for(LoadBalancer(shard.rank_on_host).place(device), processing.stages,
+                    std::min(at_once, static_cast<int>(jobs.size())));
   return process_batch(jobs, at_once, processing, *processor, signals.token());
 }
 

@@ -88,6 +88,20 @@ TEST_F(ProcessEncoder, DirTellsInputsOfOneNameApart) {
               testing::ElementsAre(folder / "out/door-a.mp4", folder / "out/yard-a.mp4"));
 }
 
+TEST_F(ProcessEncoder, InputsComeOutTheSameTogetherAsOneAfterAnother) {
+  write_footage(folder / "b.mkv", {.size = {96, 64}, .frames = 70});
+  write_footage(folder / "c.mkv", {.size = {128, 96}, .frames = 80});
+  for (const std::string jobs : {"1", "3"}) {
+    const Finished finished = process(
+        {"a.mkv", "b.mkv", "c.mkv", "-o", jobs + "/{name}.mp4", "--stage", "graphcut", "--stage",
+         "redact: {find_people: false}", "--encoder", "builtin", "--jobs", jobs});
+    ASSERT_EQ(finished.status, 0) << finished.errors;
+  }
+  for (const char* name : {"a.mp4", "b.mp4", "c.mp4"}) {
+    EXPECT_EQ(read_file(folder / "3" / name), read_file(folder / "1" / name)) << name;
+  }
+}
+
 TEST_F(ProcessEncoder, AnInputThatIsHeldUpDoesNotHoldUpTheNext) {
   ASSERT_EQ(mkfifo((folder / "slow").c_str(), 0600), 0);
   const std::jthread feeder([&] {

@@ -6,6 +6,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "core/settings/setting.hpp"
 #include "pipeline/workers.hpp"
 
 namespace cutwater {
@@ -78,6 +79,19 @@ TEST_F(SchedulerTest, ABatchStopsAtItsPixelsButTakesOneFrameOfAnySize) {
   channels[2]->submit(numbered(3, {20, 20}));
   EXPECT_EQ(finish_batch(), 1);
   EXPECT_EQ(finish_batch(), 2);
+}
+
+TEST_F(SchedulerTest, AFrameThatMayWaitForThePersonDetectorSharesNoBatch) {
+  const Stages redaction = read_stages(Setting::parse("[graphcut, redact]", "test").items());
+  const auto channels = std::array{open(a), open(b, WhenFull::wait), open(c), open(c)};
+  for (const auto& channel : channels) {
+    channel->set_stages(redaction);
+    channel->submit(numbered(1));
+  }
+  EXPECT_EQ(finish_batch(), 1);
+  EXPECT_EQ(finish_batch(), 1);
+  EXPECT_THAT(b.numbers, ElementsAre(1));
+  EXPECT_EQ(finish_batch(), 2) << "live cameras never wait";
 }
 
 TEST_F(SchedulerTest, TheNextFrameWaitsForTheTurnAndItsResultForTheLast) {

@@ -25,6 +25,7 @@ std::span<const Section> sections() {
       {"restoration", "diffuse, inpaint and deblur beside a plain copy", IF_CUDA(run_restoration)},
       {"lanes", "two lanes on pinned memory beside one on pageable memory", IF_CUDA(run_lanes)},
       {"process", "cutwater process on one file, beside ffmpeg", run_process},
+      {"archive", "cutwater process redacting 16 files, beside one through x264", run_archive},
       {"cut", "the motion model and the cut of footage, beside libmaxflow", IF_CUDA(run_cut)},
       {"hard-cuts", "the cut of hard frames, beside libmaxflow", IF_CUDA(run_hard_cuts)},
       {"objects", "connected components beside NPP's labelling", IF_CUDA(run_objects)},

@@ -38,6 +38,7 @@ void run_rgb(const Options& options, Report& report);
 void run_restoration(const Options& options, Report& report);
 void run_lanes(const Options& options, Report& report);
 void run_process(const Options& options, Report& report);
+void run_archive(const Options& options, Report& report);
 void run_cut(const Options& options, Report& report);
 void run_hard_cuts(const Options& options, Report& report);
 void run_objects(const Options& options, Report& report);

@@ -31,18 +31,28 @@ struct Store {
     const auto now = Clock::now();
     FreeList& free_list = by_size[bytes];
     free_list.last_asked = now;
-    for (auto other = by_size.begin(); other != by_size.end();) {
-      if (now - other->second.last_asked > unused_size_lifetime) {
-        expired.push_back(std::move(other->second));
-        other = by_size.erase(other);
-      } else {
-        ++other;
-      }
-    }
+    if (now >= next_expiry) expired = take_expired(now);
     if (free_list.idle.empty()) return nullptr;
     Buffer buffer = std::move(free_list.idle.back().buffer);
     free_list.idle.pop_back();
     return buffer;
+  }
+
+  /// Needs the lock.
+  std::vector<FreeList> take_expired(Clock::time_point now) {
+    std::vector<FreeList> expired;
+    next_expiry = now + unused_size_lifetime;
+    for (auto size = by_size.begin(); size != by_size.end();) {
+      const Clock::time_point expiry = size->second.last_asked + unused_size_lifetime;
+      if (expiry < now) {
+        expired.push_back(std::move(size->second));
+        size = by_size.erase(size);
+      } else {
+        next_expiry = std::min(next_expiry, expiry);
+        ++size;
+      }
+    }
+    return expired;
   }
 
   void put_back(std::size_t bytes, Buffer& buffer) {
@@ -70,6 +80,7 @@ struct Store {
 
   std::mutex mutex;
   std::map<std::size_t, FreeList> by_size;
+  Clock::time_point next_expiry;  ///< No size expires before this.
 };
 
 class AllStores {

@@ -8,6 +8,8 @@ target_link_libraries(opencv INTERFACE ${OPENCV_IMGPROC} ${OPENCV_CORE})
 
 cutwater_library(cpu SOURCES *.cpp */*.cpp PUBLIC cutwater_pipeline PRIVATE opencv)
 add_shared_steps(cpu cpp cpu/engine/context.hpp)
+# Vectors are passed only between functions that are inlined into each other.
+set_property(SOURCE cut/max_flow.cpp PROPERTY COMPILE_OPTIONS -Wno-psabi)
 if(CUTWATER_SANITIZE)
   # The tests spend most of their time in these loops.
   target_compile_options(cutwater_cpu PRIVATE -O1)

@@ -1,235 +1,204 @@
 #include "cpu/cut/max_flow.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cstdint>
-#include <functional>
-#include <limits>
-#include <utility>
+#include <deque>
 #include <vector>
 
+#include "cpu/cut/tile.hpp"
+
 namespace cutwater::cpu {
+namespace cut {
 namespace {
 
-enum Direction { left, right, up, down };
-constexpr std::array directions{left, right, up, down};
-constexpr int opposite(int direction) { return direction ^ 1; }
+/// These change how long a solve takes, never its result.
+constexpr int pushes_per_visit = 3;
+/// Trapped excess goes round in circles until the next global relabel finds it. That comes after so
+/// many visits for each unsettled tile, or when labels have risen this far above the last one's.
+constexpr int visits_per_tile = 4;
+constexpr int label_headroom = 1;
 
-/// The height of a node that cannot reach the sink, and so is foreground.
-constexpr int cut_off = std::numeric_limits<int>::max();
-constexpr int no_node = -1;
+/// Push-relabel on tiles, stopped at a maximum preflow. It is the GPU's method on one core, and
+/// docs/architecture.md describes it.
+template <int N>
+class TiledSolver {
+  using Ops = Lanes<N>;
+  using Bits = typename Ops::Bits;
 
-struct FlowNode {
-  std::array<std::int16_t, 4> residual{};
-  int excess = 0;        ///< Negative for a sink: what it can still absorb.
-  int height = cut_off;  ///< At most the number of steps to a sink.
-};
-
-/// Push-relabel, stopped at a maximum preflow.
-///
-/// Nearly every pixel of a fixed camera is a sink and stays one, so after loading, the solver only
-/// visits the open nodes: those that are neither sinks nor known to be cut off. Excess moves in
-/// waves from the highest node to the lowest, so that small amounts merge on their way.
-class PushRelabel {
  public:
   void solve(const CutGraph& graph, Plane mask) {
-    mask_ = mask;
-    load(graph);
-    settle_sure_foreground();
-    while (measure_heights()) {
-      // Relabel globally once the waves have cost about as much, so that neither dominates.
-      const std::size_t budget = pushes_ + open_.size();
-      while (!waiting_heights_.empty() && pushes_ < budget) run_wave();
-    }
+    survey(graph);
+    while (relabel_globally()) discharge();
+    write(mask);
   }
 
  private:
-  /// A border of nodes without arcs, one column shared by both sides, avoids all bounds checks.
-  void load(const CutGraph& graph) {
+  struct LoadedTile : Tile<N> {
+    int index;         ///< In `grid_`.
+    int excess_label;  ///< As of the last global relabel.
+    bool queued, unsettled;
+  };
+
+  int left_of(int index) const { return index % stride_ * N; }
+  int top_of(int index) const { return (index / stride_ - 1) * N; }
+  int index_beside(const LoadedTile& tile, Side side) const {
+    return tile.index + std::array{-1, 1, -stride_, stride_}[side];
+  }
+
+  /// Loads the tiles that have any pixel without a deficit. On a fixed camera they are few.
+  void survey(const CutGraph& graph) {
+    graph_ = graph;
     const auto [width, height] = graph.bias.size();
-    stride_ = width + 1;
-    steps_ = {-1, 1, -stride_, stride_};
-    const std::size_t count = static_cast<std::size_t>(stride_) * (height + 2);
-    if (nodes_.size() < count) {
-      nodes_.resize(count);
-      next_active_.resize(count);
-    }
-    std::fill_n(nodes_.data(), stride_, FlowNode{});
-    std::fill_n(&nodes_[count - stride_], stride_, FlowNode{});
-    no_arcs_.assign(width, 0);
-    open_.clear();
-    for (int y = 0; y < height; ++y) load_row(graph, y);
-  }
-
-  void load_row(const CutGraph& graph, int y) {
-    const auto [width, height] = graph.bias.size();
-    const std::int16_t* bias = graph.bias.row(y);
-    const std::int16_t* beside = graph.right.row(y);
-    const std::int16_t* above = y > 0 ? graph.down.row(y - 1) : no_arcs_.data();
-    const std::int16_t* below = y + 1 < height ? graph.down.row(y) : no_arcs_.data();
-    const int first = (y + 1) * stride_;
-    FlowNode* row = &nodes_[first];
-
-    std::int16_t before = 0;
-    for (int x = 0; x < width; ++x) {
-      row[x] = {{before, beside[x], above[x], below[x]}, bias[x], 0};
-      before = beside[x];
-      if (bias[x] >= 0) open_.push_back(first + x);
-    }
-    row[width - 1].residual[right] = 0;
-    row[width] = FlowNode{};
-    std::fill_n(mask_.row(y), width, 0);
-  }
-
-  /// A node that can fill all its arcs is foreground whatever its neighbours are. Taking it out
-  /// strengthens the next one, so the inside of most objects is gone after this one pass.
-  void settle_sure_foreground() {
-    const std::size_t count = open_.size();  // Sinks that fill up are appended meanwhile.
-    for (std::size_t i = 0; i < count; ++i) {
-      const int index = open_[i];
-      FlowNode& node = nodes_[index];
-      const auto& arcs = node.residual;
-      if (node.excess < arcs[left] + arcs[right] + arcs[up] + arcs[down]) continue;
-      for (const Direction direction : directions) {
-        const int neighbour = index + steps_[direction];
-        receive(neighbour, arcs[direction]);
-        nodes_[neighbour].residual[opposite(direction)] = 0;
+    // A border of tiles, with one column shared by both sides, avoids all bounds checks.
+    stride_ = divide_up(width, N) + 1;
+    grid_.assign(static_cast<std::size_t>(stride_) * (divide_up(height, N) + 2), nullptr);
+    loaded_ = 0;
+    unsettled_.clear();
+    queue_.clear();
+    for (int y0 = 0; y0 < height; y0 += N) {
+      for (int x0 = 0; x0 < width; x0 += N) {
+        auto signs = ~typename Ops::Line{};
+        for (int y = y0; y < std::min(y0 + N, height); ++y)
+          signs &= Ops::load(&graph.bias.at(x0, y));
+        if (Ops::any(Bits((signs >= 0) & Ops::first_lanes(width - x0))))
+          unsettle(tile_at((y0 / N + 1) * stride_ + x0 / N));
       }
-      node = FlowNode{};
     }
   }
 
-  /// Sets every height to the true distance from a sink, marks what has none as foreground, and
-  /// returns whether any excess can still move.
-  bool measure_heights() {
-    reached_.clear();
-    for (const int index : open_) {
-      const bool beside_sink = touches_sink(index);
-      nodes_[index].height = beside_sink ? 1 : cut_off;
-      if (beside_sink) reached_.push_back(index);
-    }
-    std::size_t searched = 0;
-    while (searched < reached_.size()) reach_neighbours(reached_[searched++]);
+  LoadedTile& tile_at(int index) {
+    if (grid_[index] != nullptr) return *grid_[index];
+    if (loaded_ == tiles_.size()) tiles_.emplace_back();
+    LoadedTile& tile = *(grid_[index] = &tiles_[loaded_++]);
+    tile.index = index;
+    tile.queued = tile.unsettled = false;
+    tile.load(graph_, left_of(index), top_of(index));
+    return tile;
+  }
 
-    first_active_.clear();
-    waiting_heights_.clear();
-    std::erase_if(open_, [this](int index) {
-      const FlowNode& node = nodes_[index];
-      if (node.height == cut_off) {
-        mask_.at(index % stride_, index / stride_ - 1) = 255;
-        return true;
-      }
-      if (node.excess > 0) activate(index);
-      return false;
+  typename Tile<N>::Beside beside(const LoadedTile& tile) const {
+    typename Tile<N>::Beside layers;
+    for (const Side side : sides) {
+      const LoadedTile* other = grid_[index_beside(tile, side)];
+      layers[side] = other != nullptr ? other->layers() : std::span(&all_deficits_, 1);
+    }
+    return layers;
+  }
+
+  void unsettle(LoadedTile& tile) {
+    if (!std::exchange(tile.unsettled, true)) unsettled_.push_back(&tile);
+  }
+
+  void enqueue(LoadedTile& tile) {
+    if (!std::exchange(tile.queued, true)) queue_.push_back(&tile);
+  }
+
+  template <class Visit>
+  void drain_queue(const Visit& visit) {
+    while (!queue_.empty()) {
+      LoadedTile& tile = *queue_.front();
+      queue_.pop_front();
+      tile.queued = false;
+      visit(tile);
+    }
+  }
+
+  /// Makes every label exact, queues the tiles whose excess can still move, and says if any can.
+  bool relabel_globally() {
+    std::erase_if(unsettled_, [](LoadedTile* tile) {
+      tile->forget_ways_out();
+      tile->unsettled = !tile->is_settled();
+      return !tile->unsettled;
     });
-    return !waiting_heights_.empty();
-  }
-
-  bool touches_sink(int index) const {
-    return std::ranges::any_of(directions, [&](Direction direction) {
-      return nodes_[index].residual[direction] > 0 && nodes_[index + steps_[direction]].excess < 0;
+    for (LoadedTile* tile : unsettled_) enqueue(*tile);
+    drain_queue([this](LoadedTile& tile) {
+      old_layers_.assign(tile.layers().begin(), tile.layers().end());
+      tile.excess_label = tile.relabel(beside(tile)).excess_label;
+      if (std::ranges::equal(old_layers_, tile.layers())) return;
+      for (const Side side : sides) {
+        LoadedTile* other = grid_[index_beside(tile, side)];
+        if (other != nullptr && other->unsettled) enqueue(*other);
+      }
     });
+
+    ceiling_ = 0;
+    for (LoadedTile* tile : unsettled_) {
+      tile->cut_off_unlabelled();
+      if (tile->excess_label >= 0) enqueue(*tile);
+      ceiling_ = std::max(ceiling_, tile->excess_label + label_headroom);
+    }
+    return !queue_.empty();
   }
 
-  void reach_neighbours(int index) {
-    const int height = nodes_[index].height + 1;
-    for (const Direction direction : directions) {
-      FlowNode& neighbour = nodes_[index + steps_[direction]];
-      if (neighbour.height == cut_off && neighbour.residual[opposite(direction)] > 0) {
-        neighbour.height = height;
-        reached_.push_back(index + steps_[direction]);
+  void discharge() {
+    // Tiles that are still queued after that only take their inflow.
+    auto visits_left = visits_per_tile * (std::ssize(unsettled_) + 8);
+    drain_queue([&](LoadedTile& tile) { visit(tile, /*may_push=*/visits_left-- > 0); });
+  }
+
+  void visit(LoadedTile& tile, bool may_push) {
+    unsettle(tile);
+    tile.take_inflow();
+    const auto layers = beside(tile);
+    typename Tile<N>::Flows outflow{};
+    for (int pushes = 0;; ++pushes) {
+      const auto search = tile.relabel(layers);
+      if (!may_push || search.excess_label < 0 || search.excess_label > ceiling_) break;
+      if (pushes == pushes_per_visit) {
+        enqueue(tile);
+        break;
+      }
+      tile.push(search, layers, outflow);
+    }
+    for (const Side side : sides) {
+      if (!Ops::any(Bits(outflow[side]))) continue;
+      LoadedTile& other = tile_at(index_beside(tile, side));
+      other.add_inflow(opposite(side), outflow[side]);
+      enqueue(other);
+    }
+  }
+
+  void write(Plane mask) const {
+    for (int y = 0; y < mask.height; ++y) std::fill_n(mask.row(y), mask.width, 0);
+    for (std::size_t i = 0; i < loaded_; ++i) {
+      const LoadedTile& tile = tiles_[i];
+      if (!Ops::any(tile.cut_off())) continue;
+      const int x0 = left_of(tile.index), y0 = top_of(tile.index);
+      for (int y = y0; y < std::min(y0 + N, mask.height); ++y) {
+        const auto row = __builtin_convertvector(Ops::lanes_with(tile.cut_off(), y - y0),
+                                                 Vector<std::int8_t, N>);
+        std::memcpy(&mask.at(x0, y), &row, N);
       }
     }
   }
 
-  /// A node that is relabelled waits for the next wave, so trapped excess cannot delay the rest.
-  void run_wave() {
-    wave_heights_.swap(waiting_heights_);
-    waiting_heights_.clear();
-    std::erase_if(wave_heights_, [this](int height) { return first_active_[height] == no_node; });
-    std::ranges::sort(wave_heights_, std::greater{});
-    int height = cut_off;
-    for (const int start : wave_heights_) {
-      if (start > height) continue;
-      for (height = start; height >= 0 && first_active_[height] != no_node; --height) {
-        discharge_all_at(height);
-      }
-    }
-  }
-
-  void discharge_all_at(int height) {
-    int index = std::exchange(first_active_[height], no_node);
-    while (index != no_node) discharge(std::exchange(index, next_active_[index]));
-  }
-
-  /// Pushes to the lowest neighbour, rising just above it, until no excess or no way is left.
-  void discharge(int index) {
-    FlowNode& node = nodes_[index];
-    while (node.excess > 0) {
-      ++pushes_;
-      int lowest = cut_off;
-      int way = 0;
-      for (const Direction direction : directions) {
-        const int height = nodes_[index + steps_[direction]].height;
-        const bool better = (node.residual[direction] > 0) & (height < lowest);
-        lowest = better ? height : lowest;
-        way = better ? direction : way;
-      }
-      if (lowest == cut_off) {
-        node.height = cut_off;
-        return;
-      }
-      node.height = lowest + 1;
-      push(index, way);
-    }
-  }
-
-  void push(int index, int direction) {
-    const int target = index + steps_[direction];
-    FlowNode& from = nodes_[index];
-    FlowNode& to = nodes_[target];
-    const int amount = std::min<int>(from.excess, from.residual[direction]);
-    from.excess -= amount;
-    from.residual[direction] -= amount;
-    to.residual[opposite(direction)] += amount;
-    if (to.excess <= 0 && to.excess + amount > 0) activate(target);
-    receive(target, amount);
-  }
-
-  void receive(int index, int amount) {
-    int& excess = nodes_[index].excess;
-    if (excess < 0 && excess + amount >= 0) open_.push_back(index);
-    excess += amount;
-  }
-
-  void activate(int index) {
-    const int height = nodes_[index].height;
-    if (height >= std::ssize(first_active_)) first_active_.resize(height + 1, no_node);
-    if (first_active_[height] == no_node) waiting_heights_.push_back(height);
-    next_active_[index] = std::exchange(first_active_[height], index);
-  }
-
-  Plane mask_;
+  /// The one layer of every tile that is not loaded.
+  const typename Tile<N>::Layer all_deficits_{Bits{} + Ops::all, 0};
+  CutGraph graph_;
   int stride_ = 0;
-  std::array<int, 4> steps_{};  ///< From a node's index to its neighbour's, by direction.
-  std::vector<FlowNode> nodes_;
-  std::vector<std::int16_t> no_arcs_;
-  std::vector<int> open_;
-  std::vector<int> reached_;  ///< The queue of the search from the sinks.
-
-  std::vector<int> first_active_;     ///< By height: the head of a list of nodes with excess.
-  std::vector<int> next_active_;      ///< By node: the links of those lists.
-  std::vector<int> waiting_heights_;  ///< Includes every height whose list is not empty.
-  std::vector<int> wave_heights_;
-  std::size_t pushes_ = 0;
+  std::vector<LoadedTile*> grid_;
+  std::deque<LoadedTile> tiles_;  ///< Kept from solve to solve. The first `loaded_` are in use.
+  std::size_t loaded_ = 0;
+  std::vector<LoadedTile*> unsettled_;
+  std::deque<LoadedTile*> queue_;
+  std::vector<typename Tile<N>::Layer> old_layers_;
+  int ceiling_ = 0;  ///< A tile with excess above this label waits for the next global relabel.
 };
 
-}  // namespace
-
-void minimum_cut(const CutGraph& graph, Plane mask) {
-  if (graph.bias.size().area() == 0) return;
-  thread_local PushRelabel solver;
+template <int N>
+void solve(const CutGraph& graph, Plane mask) {
+  thread_local TiledSolver<N> solver;
   solver.solve(graph, mask);
+}
+
+}  // namespace
+}  // namespace cut
+
+void minimum_cut(const CutGraph& graph, Plane mask, InstructionSet instructions) {
+  if (instructions == InstructionSet::avx2) {
+    run_with_avx2([&] { cut::solve<16>(graph, mask); });
+  } else {
+    cut::solve<8>(graph, mask);
+  }
 }
 
 }  // namespace cutwater::cpu

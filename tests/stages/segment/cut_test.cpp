@@ -28,6 +28,9 @@ class CutTest : public StageTest {
     }
     OwnedPlane mask = random_plane(graph.bias.size(), 1);
     cpu::minimum_cut(graph, mask);
+    const OwnedPlane without_avx2 = random_plane(graph.bias.size(), 2);
+    cpu::minimum_cut(graph, without_avx2, cpu::InstructionSet::baseline);
+    EXPECT_TRUE(same_samples(without_avx2, mask));
     return mask;
   }
 

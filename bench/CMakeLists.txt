@@ -17,10 +17,10 @@ if(CUTWATER_WITH_CUDA)
   set_property(SOURCE sections.cpp APPEND PROPERTY COMPILE_DEFINITIONS CUTWATER_WITH_CUDA)
 endif()
 
-# optional_peer(NAME HEADER library...) builds peers/NAME.cpp if that library of NVIDIA's is
-# installed, and otherwise peers/no_NAME.cpp.
+# optional_peer(NAME HEADER library...) builds peers/NAME.cpp if that library is installed,
+# and otherwise peers/no_NAME.cpp.
 function(optional_peer name header)
-  find_path(${name}_INCLUDE_DIR ${header} HINTS ${CUDAToolkit_INCLUDE_DIRS})
+  find_path(${name}_INCLUDE_DIR ${header} HINTS ${CUDAToolkit_INCLUDE_DIRS} ${OPENCV_INCLUDE_DIR})
   set(found ${${name}_INCLUDE_DIR})
   foreach(library IN LISTS ARGN)
     find_library(${library}_LIBRARY ${library}
@@ -38,6 +38,7 @@ function(optional_peer name header)
   target_link_libraries(cutwater-bench PRIVATE ${found})
 endfunction()
 
+optional_peer(mog2 opencv2/video/background_segm.hpp opencv_video opencv_imgproc opencv_core)
 if(CUTWATER_WITH_CUDA)
   optional_peer(npp nppi_filtering_functions.h nppif nppial nppc)
   optional_peer(cudnn cudnn.h cudnn)

@@ -31,7 +31,7 @@ std::span<const Section> sections() {
       {"objects", "connected components beside NPP's labelling", IF_CUDA(run_objects)},
       {"isolation", "cameras beside one with hard frames", IF_CUDA(run_isolation)},
       {"encode", "the built-in H.264 encoder, beside x264", IF_CUDA(run_encode)},
-      {"cpu-cut", "the cut of footage on one core, beside libmaxflow", run_cpu_cut, false},
+      {"cpu", "graphcut and redact on one core, beside MOG2 and libmaxflow", run_cpu, false},
   };
   return all;
 }

@@ -44,6 +44,6 @@ void run_hard_cuts(const Options& options, Report& report);
 void run_objects(const Options& options, Report& report);
 void run_isolation(const Options& options, Report& report);
 void run_encode(const Options& options, Report& report);
-void run_cpu_cut(const Options& options, Report& report);
+void run_cpu(const Options& options, Report& report);
 
 }  // namespace cutwater::bench

@@ -15,9 +15,18 @@
 #define CUTWATER_NO_UNROLL
 #endif
 
+/// For a short loop that a CPU should vectorise. GCC would otherwise unroll it first, and then
+/// fail.
+#ifdef __CUDACC__
+#define CUTWATER_VECTORIZE CUTWATER_UNROLL
+#else
+#define CUTWATER_VECTORIZE _Pragma("GCC unroll 1")
+#endif
+
 namespace cutwater {
 
-/// N neighbouring samples of a row, which a GPU moves with one instruction. N is 4, 8 or 16.
+/// N neighbouring samples of a row, which a GPU moves with one instruction. N is 4, 8 or 16,
+/// or on a CPU up to 64.
 template <int N>
 struct Samples {
   std::uint8_t at[N];
@@ -25,7 +34,7 @@ struct Samples {
 
 /// The same bytes as whole words.
 template <int N>
-struct alignas(N) Words {
+struct alignas(N < 16 ? N : 16) Words {
   std::uint32_t at[N / 4];
 };
 
@@ -52,28 +61,34 @@ CUTWATER_PORTABLE Samples<N> gather(Plane plane, int x, int y) {
   return samples;
 }
 
-/// The samples that start at `x`, a multiple of N. Those past the row's end are undefined.
+/// Inlined, this rare case would make a CPU move every byte alone in the common one too.
 template <int N>
-CUTWATER_PORTABLE Samples<N> load(Plane plane, int x, int y) {
-#ifdef __CUDA_ARCH__
-  return as_samples(*reinterpret_cast<const Words<N>*>(&plane.at(x, y)));
-#else
-  // A decoder's planes in host memory need not be padded.
-  if (x + N > plane.width) return gather<N>(plane, x, y);
-  Samples<N> samples;
-  memcpy(&samples, &plane.at(x, y), N);
-  return samples;
-#endif
+[[gnu::noinline]] Words<N> gather_words(Plane plane, int x, int y) {
+  return as_words(gather<N>(plane, x, y));
 }
 
-/// `load`, for code that works on four samples at a time.
+/// The samples that start at `x`, a multiple of N, for code that works on four at a time. Those
+/// past the row's end are undefined.
 template <int N>
 CUTWATER_PORTABLE Words<N> load_words(Plane plane, int x, int y) {
 #ifdef __CUDA_ARCH__
   return *reinterpret_cast<const Words<N>*>(&plane.at(x, y));
 #else
-  return as_words(load<N>(plane, x, y));
+  // A decoder's planes in host memory need not be padded.
+  if (x + N > plane.width) return gather_words<N>(plane, x, y);
+  // Callers walk along several rows at once, which the processor's own prefetcher does not follow.
+  constexpr int rows_ahead = 16;
+  if (y + rows_ahead < plane.height) __builtin_prefetch(&plane.at(x, y + rows_ahead), 0, 2);
+  Words<N> words;
+  memcpy(&words, &plane.at(x, y), N);
+  return words;
 #endif
+}
+
+/// The same, as single samples.
+template <int N>
+CUTWATER_PORTABLE Samples<N> load(Plane plane, int x, int y) {
+  return as_samples(load_words<N>(plane, x, y));
 }
 
 /// The same as `gather`, but with one load wherever that is possible.

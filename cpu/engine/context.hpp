@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "cpu/engine/simd.hpp"
 #include "stages/restore/solver/team.hpp"
 #include "stages/step.hpp"
 
@@ -15,12 +16,19 @@ class Context : public StepContext {
   Context(BufferPool& pool, Frame& frame, Clock::time_point deadline = Clock::time_point::max())
       : pool_(pool), frame_(frame), deadline_(deadline) {}
 
-  /// `op` is a copy so that the compiler knows that writing pixels leaves it alone.
+  /// Loops over this many pixels fill the processor's vectors.
+  static constexpr int run_length = 64;
+
   template <class Op>
-  void for_each(Size size, const Op op) {
-    for (int y = 0; y < size.height; ++y) {
-      for (int x = 0; x < size.width; ++x) op(x, y);
-    }
+  void for_each(Size size, const Op& shared_op) {
+    run_vectorized([&] {
+      // These are copies so that the compiler knows that writing pixels leaves them alone.
+      const Op op = shared_op;
+      const auto [width, height] = size;
+      for (int y = 0; y < height; ++y) {
+        for (int x = 0; x < width; ++x) op(x, y);
+      }
+    });
   }
 
   /// Flattened, because the solvers' small functions and lambdas only vanish if all are inlined.

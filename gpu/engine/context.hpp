@@ -16,6 +16,9 @@ namespace cutwater::gpu {
 /// launches of its frames that have the same kernel and shape. One lasts for one frame.
 class Context final : public StepContext {
  public:
+  /// A thread holds this many pixels of a row in its registers.
+  static constexpr int run_length = 8;
+
   /// Pools and stream are those of the lane that will start the program.
   Context(Program& program, BufferPool& device_pool, BufferPool& pinned_pool, cudaStream_t stream)
       : program_(program), device_pool_(device_pool), pinned_pool_(pinned_pool), stream_(stream) {}

@@ -40,11 +40,11 @@ struct SumCell {
 
   template <int N>
   static CUTWATER_PORTABLE std::uint16_t sum(Plane plane, int column, int row) {
-    std::uint32_t pair = 0;  // Two sums of 16 bits.
+    Words<N> pairs{};  // Each word has two sums of 16 bits.
     const auto add = [&](const Words<N>& words) {
-      for (const std::uint32_t word : words.at) {
-        pair += (word & 0x00ff00ffU) + (word >> 8 & 0x00ff00ffU);
-      }
+      CUTWATER_VECTORIZE
+      for (int k = 0; k < N / 4; ++k)
+        pairs.at[k] += (words.at[k] & 0x00ff00ffU) + (words.at[k] >> 8 & 0x00ff00ffU);
     };
     if ((column + 1) * N <= plane.width) {
       CUTWATER_UNROLL
@@ -54,6 +54,8 @@ struct SumCell {
       CUTWATER_NO_UNROLL
       for (int j = 0; j < N; ++j) add(as_words(gather<N>(plane, column * N, row * N + j)));
     }
+    std::uint32_t pair = 0;
+    for (const std::uint32_t word : pairs.at) pair += word;
     return static_cast<std::uint16_t>(pair + (pair >> 16));
   }
 };

@@ -17,9 +17,10 @@ void Cover::start(const Frame& frame, StepContext& context) {
   const Size size = frame.picture.size();
   // The small allowance keeps 0.07 of 100 lines at 7.
   radius_ = static_cast<int>(std::ceil(grow_ * size.height - 1e-9));
-  std::vector<int> half_widths(radius_ + 1 + band_rows, -1);
-  for (int y = 0; y <= radius_; ++y)
-    half_widths[y] = static_cast<int>(std::sqrt(radius_ * radius_ - y * y));
+  const int middle = radius_ + band_rows;
+  std::vector<int> half_widths(2 * middle + 1, -1);
+  for (int y = -radius_; y <= radius_; ++y)
+    half_widths[middle + y] = static_cast<int>(std::sqrt(radius_ * radius_ - y * y));
   half_widths_ = context.upload(half_widths);
 
   if (hold_ > Duration::zero() && frame.viewport() != counted_in_) {

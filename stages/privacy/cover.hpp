@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstdint>
-#include <cstdlib>
 #include <memory>
 
 #include "stages/common/repaint.hpp"
@@ -27,17 +27,51 @@ struct InsideBits {
   }
 };
 
+/// Maps the pixels along one axis to the cells of a coarse plane.
+struct AxisMap {
+  static constexpr int bits = 16;
+
+  /// Both axes are given by the source coordinates of their ends.
+  static AxisMap between(double from, double to, int pixels, double cells_from, double cells_to,
+                         int cells) {
+    const double scale = (1 << bits) * cells / (cells_to - cells_from);
+    const auto step = static_cast<int>(std::lround((to - from) / pixels * scale));
+    return {static_cast<int>(std::lround((from - cells_from) * scale)) + step / 2, step};
+  }
+
+  CUTWATER_PORTABLE int operator()(int pixel) const { return (first + pixel * step) >> bits; }
+
+  int first = 0, step = 0;
+};
+
+/// What to cover in one frame.
+struct Marks {
+  Plane mask;
+  Plane faint;  ///< As wide as the mask, with rows of its own. It may have no data.
+  AxisMap faint_rows;
+
+  CUTWATER_PORTABLE Words<paint_run> operator()(int x, int y) const {
+    Words<paint_run> words = load_words<paint_run>(mask, x, y);
+    if (faint.data == nullptr) return words;
+    const auto more = load_words<paint_run>(faint, x, clamp(faint_rows(y), 0, faint.height - 1));
+    CUTWATER_VECTORIZE
+    for (int k = 0; k < paint_run / 4; ++k) words.at[k] |= more.at[k];
+    return words;
+  }
+};
+
 /// Packs a word's width of a band of the mask, with the pixels that are still held.
 struct HoldAndPack {
   /// The ticks into which `hold` is divided. The mask's 255 starts the countdown.
   static constexpr int hold_ticks = 254;
 
-  Plane mask;
+  Marks marked;
   Plane countdown;  ///< The ticks for which each pixel is still covered. No data: none is held.
   int elapsed;      ///< Ticks since the last frame, up to 255.
   BitGrid bits, bands;
 
   CUTWATER_PORTABLE void operator()(int word, int band) const {
+    const auto [width, height] = marked.mask.size();
     std::uint32_t rows[band_rows]{};
     CUTWATER_NO_UNROLL
     for (int half = 0; half < word_bits; half += paint_run) {
@@ -46,21 +80,21 @@ struct HoldAndPack {
       Words<paint_run> ticks[band_rows]{};
       CUTWATER_UNROLL
       for (int j = 0; j < band_rows; ++j) {
-        const int y = std::min(band * band_rows + j, mask.height - 1);
-        marks[j] = load_words<paint_run>(mask, x, y);
+        const int y = std::min(band * band_rows + j, height - 1);
+        marks[j] = marked(x, y);
         if (countdown.data != nullptr) ticks[j] = load_words<paint_run>(countdown, x, y);
       }
       CUTWATER_UNROLL
       for (int j = 0; j < band_rows; ++j) {
         const int y = band * band_rows + j;
-        if (y < mask.height)
-          rows[j] |= (covered(marks[j], ticks[j], x, y) & bits_within(x, mask.width)) << half;
+        if (y < height)
+          rows[j] |= (covered(marks[j], ticks[j], x, y) & bits_within(x, width)) << half;
       }
     }
     std::uint32_t any = 0;
     CUTWATER_UNROLL
     for (int j = 0; j < band_rows; ++j) {
-      if (band * band_rows + j < mask.height) bits.at(word, band * band_rows + j) = rows[j];
+      if (band * band_rows + j < height) bits.at(word, band * band_rows + j) = rows[j];
       any |= rows[j];
     }
     bands.at(word, band) = any;
@@ -69,10 +103,12 @@ struct HoldAndPack {
   CUTWATER_PORTABLE std::uint32_t covered(Words<paint_run> marks, Words<paint_run> ticks, int x,
                                           int y) const {
     std::uint32_t any = 0;
+    CUTWATER_VECTORIZE
     for (int k = 0; k < paint_run / 4; ++k) any |= marks.at[k] | ticks.at[k];
     if (any == 0) return 0;
     if (countdown.data == nullptr) return as_bits(marks);
     Words<paint_run> alive;
+    CUTWATER_VECTORIZE
     for (int k = 0; k < paint_run / 4; ++k) {
       const std::uint32_t left =
           counted_down(ticks.at[k]) | counted_down(ticks.at[k] >> 8) << 8 | marks.at[k];
@@ -90,17 +126,18 @@ struct HoldAndPack {
   }
 };
 
-/// A word of bits, and the distance to the nearest set pixel on each side, up to the radius.
-struct alignas(8) WordGaps {
-  std::uint32_t bits;
-  std::int16_t gap_left, gap_right;
+/// A word of each row of a band, and its distance to the nearest set pixel on each side, up to the
+/// radius.
+struct alignas(16) BandGaps {
+  std::uint32_t bits[band_rows];
+  std::int16_t left[band_rows], right[band_rows];
 };
 
 /// The horizontal half of growing: measures the gaps beside one word in each row of a band.
 struct MeasureGaps {
   BitGrid bits, bands;
   int radius;
-  Grid<WordGaps> gaps;  ///< Has whole bands, of which only the `near` ones are written.
+  Grid<BandGaps> gaps;  ///< Only the `near` ones are written.
   Plane near;           ///< Whether anything is set within the radius on either side.
 
   CUTWATER_PORTABLE void operator()(int word, int band) const {
@@ -111,29 +148,28 @@ struct MeasureGaps {
     near.at(word, band) = any != 0;
     if (any == 0) return;
 
-    const auto far = static_cast<std::int16_t>(radius);
-    WordGaps rows[band_rows];
-    for (WordGaps& row : rows) row = {0, far, far};
+    BandGaps found{};
+    for (int j = 0; j < band_rows; ++j)
+      found.left[j] = found.right[j] = static_cast<std::int16_t>(radius);
     for (int other = first; other <= last; ++other) {
       CUTWATER_UNROLL
       for (int j = 0; j < band_rows; ++j) {
-        include(bits.clamped(other, band * band_rows + j), other - word, rows[j]);
+        include(bits.clamped(other, band * band_rows + j), other - word, j, found);
       }
     }
-    CUTWATER_UNROLL
-    for (int j = 0; j < band_rows; ++j) gaps.at(word, band * band_rows + j) = rows[j];
+    gaps.at(word, band) = found;
   }
 
-  /// `set` lies `words` to the right of the row's own word.
-  static CUTWATER_PORTABLE void include(std::uint32_t set, int words, WordGaps& row) {
+  /// `set` lies `words` to the right of the band's own word, in row `j`.
+  static CUTWATER_PORTABLE void include(std::uint32_t set, int words, int j, BandGaps& band) {
     if (set == 0) return;
     if (words < 0) {
-      row.gap_left = std::min<int>(row.gap_left, -words * word_bits - bit_width(set));
+      band.left[j] = std::min<int>(band.left[j], -words * word_bits - bit_width(set));
     } else if (words > 0) {
       const int lowest = bit_width(set & (0U - set)) - 1;
-      row.gap_right = std::min<int>(row.gap_right, (words - 1) * word_bits + lowest);
+      band.right[j] = std::min<int>(band.right[j], (words - 1) * word_bits + lowest);
     } else {
-      row.bits = set;
+      band.bits[j] = set;
     }
   }
 
@@ -148,50 +184,53 @@ struct MeasureGaps {
 
 /// The vertical half: sets each pixel of a word that lies within the radius of a set pixel.
 struct GrowByDisc {
-  Grid<WordGaps> gaps;
+  Grid<BandGaps> gaps;
   Plane near;
   BitGrid to;
   int radius;
-  /// Of the disc, at each distance from its middle row; then `band_rows` of -1.
+  /// Points at the disc's middle row. There are `band_rows` of -1 above and below the disc.
   const int* half_widths;
 
   CUTWATER_PORTABLE void operator()(int word, int y) const {
-    std::uint32_t grown = 0;
+    // Inside an object, and just beside it, the row's own band settles the word.
+    const int own = y / band_rows;
+    std::uint32_t grown = near.at(word, own) != 0 ? from_band(word, y, own) : 0;
     const int last_band = std::min(y + radius, to.height - 1) / band_rows;
     for (int band = std::max(y - radius, 0) / band_rows; band <= last_band && grown != ~0U;
          ++band) {
-      if (near.at(word, band) != 0) grown |= from_band(word, y, band);
+      if (near.at(word, band) != 0 && band != own) grown |= from_band(word, y, band);
     }
     to.at(word, y) = grown;
   }
 
   CUTWATER_PORTABLE std::uint32_t from_band(int word, int y, int band) const {
-    WordGaps rows[band_rows];
-    int reaches[band_rows];
-    CUTWATER_UNROLL
-    for (int j = 0; j < band_rows; ++j) {
-      rows[j] = gaps.at(word, band * band_rows + j);
-      reaches[j] = half_widths[std::abs(band * band_rows + j - y)];
-    }
-    std::uint32_t grown = 0;
+    const BandGaps rows = gaps.at(word, band);
+    const int* const reaches = half_widths + (band * band_rows - y);
+    std::uint32_t any = 0;
     int from_left = 0;
     int from_right = 0;
-    CUTWATER_UNROLL
+    CUTWATER_VECTORIZE
     for (int j = 0; j < band_rows; ++j) {
-      from_left = std::max(from_left, reaches[j] - rows[j].gap_left);
-      from_right = std::max(from_right, reaches[j] - rows[j].gap_right);
-      if (rows[j].bits != 0 && reaches[j] >= 0) grown |= widened(rows[j].bits, reaches[j]);
+      from_left = std::max(from_left, reaches[j] - rows.left[j]);
+      from_right = std::max(from_right, reaches[j] - rows.right[j]);
+      any |= rows.bits[j];
     }
     if (from_left + from_right >= word_bits) return ~0U;
-    return grown | ~(~0U << from_left) | ~(~0U >> from_right);
+    std::uint32_t grown = ~(~0U << from_left) | ~(~0U >> from_right);
+    if (any == 0) return grown;
+    CUTWATER_VECTORIZE
+    for (int j = 0; j < band_rows; ++j) grown |= widened(rows.bits[j], reaches[j]);
+    return grown;
   }
 
+  /// A negative reach leaves nothing.
   static CUTWATER_PORTABLE std::uint32_t widened(std::uint32_t set, int reach) {
-    if (reach >= word_bits - 1) return ~0U;
-    for (int done = 0; done < reach;) {
-      const int step = std::min(done + 1, reach - done);
+    set &= ~(reach >> 31);
+    CUTWATER_UNROLL
+    for (int power = 0; power < 5; ++power) {
+      const int done = (1 << power) - 1;
+      const int step = std::max(std::min(reach - done, done + 1), 0);
       set |= set << step | set >> step;
-      done += step;
     }
     return set;
   }
@@ -206,15 +245,15 @@ class Cover {
   /// Keeps covering what `old` holds. The time that is left is scaled to the new `hold`.
   void take_state_from(const Cover& old);
 
-  /// `mask` is what to cover in this frame.
   template <class Context>
-  BitGrid update(Plane mask, const Frame& frame, Context& context) {
+  BitGrid update(const Marks& marks, const Frame& frame, Context& context) {
+    const Size size = marks.mask.size();
     if (frame.viewport() != viewport_) start(frame, context);
-    const BitGrid held = context.template new_grid<std::uint32_t>(tiles(mask.size(), word_bits));
+    const BitGrid held = context.template new_grid<std::uint32_t>(tiles(size, word_bits));
     const BitGrid bands =
-        context.template new_grid<std::uint32_t>(tiles(mask.size(), word_bits, band_rows));
+        context.template new_grid<std::uint32_t>(tiles(size, word_bits, band_rows));
     context.for_each(bands.size(),
-                     HoldAndPack{mask, countdown_, advance(frame.timing.time), held, bands});
+                     HoldAndPack{marks, countdown_, advance(frame.timing.time), held, bands});
     return radius_ == 0 ? held : grow(held, bands, context);
   }
 
@@ -224,11 +263,12 @@ class Cover {
  private:
   template <class Context>
   BitGrid grow(BitGrid bits, BitGrid bands, Context& context) const {
-    const auto gaps = context.template new_grid<WordGaps>({bands.width, bands.height * band_rows});
+    const auto gaps = context.template new_grid<BandGaps>(bands.size());
     const Plane near = context.new_plane(bands.size());
     const BitGrid grown = context.template new_grid<std::uint32_t>(bits.size());
     context.for_each(bands.size(), MeasureGaps{bits, bands, radius_, gaps, near});
-    context.for_each(grown.size(), GrowByDisc{gaps, near, grown, radius_, half_widths_.get()});
+    const int* const middle_row = half_widths_.get() + radius_ + band_rows;
+    context.for_each(grown.size(), GrowByDisc{gaps, near, grown, radius_, middle_row});
     return grown;
   }
 

@@ -10,54 +10,38 @@
 /// Brings a mask's `ExtraCover` into the pixels of the picture that is being redacted.
 namespace cutwater {
 
-/// Maps the pixels along one axis to the cells of a coarse plane.
-struct AxisMap {
-  static constexpr int bits = 16;
-
-  /// Both axes are given by the source coordinates of their ends.
-  AxisMap(double from, double to, int pixels, double cells_from, double cells_to, int cells) {
-    const double scale = (1 << bits) * cells / (cells_to - cells_from);
-    step = static_cast<int>(std::lround((to - from) / pixels * scale));
-    first = static_cast<int>(std::lround((from - cells_from) * scale)) + step / 2;
-  }
-
-  CUTWATER_PORTABLE int operator()(int pixel) const { return (first + pixel * step) >> bits; }
-
-  int first, step;
-};
-
-/// Adds the faint changes to a mask, four pixels at a time.
-struct AddFaint {
-  Plane mask, faint, sum;
-  AxisMap columns, rows;
+/// Stretches each row of a coarse plane to the picture's width, four pixels at a time.
+struct StretchRows {
+  Plane coarse, stretched;
+  AxisMap columns;
 
   CUTWATER_PORTABLE void operator()(int run, int y) const {
     const int x = run * paint_run;
-    Words<paint_run> words = load_words<paint_run>(mask, x, y);
-    const std::uint8_t* cells = faint.row(clamp(rows(y), 0, faint.height - 1));
+    Words<paint_run> words;
     CUTWATER_UNROLL
     for (int k = 0; k < paint_run / 4; ++k) {
-      const int pixel = std::min(x + 4 * k + 2, mask.width - 1);
-      words.at[k] |= cells[clamp(columns(pixel), 0, faint.width - 1)] * 0x01010101U;
+      const int pixel = std::min(x + 4 * k + 2, stretched.width - 1);
+      words.at[k] = coarse.at(clamp(columns(pixel), 0, coarse.width - 1), y) * 0x01010101U;
     }
-    store(sum, x, y, words);
+    store(stretched, x, y, words);
   }
 };
 
 /// The frame's mask, with its faint changes if it has any.
 template <class Context>
-Plane mask_with_faint(const Frame& frame, Context& context) {
+Marks mask_with_faint(const Frame& frame, Context& context) {
   const Mask& mask = frame.mask.value();
-  if (!mask.extra) return mask.plane;
+  if (!mask.extra) return {mask.plane};
   const Plane faint = mask.extra->faint;
   const Box &box = frame.box, &faint_box = mask.extra->faint_box;
-  const Plane sum = context.new_plane(mask.plane.size());
-  context.for_each(
-      tiles(sum.size(), paint_run),
-      AddFaint{mask.plane, faint, sum,
-               AxisMap(box.x0, box.x1, sum.width, faint_box.x0, faint_box.x1, faint.width),
-               AxisMap(box.y0, box.y1, sum.height, faint_box.y0, faint_box.y1, faint.height)});
-  return sum;
+  const auto [width, height] = mask.plane.size();
+  const Plane stretched = context.new_plane({width, faint.height});
+  context.for_each(tiles(stretched.size(), paint_run),
+                   StretchRows{faint, stretched,
+                               AxisMap::between(box.x0, box.x1, width, faint_box.x0, faint_box.x1,
+                                                faint.width)});
+  return {mask.plane, stretched,
+          AxisMap::between(box.y0, box.y1, height, faint_box.y0, faint_box.y1, faint.height)};
 }
 
 /// Sets the bits inside a few boxes.

@@ -15,12 +15,14 @@ inline constexpr int run_length = 8;
 using PixelRun = Samples<run_length>;
 
 /// A run of a graph's costs, which a GPU moves with one instruction.
-struct alignas(2 * run_length) CostRun {
-  std::int16_t at[run_length];
+template <int Length = run_length>
+struct alignas(16) CostRun {
+  std::int16_t at[Length];
 };
 
-CUTWATER_PORTABLE CostRun& cost_run(const Grid<std::int16_t>& grid, int x, int y) {
-  return *reinterpret_cast<CostRun*>(&grid.at(x, y));
+template <int Length = run_length>
+CUTWATER_PORTABLE CostRun<Length>& cost_run(const Grid<std::int16_t>& grid, int x, int y) {
+  return *reinterpret_cast<CostRun<Length>*>(&grid.at(x, y));
 }
 
 constexpr int magnitude(int value) { return value < 0 ? -value : value; }
@@ -62,19 +64,22 @@ template <int Length = run_length>
 class PairedRun {
  public:
   CUTWATER_PORTABLE PairedRun(const Plane& plane, int x, int y)
-      : here_(load<Length>(plane, x, y)),
-        below_(load<Length>(plane, x, smaller(y + 1, plane.height - 1))),
-        next_(plane.at(smaller(x + Length, plane.width - 1), y)) {}
+      : below_(load<Length>(plane, x, smaller(y + 1, plane.height - 1))) {
+    const Samples<Length> here = load<Length>(plane, x, y);
+    CUTWATER_UNROLL
+    for (int i = 0; i < Length; ++i) here_[i] = here.at[i];
+    here_[Length] = plane.at(smaller(x + Length, plane.width - 1), y);
+  }
 
-  constexpr int operator[](int i) const { return here_.at[i]; }
-  constexpr int right(int i) const { return i + 1 < Length ? here_.at[i + 1] : next_; }
+  constexpr int operator[](int i) const { return here_[i]; }
+  constexpr int right(int i) const { return here_[i + 1]; }
   constexpr int below(int i) const { return below_.at[i]; }
-  constexpr int step_right(int i) const { return right(i) - here_.at[i]; }
-  constexpr int step_down(int i) const { return below_.at[i] - here_.at[i]; }
+  constexpr int step_right(int i) const { return right(i) - here_[i]; }
+  constexpr int step_down(int i) const { return below(i) - here_[i]; }
 
  private:
-  Samples<Length> here_, below_;
-  int next_;
+  Samples<Length> below_;
+  std::uint8_t here_[Length + 1];
 };
 
 /// One pixel's part of a graph: its bias, and how far it differs from its two neighbours.
@@ -89,19 +94,25 @@ struct GraphWriter {
   const std::int16_t* pair_costs;  ///< From `pair_cost_table`.
 
   /// Writes the run that starts at (x, y), asking `costs(i)` for the `PixelCosts` of each pixel.
-  template <class Costs>
+  template <int Length = run_length, class Costs>
   CUTWATER_PORTABLE void write_run(int x, int y, const Costs& costs) const {
-    CostRun bias, right, down;
+    CostRun<Length> bias, right, down;
     CUTWATER_UNROLL
-    for (int i = 0; i < run_length; ++i) {
+    for (int i = 0; i < Length; ++i) {
       const PixelCosts pixel = costs(i);
       bias.at[i] = static_cast<std::int16_t>(pixel.bias);
-      right.at[i] = pair_costs[pixel.step_right];
-      down.at[i] = pair_costs[pixel.step_down];
+      right.at[i] = static_cast<std::int16_t>(pixel.step_right);
+      down.at[i] = static_cast<std::int16_t>(pixel.step_down);
     }
-    cost_run(graph.bias, x, y) = bias;
-    cost_run(graph.right, x, y) = right;
-    cost_run(graph.down, x, y) = down;
+    // The table would keep a CPU from vectorising the loop above.
+    CUTWATER_UNROLL
+    for (int i = 0; i < Length; ++i) {
+      right.at[i] = pair_costs[right.at[i]];
+      down.at[i] = pair_costs[down.at[i]];
+    }
+    cost_run<Length>(graph.bias, x, y) = bias;
+    cost_run<Length>(graph.right, x, y) = right;
+    cost_run<Length>(graph.down, x, y) = down;
   }
 };
 

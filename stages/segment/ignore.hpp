@@ -52,7 +52,7 @@ struct HoldIgnored {
     int any = 0;
     for (int i = 0; i < run_length; ++i) any |= where(i);
     if (any == 0) return;
-    CostRun costs = cost_run(grid, x, y);
+    auto costs = cost_run(grid, x, y);
     for (int i = 0; i < run_length; ++i) {
       if (where(i) != 0) costs.at[i] = cost;
     }

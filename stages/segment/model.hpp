@@ -24,14 +24,14 @@ struct Segmentation {
   /// What a model that starts to learn the scene may start from.
   std::function<std::optional<SceneSeed>()> seed;
 
-  /// Calls `op(run, y)` for each run of pixels, to fill the graph through `writer`, and then cuts
-  /// the graph into `mask`.
+  /// Calls `op(run, y)` for each run of `length` pixels, to fill the graph through `writer`, and
+  /// then cuts the graph into `mask`.
   template <class Op>
-  void cut(const Op& op) {
-    const Size runs = tiles(picture.size(), run_length);
-    context.for_each(runs, op);
+  void cut(const Op& op, int length = run_length) {
+    context.for_each(tiles(picture.size(), length), op);
     if (ignored.data != nullptr) {
-      context.for_each(runs, HoldIgnored{writer.graph, ignored, smoothness});
+      context.for_each(tiles(picture.size(), run_length),
+                       HoldIgnored{writer.graph, ignored, smoothness});
     }
     context.cut(writer.graph, mask);
   }

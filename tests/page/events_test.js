@@ -46,6 +46,8 @@ describe('finding out what happened', () => {
     field.value = chosen;
     field.dispatchEvent(new Event('change', { bubbles: true }));
   }, selector, value);
+  const goToNow = async () =>
+    choose('.event-time', await browser.waitFor(() => document.querySelector('.event-time').value));
   const playsAClip = () => browser.waitFor(() => {
     const video = document.querySelector('.player[open] video');
     return video.videoWidth === 320 && video.seekable.end(0) > 3;
@@ -70,6 +72,14 @@ describe('finding out what happened', () => {
     await playsAClip();
     await browser.click('.player .close');
 
+    await browser.waitFor(() => {
+      const unfinished = document.querySelector('.unfinished');
+      if (unfinished) unfinished.click();
+      return Boolean(unfinished);
+    });
+    await browser.waitFor(() => document.querySelector('.player[open] video').videoWidth === 320);
+    await browser.click('.player .close');
+
     await choose('.event-zone', 'window');
     await browser.waitFor(() => document.querySelector('.events').children.length === 0);
   });
@@ -81,6 +91,7 @@ describe('finding out what happened', () => {
     await choose('.output-choice', 'right');
     await browser.waitFor(() => document.querySelector('.frame canvas').width === 160
       && document.querySelector('.zone-shape svg').getAttribute('viewBox') === '0.5 0 0.5 1');
+    assert.match(await browser.text('.zone-layer'), /^door \S+$/);
     await browser.click('.full-screen');
     await browser.waitFor(() => document.fullscreenElement
       && document.querySelector('.frame').clientHeight === innerHeight);
@@ -95,8 +106,7 @@ describe('finding out what happened', () => {
     assert(events < stages && events < PHONE.height);
     assert.equal(await browser.run(() => document.documentElement.scrollWidth), PHONE.width);
 
-    const localTime = new Date(Date.now() - 60000 * new Date().getTimezoneOffset());
-    await choose('.event-time', localTime.toISOString().slice(0, 16));
+    await goToNow();
     await browser.shows('.nearest', /motion|camera up/);
     await browser.screenshot('phone-events');
     await browser.click('.play-time');
@@ -105,7 +115,9 @@ describe('finding out what happened', () => {
 
   it('shows an unredacted picture only when it is chosen as such', async () => {
     const shop = (stages, more) => `${config()}
-  shop: {stages: ${stages}, outputs: [rtsp: {name: raw, view: source${more}}]}
+  shop:
+    stages: ${stages}
+    outputs: [record: {name: raw, dir: raw, view: source${more}}]
 auth: {user: me, password: secret}`;
     const reload = (yaml) => {
       daemon.writeCheckedConfig(yaml);
@@ -127,6 +139,12 @@ auth: {user: me, password: secret}`;
     await choose('.output-choice', 'raw');
     await browser.waitFor(`() => (${cornerLevel})() > 20`);
     await browser.shows('.unredacted', /unredacted/);
+
+    await goToNow();
+    await browser.click('.play-time');
+    await browser.shows('.player .message', /only if you choose it/);
+    await choose('.recording-choice', 'raw');
+    await browser.waitFor(() => document.querySelector('.player video').videoWidth === 320);
   });
 
   it('says when the broker fails', async () => {

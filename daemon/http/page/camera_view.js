@@ -1,4 +1,4 @@
-import { listCameras } from './api.js';
+import { listCameras, urlOfPath } from './api.js';
 import { showBadges } from './badges.js';
 import { enableCopying, find, instantiate, setRows, setTexts } from './dom.js';
 import { DrawingPanel } from './drawing_panel.js';
@@ -96,9 +96,9 @@ function makeOutputRow() {
 function showOutput(row, { name, kind, active, url, encoder, viewers, error }) {
   setTexts(row, {
     '.label': name,
-    '.details': joined(encoder, url && `${viewers} watching`,
+    '.details': joined(encoder, kind === 'rtsp' && `${viewers} watching`,
       kind === 'record' && !error && (active ? 'recording' : 'idle')),
-    'code': url,
+    'code': url && url.startsWith('/') ? urlOfPath(url).href : url,
     '.error': error,
   });
   find(row, '.copyable', HTMLElement).hidden = !url;

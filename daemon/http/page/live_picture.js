@@ -92,7 +92,8 @@ export class LivePicture {
     const [camera] = output ? await listCameras(this.camera) : [];
     if (camera && !signal.aborted) this.update(camera);
     signal.throwIfAborted();
-    const unredacted = camera && camera.outputs.some((one) => one.name === output && one.unredacted);
+    const unredacted = camera
+      && camera.outputs.some((one) => one.name === output && one.unredacted);
     for await (const jpeg of picturesOf(await openStream(this.camera, this.choice(), signal))) {
       await paint(this.canvas, jpeg);
       signal.throwIfAborted();

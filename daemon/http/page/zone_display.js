@@ -34,6 +34,9 @@ export class ZoneDisplay {
  * @param {Box} box The part of the source that the picture shows.
  */
 function showShape(shape, { name, polygon, area, motion }, [x0, y0, x1, y1]) {
+  const isInView = polygon.some(([x]) => x > x0) && polygon.some(([x]) => x < x1)
+    && polygon.some(([, y]) => y > y0) && polygon.some(([, y]) => y < y1);
+  shape.hidden = !isInView;
   shape.classList.toggle('motion', motion);
   find(shape, 'svg', Element).setAttribute('viewBox', `${x0} ${y0} ${x1 - x0} ${y1 - y0}`);
   find(shape, 'polygon', Element).setAttribute('points', polygon.join(' '));

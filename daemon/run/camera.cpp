@@ -105,6 +105,16 @@ void Camera::expose(Exposition& exposition) const {
                        to_seconds(output.oldest_file->time_since_epoch()));
     }
   }
+  const auto camera = settings();
+  const auto fell_back_to_x264 = [&](const output::OutputStatus& output) {
+    const auto asked =
+        std::ranges::find(camera->outputs, output.name, &output::OutputSettings::name);
+    return output.encoder == "x264" && metrics_.is_sending(output.name) &&
+           asked != camera->outputs.end() &&
+           asked->encoding.encoder == output::EncoderChoice::automatic;
+  };
+  exposition.gauge(cpu_fallback, {{"camera", name_}, {"part", "encoder"}},
+                   device_ && std::ranges::any_of(output_status(), fell_back_to_x264) ? 1 : 0);
   const auto stream = status().stream;
   const std::lock_guard lock(mutex_);
   exposition.gauge(ring_depth, {{"camera", name_}}, channel_ ? channel_->waiting() : 0);

@@ -24,7 +24,7 @@ void write(const FileTarget& target, const std::vector<Picture>& pictures) {
 
 std::vector<Picture> numbered_pictures(int count) {
   std::vector<Picture> pictures(count);
-  for (int i = 0; i < count; ++i) pictures[i] = OutputRig::numbered_pictures(i);
+  for (int i = 0; i < count; ++i) pictures[i] = OutputRig::numbered(i);
   return pictures;
 }
 
@@ -71,7 +71,7 @@ TEST_P(VideoFile, LaterSizesAndRangesAreMadeLikeTheFirst) {
 TEST_P(VideoFile, HasItsNameOnlyWhenFinished) {
   {
     const auto writer = FileWriter::open({path});
-    for (int i = 0; i < 30; ++i) writer->write(result_of(OutputRig::numbered_pictures(i), i));
+    for (int i = 0; i < 30; ++i) writer->write(result_of(OutputRig::numbered(i), i));
     EXPECT_FALSE(exists(path));
   }
   write({path}, {});
@@ -80,7 +80,7 @@ TEST_P(VideoFile, HasItsNameOnlyWhenFinished) {
 
 TEST_P(VideoFile, NeverReplacesAFileUnaskedEvenOneThatAppearsMeanwhile) {
   const auto writer = FileWriter::open({path});
-  writer->write(result_of(OutputRig::numbered_pictures(0), 0));
+  writer->write(result_of(OutputRig::numbered(0), 0));
   folder.write(path, "precious");
   EXPECT_THAT(refusal_of([&] { writer->finish(); }), HasSubstr("--overwrite"));
   EXPECT_THAT(refusal_of([&] { FileWriter::open({path}); }), HasSubstr("--overwrite"));

@@ -6,22 +6,27 @@
 
 #include "core/base/time.hpp"
 #include "output/rtsp/client_socket.hpp"
+#include "output/rtsp/mounts.hpp"
 
 namespace cutwater::output {
 namespace {
 
 constexpr const char* key = "cutwater-access_control";
 
-/// The served path that a request is about, without its leading slash. The request may name a track
-/// under it. Empty if no output has such a path.
-std::string served_path_of(const GstRTSPContext& context) {
+/// Read from the parsed URL, as the mounts read it. Empty for the server as a whole.
+std::string stream_path_in(const GstRTSPContext& context) {
   if (context.uri == nullptr) return {};
+  return stream_path_of(GlibText(gst_rtsp_url_get_request_uri(context.uri)).get());
+}
+
+/// Whether an output has the request's path.
+bool is_served(const GstRTSPContext& context) {
+  if (context.uri == nullptr) return false;
   const GlibObject<GstRTSPMountPoints> mounts(gst_rtsp_client_get_mount_points(context.client));
   const GlibText path(gst_rtsp_mount_points_make_path(mounts.get(), context.uri));
   int length = 0;
-  const GlibObject<GstRTSPMediaFactory> factory(
-      gst_rtsp_mount_points_match(mounts.get(), path.get(), &length));
-  return factory ? std::string(path.get() + 1, length - 1) : "";
+  return GlibObject<GstRTSPMediaFactory>(
+             gst_rtsp_mount_points_match(mounts.get(), path.get(), &length)) != nullptr;
 }
 
 gboolean check(GstRTSPAuth* auth, GstRTSPContext* context, const char* what) {
@@ -94,29 +99,15 @@ bool AccessControl::admits_request(const GstRTSPContext& context) {
     ClientSocket::of(context.client)->hang_up();
     return false;
   }
-  if (accepts(context)) return true;
-  ask_for_login(context);
+  const Answer answer = grant(context);
+  if (delay_answer(context, answer) && answer == Answer::right) return true;
+  ask_for_login(context, answer);
   return false;
 }
 
-bool AccessControl::accepts(const GstRTSPContext& context) {
-  char* offered = nullptr;
-  gst_rtsp_message_get_header(context.request, GST_RTSP_HDR_AUTHORIZATION, &offered, 0);
-  if (offered == nullptr) return grant(context);
-
-  const bool right = grant(context);
-  const std::string address = gst_rtsp_connection_get_ip(context.conn);
-  if (!right) {
-    refused_.write(log::Level::warning,
-                   fmt::format("RTSP: wrong user name or password from {}", address));
-  }
-  // Every client has a thread of its own to wait on.
-  return sleep_until(throttle_.answer_at(address, right), closing_.get_token()) && right;
-}
-
-bool AccessControl::grant(const GstRTSPContext& context) {
-  const std::string address = gst_rtsp_connection_get_ip(context.conn);
-  ClientSocket::Grant grant{.path = served_path_of(context)};
+AccessControl::Answer AccessControl::grant(const GstRTSPContext& context) {
+  const auto connection = ClientSocket::of(context.client);
+  ClientSocket::Grant grant{.path = stream_path_in(context)};
   const std::lock_guard lock(mutex_);
   std::vector<Login> logins = access_.logins_for(grant.path);
   bool is_open = access_.is_public(grant.path);
@@ -126,19 +117,38 @@ bool AccessControl::grant(const GstRTSPContext& context) {
     for (const auto& viewer : access_.viewers) logins.push_back(viewer.login);
     is_open = is_open || !access_.public_paths.empty();
   }
+  Answer best = is_open ? Answer::right : Answer::wrong;
   for (const Login& login : logins) {
-    if (logins_.is_offered(login, *context.request, address)) grant.login = login;
+    const Answer answer = logins_.check(login, *context.request, grant.path, connection->nonce);
+    if (answer == Answer::right) grant.login = login;
+    best = std::max(best, answer);
   }
-  if (!is_open && !grant.login) return false;
-  auto& grants = ClientSocket::of(context.client)->grants;
-  if (!grant.path.empty() && std::ranges::count(grants, grant) == 0) grants.push_back(grant);
-  return true;
+  auto& grants = connection->grants;
+  if (best == Answer::right && is_served(context) && std::ranges::count(grants, grant) == 0)
+    grants.push_back(grant);
+  return best;
 }
 
-void AccessControl::ask_for_login(const GstRTSPContext& context) const {
+bool AccessControl::delay_answer(const GstRTSPContext& context, Answer answer) {
+  char* offered = nullptr;
+  gst_rtsp_message_get_header(context.request, GST_RTSP_HDR_AUTHORIZATION, &offered, 0);
+  if (offered == nullptr) return true;
+  const std::string address = gst_rtsp_connection_get_ip(context.conn);
+  if (answer == Answer::wrong) {
+    refused_.write(log::Level::warning,
+                   fmt::format("RTSP: wrong user name or password from {}", address));
+  }
+  // Every client has a thread of its own to wait on.
+  return sleep_until(throttle_.answer_at(address, answer != Answer::wrong), closing_.get_token());
+}
+
+void AccessControl::ask_for_login(const GstRTSPContext& context, Answer answer) {
   gst_rtsp_message_init_response(context.response, GST_RTSP_STS_UNAUTHORIZED, nullptr,
                                  context.request);
-  logins_.challenge(*context.response, gst_rtsp_connection_get_ip(context.conn));
+  {
+    const std::lock_guard lock(mutex_);
+    logins_.challenge(*context.response, answer, ClientSocket::of(context.client)->nonce);
+  }
   gst_rtsp_client_send_message(context.client, context.session, context.response);
 }
 

@@ -32,20 +32,23 @@ class AccessControl {
   bool admits_request(const GstRTSPContext& context);
 
  private:
-  bool accepts(const GstRTSPContext& context);
+  using Answer = RtspLogins::Answer;
+
   /// Checks the request's login against its path, and notes on the connection what it was granted.
-  bool grant(const GstRTSPContext& context);
-  void ask_for_login(const GstRTSPContext& context) const;
+  Answer grant(const GstRTSPContext& context);
+  /// Slows the guessing of passwords. Returns false if the server closes meanwhile.
+  bool delay_answer(const GstRTSPContext& context, Answer answer);
+  void ask_for_login(const GstRTSPContext& context, Answer answer);
 
   const std::size_t max_viewers_;
   log::Throttle crowded_;
   log::Throttle refused_;
-  const RtspLogins logins_;
   LoginThrottle throttle_;
   std::stop_source closing_;
 
   std::mutex mutex_;
   StreamAccess access_;
+  RtspLogins logins_;
 };
 
 }  // namespace cutwater::output

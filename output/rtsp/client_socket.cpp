@@ -7,7 +7,7 @@
 namespace cutwater::output {
 namespace {
 
-constexpr const char* key = "cutwater-connection";
+constexpr const char* socket_key = "cutwater-connection";
 constexpr std::chrono::seconds time_to_start{30};
 /// GStreamer limits a request's body, but not its headers.
 constexpr std::uint64_t bytes_to_start = 64 << 10;
@@ -36,12 +36,12 @@ void ClientSocket::attach_to(GstRTSPClient* client) {
   GSocket* socket = gst_rtsp_connection_get_write_socket(gst_rtsp_client_get_connection(client));
   // Else the end of each frame waits for the client to acknowledge the rest.
   g_socket_set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1, nullptr);
-  gst::attach(client, key, std::make_shared<ClientSocket>(socket));
+  gst::attach(client, socket_key, std::make_shared<ClientSocket>(socket));
   g_signal_connect(client, "new-session", G_CALLBACK(on_new_session), nullptr);
 }
 
 std::shared_ptr<ClientSocket> ClientSocket::of(GstRTSPClient* client) {
-  return gst::attached<ClientSocket>(client, key);
+  return gst::attached<ClientSocket>(client, socket_key);
 }
 
 std::vector<std::shared_ptr<ClientSocket>> ClientSocket::all_of(GstRTSPServer* server) {

@@ -42,7 +42,9 @@ class ClientSocket {
   /// Whether it has taken more time or more bytes than any player needs to start a session.
   bool exceeds_setup_limits() const;
 
-  std::vector<Grant> grants;  ///< AccessControl's mutex guards them.
+  // AccessControl's mutex guards these.
+  std::vector<Grant> grants;
+  std::string nonce;  ///< For Digest logins.
 
  private:
   GlibObject<GSocket> socket_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include <gst/rtsp-server/rtsp-server.h>
 
@@ -8,20 +9,16 @@
 
 namespace cutwater::output {
 
+/// The path of the stream that a URL is about: `a/b` for `rtsp://host/a/b/stream=0`.
+std::string stream_path_of(std::string_view url);
+
 /// The paths of the RTSP server. Any thread may call it.
 class RtspMounts {
  public:
-  RtspMounts(GstRTSPServer* server, GstRTSPLowerTrans transports)
-      : points_(gst_rtsp_server_get_mount_points(server)), transports_(transports) {}
+  RtspMounts(GstRTSPServer* server, GstRTSPLowerTrans transports);
 
-  void add(const std::string& path, GlibObject<GstRTSPMediaFactory> factory) {
-    gst_rtsp_media_factory_set_protocols(factory.get(), transports_);
-    gst_rtsp_mount_points_add_factory(points_.get(), ('/' + path).c_str(), factory.release());
-  }
-
-  void remove(const std::string& path) {
-    gst_rtsp_mount_points_remove_factory(points_.get(), ('/' + path).c_str());
-  }
+  void add(const std::string& path, GlibObject<GstRTSPMediaFactory> factory);
+  void remove(const std::string& path);
 
  private:
   GlibObject<GstRTSPMountPoints> points_;

@@ -5,8 +5,10 @@
 #include <utility>
 
 #include "core/base/log.hpp"
+#include "media/ffmpeg/convert.hpp"
 #include "media/ffmpeg/memory_io.hpp"
 #include "output/record/archive_files.hpp"
+#include "output/record/parameter_sets.hpp"
 #include "output/record/segment_reader.hpp"
 
 namespace cutwater::output {
@@ -32,6 +34,13 @@ std::deque<SegmentFile> segments_between(const Recording& recording, WallClock::
     segments.push_back({recording.dir / file.name, start});
   }
   return segments;
+}
+
+void prepend(std::string_view bytes, AVPacket& packet) {
+  if (bytes.empty()) return;
+  const std::string joined = std::string(bytes).append(ffmpeg::bytes_of(packet));
+  ffmpeg::check(av_grow_packet(&packet, static_cast<int>(bytes.size())), action);
+  std::ranges::copy(joined, packet.data);
 }
 
 }  // namespace
@@ -129,8 +138,20 @@ class ClipJoiner::Impl {
       throw Error(fmt::format("the recording's codec changes at {}; ask for each part by itself",
                               format_utc(reader_->time_of(*packet), "%Y-%m-%dT%H:%M:%S")));
     }
-    if (is_video && !shift_) shift_ = end_ - to_duration(packet->dts, from);
+    if (is_video && !shift_) {
+      shift_ = end_ - to_duration(packet->dts, from);
+      follow_parameter_sets(from, *to);
+    }
+    if (is_video && (packet->flags & AV_PKT_FLAG_KEY) != 0) prepend(parameter_sets_, *packet);
     if (to != nullptr && shift_) write(*packet, from, *to);
+  }
+
+  /// The clip's header has only the first segment's parameter sets. Once they change, the keyframes
+  /// carry them, which a camera's own may not.
+  void follow_parameter_sets(const AVStream& from, const AVStream& to) {
+    const StreamFormat format = ffmpeg::format_of(*from.codecpar);
+    if (!parameter_sets_.empty() || format.headers != ffmpeg::format_of(*to.codecpar).headers)
+      parameter_sets_ = parameter_sets_in(format.headers, format.codec);
   }
 
   const AVStream* output_stream_for(const AVStream& from) const {
@@ -168,6 +189,7 @@ class ClipJoiner::Impl {
   std::optional<Duration> shift_;
   Duration end_{};  ///< Of the video so far.
   std::vector<std::int64_t> last_dts_;
+  std::string parameter_sets_;
   ffmpeg::MemoryIo bytes_;
   Owned<AVFormatContext, avformat_free_context> output_;
 };

@@ -100,6 +100,21 @@ TEST_F(Clips, GoOnPastADamagedOrCutSegmentAndAChangeOfSize) {
   EXPECT_TRUE(are_consecutive({levels.end() - 40, levels.end()}));
 }
 
+TEST_F(Clips, FollowParameterSetsThatOnlyTheSegmentsHeadersHave) {
+  for (const Codec codec : {Codec::h264, Codec::h265}) {
+    Footage footage = numbered_footage();
+    footage.codec = codec;
+    footage.options.insert(footage.options.end(), {"-y", "-movflags", "empty_moov+frag_keyframe"});
+    for (const int part : {0, 1, 2}) {
+      footage.size = part == 1 ? Size{96, 64} : Size{64, 48};
+      write_footage(folder / output::NamePattern{"a_", ".mp4"}.name_at(noon + part * 10s), footage);
+    }
+    const std::vector<int> levels = levels_in(clip(0s, 30s));
+    EXPECT_EQ(levels.size(), 3 * 40);
+    EXPECT_TRUE(are_consecutive(levels));
+  }
+}
+
 TEST_F(Clips, SayWhereTheCodecChanges) {
   add_segment(0s);
   add_segment(10s, {.codec = Codec::mjpeg, .frames = 5});

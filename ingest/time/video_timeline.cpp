@@ -9,6 +9,7 @@ namespace {
 constexpr int deepest_reordering = 16;
 /// How far a B-frame may lie before the first keyframe.
 constexpr Duration longest_lead = std::chrono::seconds(1);
+constexpr Duration shortest_outage = std::chrono::milliseconds(300);
 
 }  // namespace
 
@@ -52,6 +53,11 @@ void DecodeTimes::complete(Packet& packet, Duration frame_interval) {
   if (packet.dts == no_time && packet.pts == no_time) {
     packet.dts = last_dts_.value_or(Duration{}) + frame_interval;
   } else if (packet.dts == no_time) {
+    // The frames before an outage have all been shown.
+    if (packet.keyframe && !unshown_.empty() &&
+        packet.pts - *unshown_.rbegin() > (depth_ + 2) * frame_interval + shortest_outage) {
+      unshown_.clear();
+    }
     // Not every stream declares its B-frames.
     if (last_dts_ && packet.pts <= *last_dts_) depth_ = std::min(depth_ + 1, deepest_reordering);
     // The frames' times in rising order, `depth_` frames late.

@@ -1,12 +1,13 @@
 #include "media/ffmpeg/muxer.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 extern "C" {
 #include <libavutil/opt.h>
 }
+
+#include "media/ffmpeg/compat.hpp"
 
 namespace cutwater::ffmpeg {
 namespace {
@@ -14,19 +15,6 @@ namespace {
 bool same(const std::shared_ptr<const StreamFormat>& a,
           const std::shared_ptr<const StreamFormat>& b) {
   return a == b || (a && b && *a == *b);
-}
-
-void set_display(AVStream& stream, const DisplayMatrix& matrix) {
-#if LIBAVFORMAT_VERSION_INT < AV_VERSION_INT(60, 15, 100)
-  void* data =
-      allocated(av_stream_new_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, sizeof(matrix)));
-#else
-  AVCodecParameters& codec = *stream.codecpar;
-  void* data = allocated(av_packet_side_data_new(&codec.coded_side_data, &codec.nb_coded_side_data,
-                                                 AV_PKT_DATA_DISPLAYMATRIX, sizeof(matrix), 0))
-                   ->data;
-#endif
-  std::memcpy(data, matrix.data(), sizeof(matrix));
 }
 
 }  // namespace
@@ -60,6 +48,9 @@ void Muxer::add_stream(const StreamFormat& format) {
     stream.time_base = {1, format.sample_rate};
     return;
   }
+  // Apple's players refuse FFmpeg's default, `hev1`.
+  if (format.codec == CodecId::hevc && target_.container == "mp4")
+    stream.codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');
   stream.time_base = video_clock;
   stream.avg_frame_rate = rational(format.nominal_rate());
   if (format.sample_aspect) stream.codecpar->sample_aspect_ratio = rational(*format.sample_aspect);
@@ -69,15 +60,7 @@ void Muxer::add_stream(const StreamFormat& format) {
 
 void Muxer::open_io() {
   if (target_.url.empty()) {
-    constexpr int buffer_bytes = 1 << 16;
-    const auto collect = [](void* collected, std::uint8_t* data, int size) {
-      static_cast<std::string*>(collected)->append(reinterpret_cast<const char*>(data), size);
-      return size;
-    };
-    auto* buffer = static_cast<std::uint8_t*>(allocated(av_malloc(buffer_bytes)));
-    buffer_.reset(allocated(
-        avio_alloc_context(buffer, buffer_bytes, 1, &collected_, nullptr, collect, nullptr)));
-    context_->pb = buffer_.get();
+    context_->pb = memory_.emplace().context();
   } else {
     Dictionary options(target_.options);
     open_options_ = &options;
@@ -144,16 +127,6 @@ void Muxer::finish() {
   check(av_write_trailer(context_.get()), target_.action);
   context_->pb = nullptr;
   check(avio_close(connection_.release()), target_.action);
-}
-
-std::string Muxer::take_bytes() {
-  avio_flush(buffer_.get());
-  return std::exchange(collected_, {});
-}
-
-void Muxer::free_buffer(AVIOContext* io) {
-  av_free(io->buffer);
-  avio_context_free(&io);
 }
 
 }  // namespace cutwater::ffmpeg

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <functional>
+#include <optional>
 #include <string>
 
 extern "C" {
@@ -9,6 +10,7 @@ extern "C" {
 }
 
 #include "media/ffmpeg/convert.hpp"
+#include "media/ffmpeg/memory_io.hpp"
 #include "media/packet.hpp"
 
 namespace cutwater::ffmpeg {
@@ -41,11 +43,9 @@ class Muxer {
   void end_fragment();
   void finish();
   /// What has been written since the last call.
-  std::string take_bytes();
+  std::string take_bytes() { return memory_->take(); }
 
  private:
-  static void free_buffer(AVIOContext* io);
-
   void add_stream(const StreamFormat& format);
   /// The packet with its times on its track's clock, or null if it is sound that comes too late.
   PacketPtr timed(const Packet& packet);
@@ -56,8 +56,7 @@ class Muxer {
   std::shared_ptr<const StreamFormat> video_;
   std::shared_ptr<const StreamFormat> audio_;
   Dictionary* open_options_ = nullptr;  ///< Set while the connection is being opened.
-  std::string collected_;
-  Owned<AVIOContext, free_buffer> buffer_;
+  std::optional<MemoryIo> memory_;
   Owned<AVIOContext, avio_close> connection_;
   Owned<AVFormatContext, avformat_free_context> context_;
   Duration origin_;                               ///< The stream time that is 0 in the container.

@@ -8,18 +8,10 @@
 #include "output/fanout/codec_adapter.hpp"
 #include "output/fanout/sink.hpp"
 #include "output/hls/playlist.hpp"
+#include "output/hls/segment_cutter.hpp"
 
 namespace cutwater::output {
 namespace {
-
-using namespace std::chrono_literals;
-
-/// Players stay three segments behind the newest, so segments are as short as HLS allows.
-constexpr Duration segment_length = 1s;
-constexpr Duration rounding = 1ms;
-/// A camera that sends no keyframe for this long or this many bytes gets a segment without one.
-constexpr Duration longest_segment = 20s;
-constexpr std::size_t largest_segment = 16 << 20;
 
 /// Cuts the stream into fragmented MP4 segments in memory.
 class HlsSink final : public Sink {
@@ -73,24 +65,24 @@ class HlsSink final : public Sink {
   }
 
   void write(const Packet& packet) {
-    if (packet.track == Track::video) {
-      if (muxer_ && packet.keyframe && !muxer_->accepts(packet)) end_sequence();
-      if (muxer_ && is_cut_before(packet)) end_segment(packet.dts);
-      if (!muxer_ && packet.keyframe) begin_sequence(packet);
-    }
+    if (packet.track == Track::video) start_frame(packet);
     if (!muxer_) return;
     muxer_->write(packet);
-    bytes_ += packet.payload.size();
     if (packet.track != Track::video) return;
     end_ = packet.dts + packet.format->frame_interval();
-    needs_keyframe_ = end_ - start_ >= segment_length - rounding;
+    needs_keyframe_ = cutter_.is_keyframe_due(end_);
     reporter().sent(packet);
   }
 
-  bool is_cut_before(const Packet& packet) const {
-    const Duration length = packet.dts - start_;
-    return (packet.keyframe && length >= segment_length - rounding) || length >= longest_segment ||
-           bytes_ >= largest_segment;
+  void start_frame(const Packet& frame) {
+    // A new sequence leaves a gap out, which players would otherwise sit through and fall behind.
+    const bool skips_gap = cutter_.follows_gap(frame.dts) && (frame.keyframe || !is_source_);
+    if (muxer_ && (skips_gap || (frame.keyframe && !muxer_->accepts(frame)))) end_sequence();
+    if (!muxer_) {
+      if (frame.keyframe) begin_sequence(frame);
+    } else if (const auto length = cutter_.cut_before(frame.dts, frame.keyframe)) {
+      end_segment(*length);
+    }
   }
 
   /// A sequence is the segments that share an initialization section. Its timestamps carry on from
@@ -100,25 +92,23 @@ class HlsSink final : public Sink {
         ffmpeg::Muxer::Target{
             .container = "mp4",
             .action = "make an HLS segment",
-            .options = {{"movflags", "empty_moov+default_base_moof+frag_custom+frag_discont"}},
+            .options = {{"movflags", "empty_moov+default_base_moof+frag_custom+frag_discont"},
+                        {"avoid_negative_ts", "disabled"}},  // Else they are moved to 0.
             .first_time = elapsed_},
         first);
     playlist_->begin_sequence(muxer_->take_bytes());
-    start_ = first.dts;
-    bytes_ = 0;
+    cutter_ = SegmentCutter(first.dts);
   }
 
-  void end_segment(Duration end) {
+  void end_segment(Duration length) {
     muxer_->end_fragment();
-    playlist_->add_segment(muxer_->take_bytes(), end - start_);
-    elapsed_ += end - start_;
-    start_ = end;
-    bytes_ = 0;
+    playlist_->add_segment(muxer_->take_bytes(), length);
+    elapsed_ += length;
     reporter().recovered();
   }
 
   void end_sequence() {
-    if (muxer_) end_segment(end_);
+    if (muxer_) end_segment(cutter_.length_at(end_));
     drop_muxer();
   }
 
@@ -140,14 +130,11 @@ class HlsSink final : public Sink {
   std::mutex mutex_;
   CodecAdapter adapter_{{"HLS", {CodecId::h264, CodecId::hevc, CodecId::opus}}};
   std::optional<ffmpeg::Muxer> muxer_;
-  Clock::time_point changed_at_ =
-      Clock::time_point::min();  ///< When the camera's stages last changed.
-  Duration elapsed_{};           ///< The length of all segments so far.
-
-  // Of the open segment.
-  Duration start_{};
-  Duration end_{};
-  std::size_t bytes_ = 0;
+  SegmentCutter cutter_{{}};
+  /// When the camera's stages last changed.
+  Clock::time_point changed_at_ = Clock::time_point::min();
+  Duration elapsed_{};  ///< The length of all segments so far.
+  Duration end_{};      ///< Of the last frame.
 };
 
 }  // namespace

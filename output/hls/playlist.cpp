@@ -81,8 +81,6 @@ void HlsPlaylist::add_segment(std::string bytes, Duration length) {
   entries_.push_back(
       {number, fmt::format("{}.m4s", number), shared(std::move(bytes)), length, sequence_});
   if (entries_.size() > kept_segments) entries_.pop_front();
-  target_seconds_ =
-      std::max(target_seconds_, std::chrono::round<std::chrono::seconds>(length).count());
   if (entries_.size() < segments_to_start) return;
   index_ = shared(render());
   lock.unlock();
@@ -93,16 +91,25 @@ void HlsPlaylist::clear() {
   const std::lock_guard lock(mutex_);
   entries_.clear();
   index_.reset();
-  target_seconds_ = 1;
+}
+
+/// It rises faster than segments come, so that numbers keep rising across a restart. Counting from
+/// 2020 keeps it within the 31 bits that some players have for it.
+std::int64_t HlsPlaylist::first_number() {
+  const std::chrono::sys_days origin = std::chrono::year(2020) / 1 / 1;
+  return std::max<std::int64_t>((WallClock::now() - origin) / 500ms, 0);
 }
 
 std::string HlsPlaylist::render() const {
   const auto listed =
       entries_ | std::views::drop(entries_.size() - std::min(entries_.size(), listed_segments));
+  // RFC 8216 wants it constant, but one long segment would then keep players far behind for ever.
+  const Duration longest = std::ranges::max(listed | std::views::transform(&Entry::length));
+  const auto target = std::max(std::chrono::round<std::chrono::seconds>(longest), 1s);
   std::string text = fmt::format(
       "#EXTM3U\n#EXT-X-VERSION:7\n#EXT-X-TARGETDURATION:{}\n#EXT-X-MEDIA-SEQUENCE:{}\n"
       "#EXT-X-DISCONTINUITY-SEQUENCE:{}\n",
-      target_seconds_, listed.front().number, listed.front().sequence->number);
+      target.count(), listed.front().number, listed.front().sequence->number);
   const Sequence* last = nullptr;
   for (const Entry& entry : listed) {
     if (entry.sequence.get() != last) {

@@ -60,6 +60,7 @@ class HlsPlaylist {
     std::shared_ptr<const Sequence> sequence;
   };
 
+  static std::int64_t first_number();
   std::string render() const;
 
   const std::string path_;
@@ -68,10 +69,8 @@ class HlsPlaylist {
   Notifier changes_;
 
   mutable std::mutex mutex_;
-  /// Numbers start from the time, so that they keep rising across a restart.
-  std::int64_t next_number_ = WallClock::now().time_since_epoch() / std::chrono::seconds(1);
+  std::int64_t next_number_ = first_number();
   std::int64_t next_sequence_ = 0;
-  std::int64_t target_seconds_ = 1;
   std::shared_ptr<const Sequence> sequence_;
   std::deque<Entry> entries_;
   Bytes index_;

@@ -12,10 +12,6 @@
 namespace cutwater::output {
 namespace {
 
-/// After this long without a packet, a camera counts as having no sound. Players would otherwise
-/// wait for it, and hold the picture back.
-constexpr std::chrono::seconds longest_silence{2};
-
 struct Output {
   OutputSettings settings;
   std::unique_ptr<Sink> sink;
@@ -24,10 +20,11 @@ struct Output {
 /// The outputs that share a stream of packets.
 struct Group {
   bool suits(const OutputSettings& settings) const {
-    const OutputSettings& first = outputs.front().settings;
-    return settings.encoding == first.encoding && settings.branch == first.branch;
+    return settings.encoding == encoding && settings.branch == branch;
   }
 
+  Encoding encoding;
+  BranchSettings branch;
   std::list<Output> outputs;
   std::unique_ptr<PacketStream> stream;  // It calls the sinks, so it must be destroyed first.
 };
@@ -51,9 +48,11 @@ struct CameraOutputs::Parts {
     const std::lock_guard lock(mutex);
     auto group = std::ranges::find_if(groups, [&](const Group& g) { return g.suits(settings); });
     if (group == groups.end()) {
-      group = groups.insert(groups.end(), Group{.stream = make_stream(settings.encoding, branch)});
+      group = groups.insert(groups.end(), Group{.encoding = settings.encoding,
+                                                .branch = settings.branch,
+                                                .stream = make_stream(settings.encoding, branch)});
     }
-    group->stream->sinks().add(*group->outputs.emplace_back(std::move(output)).sink);
+    group->stream->add(*group->outputs.emplace_back(std::move(output)).sink);
   }
 
   Branch& branch_for(const BranchSettings& settings) {
@@ -79,10 +78,6 @@ struct CameraOutputs::Parts {
     return {};
   }
 
-  CameraState state() const {
-    return {motion, Clock::now() - last_sound < longest_silence ? audio_format : nullptr};
-  }
-
   const std::string camera;
   const OutputDevice device;
   OutputObserver& observer;
@@ -90,9 +85,7 @@ struct CameraOutputs::Parts {
   /// The thread that starts and stops outputs needs it only to write.
   mutable std::mutex mutex;
   std::vector<OutputSettings> as_written;
-  ZoneBits motion = 0;
-  std::shared_ptr<const StreamFormat> audio_format;
-  Clock::time_point last_sound;
+  CameraState state;
 
   std::list<Group> groups;
   std::list<Branch> branches;  // They call the streams, so they must be destroyed first.
@@ -121,8 +114,7 @@ Wanted CameraOutputs::wanted() const {
 
 void CameraOutputs::on_result(const Result& result) {
   const std::lock_guard lock(parts_->mutex);
-  const CameraState state = parts_->state();
-  for (Branch& branch : parts_->branches) branch.offer(result, state);
+  for (Branch& branch : parts_->branches) branch.offer(result, parts_->state);
 }
 
 bool CameraOutputs::wants_source_frames() const { return parts_->source_tap.tap()->has_orders(); }
@@ -134,8 +126,8 @@ void CameraOutputs::on_source_frame(const Frame& frame) {
 
 void CameraOutputs::on_audio_format(std::shared_ptr<const StreamFormat> format) {
   const std::lock_guard lock(parts_->mutex);
-  parts_->audio_format = std::move(format);
-  parts_->last_sound = Clock::now();
+  // Outputs keep a sound track once they have one, since they would have to start anew without it.
+  if (format) parts_->state.audio_format = std::move(format);
 }
 
 void CameraOutputs::on_packet(Packet packet) {
@@ -144,8 +136,7 @@ void CameraOutputs::on_packet(Packet packet) {
     packet.keyframe = false;  // Outputs start and cut only at the keyframes of the video.
   }
   const std::lock_guard lock(parts_->mutex);
-  const CameraState state = parts_->state();
-  for (const Group& group : parts_->groups) group.stream->on_source_packet(packet, state);
+  for (const Group& group : parts_->groups) group.stream->on_source_packet(packet, parts_->state);
 }
 
 void CameraOutputs::on_camera_down() {
@@ -168,7 +159,7 @@ void CameraOutputs::on_stages_changed() {
 
 void CameraOutputs::set_motion(ZoneBits zones) {
   const std::lock_guard lock(parts_->mutex);
-  parts_->motion = zones;
+  parts_->state.motion = zones;
 }
 
 std::vector<OutputStatus> CameraOutputs::status() const {
@@ -203,7 +194,12 @@ void CameraOutputs::stop_all_but(const std::vector<OutputSettings>& kept) {
   };
   const std::lock_guard lock(parts_->mutex);
   for (Group& group : parts_->groups) {
-    if (std::ranges::all_of(group.outputs, goes)) {
+    // The camera's own packets are kept for the outputs that follow, which cannot ask for a
+    // keyframe.
+    const bool is_needed =
+        group.encoding.source &&
+        std::ranges::any_of(kept, [&](const OutputSettings& next) { return group.suits(next); });
+    if (!is_needed && std::ranges::all_of(group.outputs, goes)) {
       for (Branch& branch : parts_->branches) branch.remove(*group.stream);
       group.stream->stop();
       parts_->stopped_groups.push_back(std::move(group));
@@ -211,6 +207,7 @@ void CameraOutputs::stop_all_but(const std::vector<OutputSettings>& kept) {
     }
     for (Output& output : group.outputs) {
       if (!goes(output)) continue;
+      group.stream->await_replacements(true);
       group.stream->sinks().remove(*output.sink);
       parts_->stopped_outputs.push_back(std::move(output));
     }
@@ -235,6 +232,7 @@ void CameraOutputs::start(const std::vector<OutputSettings>& outputs, RtspServer
     if (parts_->find(settings).first == nullptr) parts_->add(parts_->make(settings, server));
   }
   const std::lock_guard lock(parts_->mutex);
+  for (const Group& group : parts_->groups) group.stream->await_replacements(false);
   parts_->as_written = outputs;
 }
 

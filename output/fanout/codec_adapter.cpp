@@ -16,11 +16,12 @@ std::vector<Packet> CodecAdapter::adapt(Packet packet) {
     throw Error(fmt::format("{} cannot carry the camera's {} video; remove `view: source`",
                             container_.name, packet.format->codec_name()));
   }
-  if (packet.audio_format) {
-    follow(packet.audio_format);
-    packet.audio_format = output_;
-  }
-  return {std::move(packet)};
+  if (!packet.audio_format) return {std::move(packet)};
+  follow(packet.audio_format);
+  packet.audio_format = output_;
+  std::vector packets{packet};
+  if (output_) filler_->after_picture(packet.dts, packets);
+  return packets;
 }
 
 bool CodecAdapter::carries(CodecId codec) const {
@@ -29,13 +30,14 @@ bool CodecAdapter::carries(CodecId codec) const {
 
 void CodecAdapter::follow(const std::shared_ptr<const StreamFormat>& audio) {
   if (input_ && (audio == input_ || *audio == *input_)) return;
-  input_ = output_ = audio;
+  input_ = audio;
+  output_ = nullptr;
   transcoder_.reset();
-  if (carries(audio->codec)) return;
   try {
-    output_ = nullptr;
-    transcoder_ = std::make_unique<ffmpeg::AacTranscoder>(*audio);
-    output_ = transcoder_->format();
+    if (!carries(audio->codec) || !SilenceFiller::supports(*audio))
+      transcoder_ = std::make_unique<ffmpeg::AacTranscoder>(*audio);
+    output_ = transcoder_ ? transcoder_->format() : audio;
+    filler_.emplace(output_);
   } catch (const Error& error) {
     warn(error);
   }
@@ -43,8 +45,14 @@ void CodecAdapter::follow(const std::shared_ptr<const StreamFormat>& audio) {
 
 std::vector<Packet> CodecAdapter::adapt_audio(Packet packet) {
   follow(packet.format);
-  if (!output_) return {};
-  if (!transcoder_) return {std::move(packet)};
+  std::vector<Packet> track;
+  if (!output_) return track;
+  for (Packet& sound : transcoder_ ? convert(packet) : std::vector{std::move(packet)})
+    filler_->add_sound(std::move(sound), track);
+  return track;
+}
+
+std::vector<Packet> CodecAdapter::convert(const Packet& packet) {
   try {
     std::vector<Packet> converted = transcoder_->convert(packet);
     for (Packet& each : converted) each.keyframe = false;

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "core/base/log.hpp"
 #include "media/packet.hpp"
+#include "output/fanout/silence_filler.hpp"
 
 namespace cutwater::ffmpeg {
 class AacTranscoder;
@@ -19,8 +21,8 @@ struct CodecSupport {
   std::vector<CodecId> codecs;
 };
 
-/// Fits a stream to a container. Sound that it cannot carry is converted to AAC, and sound that is
-/// broken is left out with a warning. One thread at a time may call it.
+/// Fits a stream to a container. Sound that it cannot carry is converted to AAC, and silence takes
+/// the place of sound that is broken or missing. One thread at a time may call it.
 class CodecAdapter {
  public:
   explicit CodecAdapter(CodecSupport container);
@@ -33,12 +35,14 @@ class CodecAdapter {
   bool carries(CodecId codec) const;
   void follow(const std::shared_ptr<const StreamFormat>& audio);
   std::vector<Packet> adapt_audio(Packet packet);
+  std::vector<Packet> convert(const Packet& packet);
   void warn(const std::exception& error);
 
   const CodecSupport container_;
   std::shared_ptr<const StreamFormat> input_;
   std::shared_ptr<const StreamFormat> output_;  ///< Null if the sound cannot be used.
   std::unique_ptr<ffmpeg::AacTranscoder> transcoder_;
+  std::optional<SilenceFiller> filler_;  ///< Set with `output_`.
   log::Throttle warnings_{std::chrono::minutes(10)};
 };
 

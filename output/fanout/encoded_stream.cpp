@@ -27,9 +27,9 @@ bool EncodedStream::Item::is_for(const Sink& sink) const {
 }
 
 EncodedStream::EncodedStream(const Encoding& encoding, std::optional<int> cuda_device,
-                             OutputObserver& observer)
+                             OutputObserver& observer, const MakeEncoder& make_encoder)
     : view_(encoding.view),
-      encoder_(make_live_encoder(encoding, cuda_device, [this] { task_.wake(); })),
+      encoder_(make_encoder(encoding, cuda_device, [this] { task_.wake(); })),
       memory_(encoder_->memory()),
       observer_(observer),
       queue_(queued_frames),
@@ -51,9 +51,11 @@ void EncodedStream::add_wanted(Wanted& wanted) const {
 void EncodedStream::offer(const Result& result, const CameraState& state, Clock::time_point made) {
   // Frames that were already on their way do not show that the camera is back.
   if (result.timing.arrived >= told_down_at_.load()) no_signal_from_ = Clock::time_point::max();
+  audio_format_ = state.audio_format;
   const auto& preferred = result.pictures(view_, memory_);
   const auto& picture = preferred ? preferred : result.pictures(view_, Memory::host);
   if (!picture || !sinks().any_wants_frames()) return;
+  if (stopped_at_.load() != Clock::time_point::max()) return report_dropped();
   newest_time_ = result.timing.time;
   if (!queue_.put({.picture = *picture, .timing = result.timing, .state = state, .made = made}))
     report_dropped();
@@ -66,7 +68,11 @@ void EncodedStream::on_no_pictures() {
   no_signal_from_ = now;
 }
 
-void EncodedStream::on_source_packet(const Packet& packet, const CameraState& /*state*/) {
+void EncodedStream::on_source_packet(const Packet& packet, const CameraState& state) {
+  audio_format_ = state.audio_format;
+  // The camera may not be decoded while nobody watches, but it is up.
+  if (packet.track == Track::video && !sinks().any_wants_frames())
+    no_signal_from_ = std::max(no_signal_from_.load(), Clock::now() + wait_for_first_frame);
   const auto listens = [](const Sink& sink) { return sink.takes_audio() && sink.wants_frames(); };
   if (packet.track != Track::audio || !sinks().any(listens)) return;
   const std::lock_guard lock(audio_mutex_);
@@ -125,6 +131,7 @@ void EncodedStream::idle() {
     if (!sink.shows_no_signal()) sink.pause();
   });
   Item item{.timing = {.frame_rate = last_source_.nominal_rate(), .arrived = now},
+            .state = {.audio_format = audio_format_},
             .no_signal = true};
   if (!sinks().any([&](const Sink& sink) { return item.is_for(sink); })) return;
   if (!no_signal_picture_) no_signal_picture_ = draw_no_signal(last_source_);

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <deque>
+#include <functional>
 #include <latch>
 #include <memory>
 #include <mutex>
@@ -20,7 +21,10 @@ namespace cutwater::output {
 /// picture may have had an older redaction.
 class EncodedStream final : public PacketStream {
  public:
-  EncodedStream(const Encoding& encoding, std::optional<int> cuda_device, OutputObserver& observer);
+  using MakeEncoder = std::function<decltype(make_live_encoder)>;
+
+  EncodedStream(const Encoding& encoding, std::optional<int> cuda_device, OutputObserver& observer,
+                const MakeEncoder& make_encoder = make_live_encoder);
   ~EncodedStream() override;
 
   /// Adds this stream's picture, if any of its sinks wants frames.
@@ -85,6 +89,8 @@ class EncodedStream final : public PacketStream {
   std::atomic<Clock::time_point> no_signal_from_;
   std::atomic<Clock::time_point> stopped_at_{Clock::time_point::max()};
   std::atomic<const char*> encoder_name_{""};
+  /// The camera's last, so that "no signal" keeps a sound track.
+  std::atomic<std::shared_ptr<const StreamFormat>> audio_format_;
   std::latch finished_{1};
 
   std::mutex audio_mutex_;

@@ -10,7 +10,7 @@ namespace cutwater::output {
 /// What is true of a camera at one moment, for the packets that are made then.
 struct CameraState {
   ZoneBits motion = 0;
-  std::shared_ptr<const StreamFormat> audio_format;  ///< Null while it sends no sound.
+  std::shared_ptr<const StreamFormat> audio_format;  ///< Null until it has offered any sound.
 };
 
 /// A stream of packets that several sinks share: an encoder's, or the camera's own. The sinks must
@@ -21,6 +21,10 @@ class PacketStream {
 
   SinkSet& sinks() { return sinks_; }
   const SinkSet& sinks() const { return sinks_; }
+
+  virtual void add(Sink& sink) { sinks_.add(sink); }
+  /// While this is true, some sinks have gone and others will take over from them.
+  virtual void await_replacements(bool /*awaited*/) {}
 
   /// Takes a video or audio packet from the camera.
   virtual void on_source_packet(const Packet& packet, const CameraState& state) = 0;

@@ -23,6 +23,15 @@ class QueuedSink::Writer {
   void describe(OutputStatus& status) const { destination_->describe(status); }
   void on_stages_changed() { destination_->on_stages_changed(); }
 
+  /// Comes before any other packet. These may be more than the queue holds.
+  void enqueue_backlog(std::vector<Packet> packets) {
+    const Packet last = packets.back();
+    packets.pop_back();
+    backlog_ = std::move(packets);
+    awaits_keyframe_ = false;
+    queue_.put(last);
+  }
+
   void enqueue(const Packet& packet) {
     if (queue_.full()) {
       if (!destination_->is_connecting()) reporter_->fell_behind();
@@ -53,7 +62,10 @@ class QueuedSink::Writer {
   void run() {
     while (!queue_.finished()) {
       attempt([&] {
-        if (const auto packet = queue_.take(std::chrono::seconds(1))) handle(*packet);
+        if (const auto packet = queue_.take(std::chrono::seconds(1))) {
+          for (const Packet& earlier : std::exchange(backlog_, {})) handle(earlier);
+          handle(*packet);
+        }
         destination_->poll();
       });
     }
@@ -103,6 +115,7 @@ class QueuedSink::Writer {
   const std::shared_ptr<OutputReporter> reporter_;
   CodecAdapter adapter_;
   BoundedQueue<Packet> queue_;
+  std::vector<Packet> backlog_;  ///< It is handed over with the queue's first packet.
   std::atomic<Clock::time_point> retry_at_{Clock::time_point::min()};
   /// Packets are missing, so nothing but a keyframe can be decoded next.
   std::atomic<bool> awaits_keyframe_ = true;
@@ -113,7 +126,7 @@ class QueuedSink::Writer {
 QueuedSink::QueuedSink(std::unique_ptr<BlockingWriter> destination, const Options& options,
                        const SinkContext& context)
     : Sink(context),
-      shows_no_signal_(options.shows_no_signal),
+      options_(options),
       writer_(std::make_shared<Writer>(std::move(destination), options, context)),
       thread_([writer = writer_] { writer->run(); }) {}
 
@@ -127,6 +140,15 @@ bool QueuedSink::wants_frames() const { return writer_->accepting(); }
 bool QueuedSink::needs_keyframe() const { return writer_->needs_keyframe(); }
 
 void QueuedSink::describe(OutputStatus& status) const { writer_->describe(status); }
+
+void QueuedSink::start_with(std::span<const Packet> recent) {
+  if (!options_.starts_at_last_keyframe) return;
+  std::vector<Packet> backlog;
+  for (const Packet& packet : recent) {
+    if (auto wanted = select(packet)) backlog.push_back(std::move(*wanted));
+  }
+  if (!backlog.empty()) writer_->enqueue_backlog(std::move(backlog));
+}
 
 void QueuedSink::deliver(const Packet& packet) {
   paused_ = false;

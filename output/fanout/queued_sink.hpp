@@ -42,6 +42,8 @@ class QueuedSink final : public Sink {
     std::size_t queued_frames = 0;
     CodecSupport container;
     bool shows_no_signal = false;
+    /// Whether it would rather start in the past than wait for the camera's next keyframe.
+    bool starts_at_last_keyframe = false;
   };
 
   QueuedSink(std::unique_ptr<BlockingWriter> destination, const Options& options,
@@ -50,8 +52,9 @@ class QueuedSink final : public Sink {
 
   bool wants_frames() const override;
   bool needs_keyframe() const override;
-  bool shows_no_signal() const override { return shows_no_signal_; }
+  bool shows_no_signal() const override { return options_.shows_no_signal; }
   void describe(OutputStatus& status) const override;
+  void start_with(std::span<const Packet> recent) override;
   void pause() override;
   void on_stages_changed() override;
   void finish(Clock::time_point deadline) override;
@@ -61,7 +64,7 @@ class QueuedSink final : public Sink {
 
   void deliver(const Packet& packet) override;
 
-  const bool shows_no_signal_;
+  const Options options_;
   const std::shared_ptr<Writer> writer_;
   bool paused_ = false;
   Clock::time_point deadline_ = Clock::time_point::min();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "media/packet.hpp"
@@ -35,11 +36,11 @@ class Sink {
 
   bool takes_audio() const { return takes_audio_; }
 
-  /// Delivers the packet, but leaves out the sound unless the output has asked for it.
-  void offer(Packet packet) {
-    if (!takes_audio_) packet.audio_format.reset();
-    if (takes_audio_ || packet.track == Track::video) deliver(packet);
+  void offer(const Packet& packet) {
+    if (const auto wanted = select(packet)) deliver(*wanted);
   }
+  /// Comes first, with the camera's own latest packets from a keyframe on, if it has any.
+  virtual void start_with(std::span<const Packet> /*recent*/) {}
   /// Comes before each of the camera's own packets, whose keyframes cannot be asked for, with those
   /// since the last keyframe. A new viewer can start from them.
   virtual void catch_up(std::span<const Packet> /*since_keyframe*/) {}
@@ -54,6 +55,14 @@ class Sink {
   virtual void finish(Clock::time_point /*deadline*/) {}
 
   OutputReporter& reporter() const { return *reporter_; }
+
+ protected:
+  /// Leaves out the sound unless the output has asked for it.
+  std::optional<Packet> select(Packet packet) const {
+    if (!takes_audio_ && packet.track == Track::audio) return std::nullopt;
+    if (!takes_audio_) packet.audio_format.reset();
+    return packet;
+  }
 
  private:
   virtual void deliver(const Packet& packet) = 0;

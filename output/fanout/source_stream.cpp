@@ -5,10 +5,21 @@
 namespace cutwater::output {
 namespace {
 
-constexpr std::size_t max_group_bytes = 16 << 20;
-constexpr std::size_t max_group_packets = 2000;
+constexpr std::size_t max_recent_bytes = 16 << 20;
+constexpr std::size_t max_recent_packets = 2000;
 
 }  // namespace
+
+void SourceStream::add(Sink& sink) {
+  const std::lock_guard lock(mutex_);
+  sink.start_with(recent_);
+  sinks().add(sink);
+}
+
+void SourceStream::await_replacements(bool awaited) {
+  const std::lock_guard lock(mutex_);
+  awaits_replacements_ = awaited;
+}
 
 void SourceStream::on_source_packet(const Packet& packet, const CameraState& state) {
   Packet stamped = packet;
@@ -18,29 +29,33 @@ void SourceStream::on_source_packet(const Packet& packet, const CameraState& sta
 
   const std::lock_guard lock(mutex_);
   if (stopped_) return;
-  if (stamped.keyframe) group_.clear();
+  if (stamped.keyframe && !awaits_replacements_) forget();
+  if (stamped.keyframe) last_keyframe_ = recent_.size();
+  const auto since_keyframe = std::span(recent_).subspan(last_keyframe_);
   sinks().for_each([&](Sink& sink) {
     if (!sink.wants_frames()) return;
-    if (!group_.empty()) sink.catch_up(group_);
+    if (!since_keyframe.empty()) sink.catch_up(since_keyframe);
     sink.offer(stamped);
   });
   remember(stamped);
 }
 
 void SourceStream::remember(const Packet& packet) {
-  if (group_.empty()) {
-    if (!packet.keyframe) return;
-    group_bytes_ = 0;
-  }
-  group_.push_back(packet);
-  group_bytes_ += packet.payload.size();
-  if (group_bytes_ > max_group_bytes || group_.size() > max_group_packets) group_.clear();
+  if (recent_.empty() && !packet.keyframe) return;
+  recent_.push_back(packet);
+  recent_bytes_ += packet.payload.size();
+  if (recent_bytes_ > max_recent_bytes || recent_.size() > max_recent_packets) forget();
+}
+
+void SourceStream::forget() {
+  recent_.clear();
+  recent_bytes_ = last_keyframe_ = 0;
 }
 
 // There is no "no signal" picture here: it could not be spliced into the camera's own stream.
 void SourceStream::on_source_down() {
   const std::lock_guard lock(mutex_);
-  group_.clear();
+  forget();
   if (!stopped_) sinks().for_each([](Sink& sink) { sink.pause(); });
 }
 

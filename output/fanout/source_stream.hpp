@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <span>
 #include <vector>
 
 #include "output/fanout/packet_stream.hpp"
@@ -12,6 +13,8 @@ class SourceStream final : public PacketStream {
  public:
   ~SourceStream() override { SourceStream::stop(); }
 
+  void add(Sink& sink) override;
+  void await_replacements(bool awaited) override;
   void on_source_packet(const Packet& packet, const CameraState& state) override;
   void on_source_down() override;
   void stop() override;
@@ -19,13 +22,16 @@ class SourceStream final : public PacketStream {
 
  private:
   void remember(const Packet& packet);
+  void forget();
 
   std::mutex mutex_;
   bool stopped_ = false;
-  /// The packets since the last keyframe, from which a new viewer starts. Empty if they are too
-  /// many.
-  std::vector<Packet> group_;
-  std::size_t group_bytes_ = 0;
+  bool awaits_replacements_ = false;
+  /// The packets since the last keyframe, or since the one before the wait for replacements began.
+  /// Empty if they are too many.
+  std::vector<Packet> recent_;
+  std::size_t recent_bytes_ = 0;
+  std::size_t last_keyframe_ = 0;  ///< Its place among them.
 };
 
 }  // namespace cutwater::output

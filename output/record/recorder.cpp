@@ -143,7 +143,8 @@ std::unique_ptr<Sink> Record::open(const SinkContext& context) const {
       std::make_unique<Recorder>(*this, context),
       QueuedSink::Options{
           .queued_frames = queued_frames,
-          .container = {"MP4", {CodecId::h264, CodecId::hevc, CodecId::mjpeg, CodecId::opus}}},
+          .container = {"MP4", {CodecId::h264, CodecId::hevc, CodecId::mjpeg, CodecId::opus}},
+          .starts_at_last_keyframe = true},
       context);
 }
 

@@ -124,8 +124,8 @@ class RtspSink final : public Sink {
     std::vector<Packet> adapted;
     attempt([&] {
       for (const Packet& packet : since_keyframe) {
-        if (packet.track == Track::audio && !takes_audio()) continue;
-        std::ranges::move(adapter.adapt(packet), std::back_inserter(adapted));
+        if (const auto wanted = select(packet))
+          std::ranges::move(adapter.adapt(*wanted), std::back_inserter(adapted));
       }
     });
     for (const auto& viewer : viewers) {
@@ -172,8 +172,8 @@ class RtspSink final : public Sink {
     if (dropped) reporter().dropped();
   }
 
-  /// Sound is announced only on seeing a packet of it, since a track that stays empty would keep
-  /// the viewer from starting. If none comes, the video soon stops claiming to have sound.
+  /// Sound is announced only on seeing a packet of it, since the viewer cannot start while a
+  /// track is empty. If the camera sends none, silence soon takes its place.
   void announce_tracks(const Packet& packet) {
     if (packet.track == Track::video) {
       video_codec_ = packet.format->codec;

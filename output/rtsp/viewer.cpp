@@ -46,8 +46,9 @@ Viewer::Outcome Viewer::push(const Packet& packet) {
   if (packet.track == Track::video) {
     if (packet.format->codec == tracks_.video) return video_.push(packet);
     disconnect();  // A session cannot change its codec, so the client has to start another.
-  } else if (audio_ && has_started() && packet.dts >= *video_.start() &&
+  } else if (audio_ && has_started() && packet.dts >= *video_.start() && packet.dts > last_sound_ &&
              *packet.format == *tracks_.audio) {
+    last_sound_ = packet.dts;
     audio_->push(packet, video_.start());
   }
   return Outcome::not_started;

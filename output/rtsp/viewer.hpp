@@ -43,6 +43,8 @@ class Viewer {
   const std::weak_ptr<ClientSocket> connection_;
   gst::AppSource video_;
   std::optional<gst::AppSource> audio_;
+  /// The sound that it caught up with may overlap what follows.
+  Duration last_sound_ = Duration::min();
 };
 
 /// The viewers of one path, and those who wait to learn its tracks. Any thread may call it.

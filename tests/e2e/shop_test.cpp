@@ -1,5 +1,9 @@
 // configs/shop.yaml against a camera with sound: every output with a real client, and every login.
 
+#include <deque>
+#include <set>
+#include <sstream>
+
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
@@ -75,53 +79,101 @@ TEST_F(Shop, EachAudienceGetsItsOwnPictureFromOneConnection) {
   EXPECT_EQ(camera.connections(), 1);
 }
 
+/// A login, the same in Base64, and what it opens beyond the public paths.
+struct Audience {
+  std::string name;
+  std::string basic;
+  std::set<std::string> opens;
+};
+
 TEST_F(Shop, ALoginOpensWhatItListsAndNothingElse) {
-  // With this config, the recorder's path is served over HLS too, and so is a private one.
-  const std::string more =
+  // With this config, the recorder's path is served over HLS too, and private paths lie under
+  // others.
+  const std::string outputs =
       "      - hls: {name: plain}\n      - hls: {name: private, path: shop/private}\n"
       "      - rtsp: {name: nested, path: shop-web/private}\n"
       "      - rtsp: {name: web, path: shop-web}\n      - rtsp\n";
-  ASSERT_EQ(post_reload(daemon, replaced(config(), "      - rtsp\n", more), {"-u", manager}).status,
-            200);
+  const std::string logins =
+      "  metrics: {user: scraper, password: numbers}\n  viewers:\n"
+      "    guard: {password: keys, paths: [shop/private, shop-original]}\n";
+  const std::string larger =
+      replaced(replaced(config(), "      - rtsp\n", outputs), "  viewers:\n", logins);
+  ASSERT_EQ(post_reload(daemon, larger, {"-u", manager}).status, 200);
 
-  // Each row says whether nobody, the recorder and the manager get in.
-  const std::vector<std::pair<std::string, std::array<bool, 3>>> table{
-      {"/hls/shop-web/0.m4s", {true, true, true}},
-      {"/hls/shop/0.m4s", {false, true, true}},
-      {"/hls/shop/private/0.m4s", {false, false, true}},
-      {"/hls/shop-web/../shop/private/0.m4s", {false, false, true}},
-      {"/", {false, false, true}},
-      {"/metrics", {false, false, true}},
-      {"/api/cameras", {false, false, true}},
-      {"/api/cameras/shop/snapshot.jpg", {false, false, true}},
-      {"/api/cameras/shop/stream.mjpeg?view=x", {false, false, true}},
-      {"/api/cameras/shop/clip.mp4", {false, false, true}},
-      {"/api/events?recent=x", {false, false, true}},
-      {"/api/history", {false, false, true}},
-      {"/api/reload", {false, false, true}},
-      {"shop-web", {true, true, true}},
-      {"shop", {false, true, true}},
-      {"shop-web/private", {false, false, true}},
-      {"shop-web//private", {false, false, true}},
-      {"shop-original", {false, false, true}}};
-  const std::array logins{std::string(), nvr, manager};
-  std::vector<std::jthread> clients;  // Side by side, since a refused password takes a second.
-  clients.reserve(table.size());
-  for (const auto& row : table) {
-    clients.emplace_back([&] {
-      const std::string& path = row.first;
-      for (std::size_t who = 0; who < logins.size(); ++who) {
-        Command arguments{"--path-as-is", http(path)};
-        if (who > 0) arguments.insert(arguments.end(), {"-u", logins[who]});
-        const bool refused = path.starts_with('/')
-                                 ? curl(arguments).status == 401
-                                 : run({"ffprobe", "-v", "error", "-probesize", "32",
-                                        "-analyzeduration", "1", rtsp(path, logins[who])})
-                                           .errors.find("401") != std::string::npos;
-        EXPECT_EQ(!refused, row.second[who]) << path << " for " << logins[who];
-      }
-    });
+  // HTTP's paths start with a slash, and RTSP's do not. The server lists its own routes.
+  std::set<std::string> paths{"/hls/shop-web/0.m4s",
+                              "/hls/shop/0.m4s",
+                              "/hls/shop/index.m3u8",
+                              "/hls/shop/private/0.m4s",
+                              "/hls/shop-web/../shop/private/0.m4s",
+                              "/main.js",
+                              "shop-web",
+                              "shop",
+                              "shop-web/private",
+                              "shop-web//private",
+                              "shop-web~private",
+                              "shop-original"};
+  std::istringstream routes(curl({"-u", manager, http("/nothing")}).body);
+  for (std::string route; std::getline(routes, route);) {
+    if (route.find("NAME") != std::string::npos) route = replaced(route, "NAME", "shop");
+    if (route.starts_with('/')) paths.insert(route);
   }
+  ASSERT_THAT(paths, testing::IsSupersetOf({"/api/reload", "/api/cameras/shop/snapshot.jpg"}));
+
+  const std::set<std::string> for_all{"/healthz", "/readyz", "/hls/shop-web/0.m4s", "shop-web"};
+  const std::vector<Audience> audiences{
+      {"nobody", "", {}},
+      {"nvr:wrong", "bnZyOndyb25n", {}},
+      {nvr, "bnZyOmNoYW5nZS1tZS1udnI=", {"shop", "/hls/shop/0.m4s", "/hls/shop/index.m3u8"}},
+      {"guard:keys", "Z3VhcmQ6a2V5cw==", {"shop-original", "/hls/shop/private/0.m4s"}},
+      {"scraper:numbers", "c2NyYXBlcjpudW1iZXJz", {"/metrics"}},
+      {manager, "bWFuYWdlcjpjaGFuZ2UtbWUtbWFuYWdlcg==", paths}};
+  std::deque<RawClient> clients;  // Side by side, since a refused password takes a second.
+  for (const Audience& audience : audiences) {
+    const std::string login =
+        audience.basic.empty() ? "" : "Authorization: Basic " + audience.basic + "\r\n";
+    for (const std::string& path : paths) {
+      if (path.starts_with('/')) {
+        clients.emplace_back(daemon.http_port, get_request(path, login));
+      } else {
+        clients.emplace_back(
+            daemon.rtsp_port,
+            fmt::format("DESCRIBE {} RTSP/1.0\r\nCSeq: 1\r\n{}\r\n", rtsp(path, ""), login));
+      }
+    }
+  }
+  for (const Audience& audience : audiences) {
+    for (const std::string& path : paths) {
+      const int status = clients.front().status();
+      clients.pop_front();
+      const bool opens = for_all.contains(path) || audience.opens.contains(path);
+      EXPECT_EQ(status != 401, opens) << path << " gives " << status << " to " << audience.name;
+      EXPECT_TRUE(status == 200 || !opens || path.starts_with('/')) << path << " gives " << status;
+    }
+  }
+  for (const char* login : {"nvr:change-me-nvr", "scraper:numbers"})
+    EXPECT_EQ(post_reload(daemon, larger, {"-u", login}).status, 401);
+}
+
+TEST_F(Shop, TheWebSiteCannotReadAPrivateOriginalWithTheManagersLogin) {
+  const std::string original =
+      "      - hls: {name: raw, path: raw, view: source, unredacted: true}\n";
+  ASSERT_EQ(post_reload(daemon, config() + original, {"-u", manager}).status, 200);
+  const auto status_of = [&](const std::string& path) {
+    return curl({"-u", manager, "-H", "Origin: https://shop.example", http(path)}).status;
+  };
+  EXPECT_EQ(status_of("/hls/raw/index.m3u8"), 403);
+  EXPECT_EQ(status_of("/hls/shop-web/0.m4s"), 404);
+}
+
+TEST_F(Shop, AWaitingHlsViewerGetsNothingOnceItsPathIsClosed) {
+  camera.stall();
+  RawClient viewer(daemon.http_port, get_request("/hls/shop-web/index.m3u8"));
+  ASSERT_EQ(
+      post_reload(daemon, replaced(config(), "  public: [shop-web]\n", ""), {"-u", manager}).status,
+      200);
+  camera.resume();
+  EXPECT_EQ(viewer.status(), 403);
 }
 
 TEST_F(Shop, AReloadDisconnectsOnlyThoseWhoLoseAccess) {
@@ -149,6 +201,41 @@ TEST_F(Shop, AReloadDisconnectsOnlyThoseWhoLoseAccess) {
             200);
   EXPECT_TRUE(boss.process.wait());
   EXPECT_THAT(daemon.process.errors(), testing::Not(testing::ContainsRegex("CRITICAL|assertion")));
+}
+
+TEST(ARedactionInAnOutput, HidesFromItsFirstFrameAndThroughReloads) {
+  const TestCamera camera(walker());
+  const auto with_outputs = [&](const std::string& more) {
+    return fmt::format(
+        "cameras: {{shop: {{source: '{}', stall_timeout: 1m, stages: [graphcut], "
+        "outputs: [record: {{dir: bare}}, {}]}}}}",
+        camera.url(), more);
+  };
+  const std::string redact = "redact: {find_people: false}";
+  const auto hidden = [](const std::string& stages) {
+    return fmt::format("rtsp: {{stages: [{0}]}}, record: {{name: b, dir: hidden, stages: [{0}]}}",
+                       stages);
+  };
+  RunningDaemon plain(with_outputs("rtsp"));
+  const auto await_trust = [&] {
+    return plain.processes("shop", 10) &&
+           wait_until([&] { return plain.metric("cutwater_mask_trusted") == 1; }) &&
+           plain.processes("shop", 10);
+  };
+  ASSERT_TRUE(await_trust());
+  for (const std::string& stages : {redact, redact + ", scale: {width: 160}"}) {
+    ASSERT_EQ(post_reload(plain, with_outputs(hidden(stages))).status, 200);
+    ASSERT_TRUE(await_trust());
+    for (const Luma& frame : decode(plain.rtsp_url("shop"), 5))
+      EXPECT_EQ(frame.edges(stripe_step), 0);
+  }
+  ASSERT_EQ(plain.stop(), 0);
+  ASSERT_THAT(files_in(plain.folder / "hidden"), testing::SizeIs(2));
+  for (const auto& file : files_in(plain.folder / "hidden")) {
+    for (const Luma& frame : decode(file)) EXPECT_EQ(frame.edges(stripe_step), 0);
+  }
+  for (const Luma& frame : decode(files_in(plain.folder / "bare").at(0)))
+    EXPECT_GT(frame.edges(stripe_step), 0.01);
 }
 
 TEST_F(Shop, RtspTakesBothDigestAndBasic) {

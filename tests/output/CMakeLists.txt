@@ -1,4 +1,4 @@
-cutwater_tests(output cutwater_output cutwater_gpu cutwater_test_support)
+cutwater_tests(output cutwater_output cutwater_cpu cutwater_gpu cutwater_test_support)
 if(CUTWATER_WITH_CUDA)
   target_sources(output-tests PRIVATE cuda/nvjpeg_test.cpp)
 endif()

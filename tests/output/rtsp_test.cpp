@@ -103,6 +103,21 @@ TEST_F(RtspTest, ACameraThatWasNeverUpShowsNoSignal) {
   EXPECT_EQ(camera.tally.sent, 0);
 }
 
+TEST_F(RtspTest, ACameraThatIsUpButNotYetDecodedDoesNotShowNoSignal) {
+  OutputRig camera("[rtsp]", &server);
+  camera.go_down();
+  camera.outputs->on_packet({.arrived = Clock::now()});
+  const Player player(url, over_tcp);
+  ASSERT_TRUE(wait_until([&] {
+    camera.outputs->on_packet({.arrived = Clock::now()});
+    return camera.wants();
+  }));
+  EXPECT_FALSE(wait_until([&] { return !camera.status().encoder.empty(); }, 8 * frame_interval));
+  camera.play();
+  ASSERT_TRUE(player.plays());
+  EXPECT_GT(player.levels().front(), no_signal_level + 3);
+}
+
 TEST_F(RtspTest, RemovingACameraEndsItsViewersAndItsPath) {
   OutputRig camera("[rtsp]", &server);
   camera.play();
@@ -121,6 +136,33 @@ TEST_F(RtspTest, RemovingACameraEndsAViewerWhoStillWaitsForItsFirstFrame) {
   camera.close();
   // The server itself would give up on the frame only after 20 s.
   EXPECT_TRUE(player.process.wait(std::chrono::seconds(15)));
+}
+
+TEST_F(RtspTest, APathMayLieUnderAnotherAndAUrlMayHaveAQuery) {
+  OutputRig camera(
+      "[rtsp, rtsp: {name: a, path: lobby-web}, rtsp: {name: b, path: lobby/b},"
+      " rtsp: {name: c, path: lobby/c, codec: mjpeg}]",
+      &server);
+  camera.play();
+  EXPECT_EQ(stream_of(url + "/c", "codec_name"), "mjpeg");
+  EXPECT_TRUE(Player(url + "/b/?from=nvr", over_tcp).plays(1));
+  EXPECT_THAT(run({"ffprobe", url + "/d"}).errors, HasSubstr("404"));
+}
+
+TEST_F(RtspTest, ANewViewerGetsNoPictureFromBeforeAChangeOfStages) {
+  OutputRig camera("[rtsp]", &server);
+  Result bare = result_of(flat_picture(small, 235), 0);
+  camera.outputs->on_result(bare);
+  camera.outputs->on_stages_changed();
+  const Player player(url, over_tcp);
+  ASSERT_TRUE(wait_until([&] {
+    bare.timing.time += frame_interval;
+    camera.outputs->on_result(bare);
+    return camera.tally.encoded > 10;
+  }));
+  camera.play(still(small, 100));
+  ASSERT_TRUE(player.plays());
+  EXPECT_THAT(player.levels(), testing::Each(testing::Lt(110)));
 }
 
 TEST_F(RtspTest, IsNotServedThroughAnHttpTunnel) {

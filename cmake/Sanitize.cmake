@@ -6,6 +6,7 @@ if(NOT CUTWATER_SANITIZE)
 endif()
 
 set(CUTWATER_CUDA OFF)
+set(CUTWATER_UNITY ON CACHE BOOL "Compile the sources of each folder as one file")
 set(CMAKE_BUILD_TYPE Sanitize)
 add_compile_options(-Og -g1 -fno-omit-frame-pointer
   -fsanitize=${CUTWATER_SANITIZE} -fno-sanitize-recover=all)

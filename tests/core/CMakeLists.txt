@@ -1,1 +1,1 @@
-cutwater_tests(core cutwater_core)
+cutwater_tests(core cutwater_core cutwater_test_support)

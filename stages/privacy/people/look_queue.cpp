@@ -4,9 +4,10 @@
 #include <utility>
 
 #include <pthread.h>
-#include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
+
+#include "core/base/cores.hpp"
 
 namespace cutwater {
 namespace {
@@ -15,12 +16,6 @@ using namespace std::chrono_literals;
 
 /// A request that has not been asked about for this long is passed over.
 constexpr Duration absent_after = 2s;
-
-/// Those that this process may run on.
-int core_count() {
-  cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-}
 
 }  // namespace
 
@@ -38,12 +33,12 @@ struct LookQueue::Look {
 };
 
 LookQueue::Limits LookQueue::Limits::live() {
-  const int cores = core_count();
+  const int cores = usable_cores();
   return {.threads = std::clamp(cores * 3 / 4, 1, 32), .budget = std::min(cores / 8.0, 1.0)};
 }
 
 LookQueue::Limits LookQueue::Limits::offline() {
-  return {.threads = std::min(core_count(), 32), .budget = 1};
+  return {.threads = std::min(usable_cores(), 32), .budget = 1};
 }
 
 LookQueue::LookQueue(std::shared_ptr<const PersonDetector> detector, Limits limits)

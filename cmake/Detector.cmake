@@ -6,6 +6,9 @@ set(CUTWATER_DETR_DIR "" CACHE PATH
 if(DEFINED ENV{CUTWATER_DETR_DIR})
   file(REAL_PATH "$ENV{CUTWATER_DETR_DIR}" CUTWATER_DETR_DIR)
 endif()
+if(DEFINED ENV{CUTWATER_DETECTOR})
+  set(CUTWATER_DETECTOR "$ENV{CUTWATER_DETECTOR}")
+endif()
 if(NOT CUTWATER_DETECTOR)
   return()
 endif()
@@ -13,24 +16,22 @@ endif()
 set(get_detector
   "\"${PROJECT_SOURCE_DIR}/models/get-detector\" \"${PROJECT_BINARY_DIR}\" \"${CUTWATER_DETR_DIR}\"")
 
-# Everything else works without it, so a machine that is offline still builds. The next build tries
-# again.
+# A program without it refuses the default redaction, so a failure here fails the build.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/get_detector.cmake @ONLY CONTENT [[
 execute_process(COMMAND @get_detector@ RESULT_VARIABLE failed)
 if(failed)
-  message(${SEVERITY} "The person detector could not be made, so cutwater will refuse to hide the "
-    "foreground. CUTWATER_DETR_DIR names a copy of its weights, and CUTWATER_DETECTOR=OFF leaves "
-    "it out.")
+  message(FATAL_ERROR "The person detector, which hiding the foreground needs, could not be made. "
+    "Set CUTWATER_DETR_DIR to a folder with its weights, or CUTWATER_DETECTOR=OFF to build without "
+    "it.")
 endif()
 ]])
 add_custom_target(detector
-  COMMAND ${CMAKE_COMMAND} -DSEVERITY=WARNING -P ${PROJECT_BINARY_DIR}/generated/get_detector.cmake
+  COMMAND ${CMAKE_COMMAND} -P ${PROJECT_BINARY_DIR}/generated/get_detector.cmake
   COMMENT "Checking the person detector" VERBATIM)
 add_dependencies(cutwater detector)
 
 # The files in the build folder are links into a cache, so their targets are what is installed.
 install(CODE "
-  set(SEVERITY FATAL_ERROR)
   set(built [[${PROJECT_BINARY_DIR}]])
   if(NOT EXISTS \"\${built}/people.onnx\")
     include(\"\${built}/generated/get_detector.cmake\")

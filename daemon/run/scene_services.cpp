@@ -4,16 +4,38 @@
 
 #include <fmt/core.h>
 
+#include "core/base/hash.hpp"
 #include "stages/privacy/people/look_queue.hpp"
 #include "stages/privacy/scene/store.hpp"
 
 namespace cutwater::daemon {
 namespace {
 
-bool needs_detector(const CameraSettings& camera) {
-  return finds_people(camera.stages) || std::ranges::any_of(camera.outputs, [](const auto& output) {
-           return finds_people(output.branch.stages);
+/// Whether one of a camera's stages, or of its outputs' stages, has a property.
+bool any_stage(const CameraSettings& camera, bool StageProperties::* property) {
+  const auto has_it = [&](const Stages& stages) {
+    return std::ranges::any_of(stages, property, properties_of);
+  };
+  return has_it(camera.stages) || std::ranges::any_of(camera.outputs, [&](const auto& output) {
+           return has_it(output.branch.stages);
          });
+}
+
+bool needs_detector(const CameraSettings& camera) {
+  return any_stage(camera, &StageProperties::finds_people);
+}
+
+/// A hash of what a camera's saved scene must not show.
+std::uint64_t hidden_by(const CameraSettings& camera) {
+  std::string text = fmt::format("{} {}", any_stage(camera, &StageProperties::hides_foreground),
+                                 needs_detector(camera));
+  for (const Stage& stage : camera.stages) {
+    for (const Polygon& polygon : properties_of(stage).hidden_polygons) {
+      for (const Point& corner : polygon) text += fmt::format(" {} {}", corner.x, corner.y);
+      text += ';';
+    }
+  }
+  return stable_hash(text);
 }
 
 }  // namespace
@@ -42,25 +64,26 @@ void SceneServices::adopt(const Config& config) {
   }
 
   // A scene belongs to a source rather than to a name, so that a renamed camera finds it again.
-  // Cameras that share a source are told apart by their order.
+  // Cameras that share a source are told apart by their order, those that can save one first.
   keys_.clear();
   std::map<std::string, int> users;
   std::vector<std::string> in_use;
-  for (const CameraSettings& camera : config.cameras) {
-    if (!std::ranges::any_of(camera.stages, &StageProperties::learns_scene, properties_of)) {
-      continue;
+  for (const bool hides : {true, false}) {
+    for (const CameraSettings& camera : config.cameras) {
+      if (any_stage(camera, &StageProperties::hides_foreground) != hides) continue;
+      const std::string& source = camera.source.address.location;
+      in_use.push_back(keys_[camera.name] = fmt::format("{} {}", users[source]++, source));
     }
-    const std::string& source = camera.source.address.location;
-    in_use.push_back(keys_[camera.name] = fmt::format("{} {}", users[source]++, source));
   }
   store_->keep_only(in_use);
 }
 
 StepServices SceneServices::for_camera(const CameraSettings& camera) {
   const auto key = keys_.find(camera.name);
-  return {.looks = looks_,
-          .saved_scene = key == keys_.end() ? nullptr : store_->open(key->second),
-          .live = true};
+  return {
+      .looks = looks_,
+      .saved_scene = key == keys_.end() ? nullptr : store_->open(key->second, hidden_by(camera)),
+      .live = true};
 }
 
 void SceneServices::finish() { store_->finish(); }

@@ -29,7 +29,8 @@ class SceneServices {
   /// Switches to a config that has been prepared.
   void adopt(const Config& config);
 
-  /// For a camera of the adopted config. It may read that camera's saved scene from the disk.
+  /// For a camera of the adopted config. It reads that camera's saved scene from the disk, and
+  /// has the file blanked if the config now hides something else.
   StepServices for_camera(const CameraSettings& camera);
 
   /// Waits briefly for the scenes to be written.

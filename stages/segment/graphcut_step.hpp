@@ -66,13 +66,15 @@ class GraphcutStep final : public BasicStep<Context> {
   }
 
  private:
-  SceneGuard::Settings guard_settings() const { return {settings_.find_people, ignored_.hash()}; }
+  SceneGuard::Settings guard_settings(const Frame& frame) const {
+    return {settings_.find_people, ignored_.hash(), frame.spread};
+  }
 
   /// The user's image comes before a saved scene, so that changing it has an effect. The saved
   /// held places apply either way.
   std::optional<SceneSeed> seed_for(const Frame& frame, Context& context) {
     auto saved =
-        guard_ ? guard_->restore(frame, guard_settings(), context.services()) : std::nullopt;
+        guard_ ? guard_->restore(frame, guard_settings(frame), context.services()) : std::nullopt;
     if (const auto& image = settings_.background.image) {
       SceneSeed seed{to_picture(*image, frame.box, frame.picture), new_scene_id()};
       seed.mark_all_known();
@@ -83,10 +85,9 @@ class GraphcutStep final : public BasicStep<Context> {
 
   void guard_scene(const Picture& picture, Frame& frame, Context& context) {
     const ObservationPlan plan =
-        guard_->advance(frame.timing.time, guard_settings(), context.services());
-    guard_->describe(*frame.mask->extra);
+        guard_->advance(frame.timing.time, guard_settings(frame), context.services());
     const Picture scene = model_->learned_scene(/*in_color=*/plan.pictures, context);
-    guard_->expect(observe(plan, picture, scene, frame, context), plan);
+    guard_->cover(plan, picture, scene, frame, context);
   }
 
   static std::unique_ptr<MaskModel<Context>> make_model(const Graphcut& settings) {

@@ -189,6 +189,20 @@ TEST_F(PeopleOnCamera, AManWhoCameDuringARestartIsInTheMask) {
   EXPECT_TRUE(never_bare(recorded()));
 }
 
+TEST_F(PeopleOnCamera, ASavedSceneIsBlankedWhenAPolygonIsAddedWhileTheCameraIsDown) {
+  RunningDaemon daemon(config());
+  ASSERT_TRUE(settles(daemon));
+  const auto saved_bytes = [&] { return file_size(files_in(folder / "state/scenes").at(0)); };
+  ASSERT_EQ(daemon.stop(), 0);
+  EXPECT_GT(saved_bytes(), square.area());
+
+  camera.stop();
+  RunningDaemon next(
+      config("a", "redact: {foreground: false, polygons: [[[0, 0], [1, 0], [1, 1]]]}, "));
+  ASSERT_EQ(next.stop(), 0);
+  EXPECT_LT(saved_bytes(), 1000);
+}
+
 TEST_F(PeopleOnCamera, AManWhoStandsStaysCoveredWhenAReloadAddsAFilterOrRenamesTheCamera) {
   RunningDaemon daemon(config());
   ASSERT_TRUE(settles(daemon));

@@ -20,7 +20,7 @@ constexpr std::size_t lag_frames = 2;
 // In stream time.
 constexpr Duration thumbnail_interval = 200ms;
 constexpr Duration follow_up_interval = 1s;
-constexpr Duration changed_scene_interval = 5s;
+constexpr Duration first_routine_delay = 5s;
 constexpr Duration routine_interval = 1min;
 constexpr Duration retry_interval = 5s;
 /// An unchanged scene is saved only this often, to spare flash memory.
@@ -35,9 +35,16 @@ bool is_ready(const std::future<T>& future) {
 
 std::optional<SceneSeed> SceneGuard::restore(const Frame& frame, const Settings& settings,
                                              const StepServices& services) {
-  const auto saved = services.saved_scene ? services.saved_scene->take() : std::nullopt;
+  if (!services.saved_scene) return std::nullopt;
+  const auto saved = services.saved_scene->take();
+  if (const auto earlier = services.saved_scene->last_cover()) {
+    last_shown_ = earlier->thumbnail;
+    places_ = earlier->places;
+  } else if (saved) {
+    places_.restore(saved->places);
+    services.saved_scene->keep_cover({nullptr, places_});
+  }
   if (!saved) return std::nullopt;
-  places_.restore(saved->places);
   if (Viewport{saved->picture.size(), saved->box} != frame.viewport() ||
       saved->picture.color.full_range != frame.picture.color.full_range) {
     return std::nullopt;
@@ -48,9 +55,11 @@ std::optional<SceneSeed> SceneGuard::restore(const Frame& frame, const Settings&
   seed.mark_all_known();
   saved->blank_places();
   settings_ = settings;
-  if (saved->searched || !settings.find_people) checked_id_ = seed.id;
+  // What was covered a moment ago is carried over by a look, as at a relearn.
+  const bool was_checked = saved->searched && saved->spread == settings.spread;
+  if ((was_checked || !settings.find_people) && !last_shown_) checked_id_ = seed.id;
   // The earlier run may have missed someone, so the first routine look comes early.
-  last_look_ = frame.timing.time + changed_scene_interval - routine_interval;
+  last_look_ = frame.timing.time + first_routine_delay - routine_interval;
   return seed;
 }
 
@@ -69,10 +78,14 @@ ObservationPlan SceneGuard::advance(Duration time, const Settings& settings,
 
   while (pending_.size() >= lag_frames &&
          (!services.live || is_ready(pending_.front().observation))) {
-    std::future<Observation> observation = std::move(pending_.front().observation);
+    Pending frame = std::move(pending_.front());
     pending_.pop_front();
     try {
-      receive(observation.get(), services);
+      Observation observation = frame.observation.get();
+      latest_ = observation.state;
+      if (observation.thumbnail && !frame.is_outdated) {
+        receive(std::move(observation), time, services);
+      }
     } catch (const std::future_error&) {
       latest_ = {};  // That frame failed.
     }
@@ -88,27 +101,23 @@ ObservationPlan SceneGuard::advance(Duration time, const Settings& settings,
   return {thumbnail, pictures};
 }
 
-void SceneGuard::expect(std::future<Observation> observation, ObservationPlan plan) {
-  pending_.push_back({std::move(observation), plan});
-}
-
 void SceneGuard::describe(ExtraCover& cover) const {
   for (const HeldPlace& place : places_.list()) {
     cover.held.push_back(place.box);
-    if (place.reason != HeldPlace::Reason::was_foreground) ++cover.people_held;
+    if (place.reason != HeldPlace::Reason::was_absorbed) ++cover.people_held;
   }
   cover.checked_scene_id = checked_id_;
 }
 
-void SceneGuard::receive(Observation observation, const StepServices& services) {
-  latest_ = observation.state;
-  if (latest_.trusted == 0 || !observation.thumbnail) return;
+void SceneGuard::receive(Observation observation, Duration time, const StepServices& services) {
   if (latest_.scene_id == checked_id_) {
-    last_shown_ = observation.thumbnail;
-    seems_vacant_ = places_.any_seems_vacant(*last_shown_);
-    // The model can absorb someone, or mistake them for a ghost.
-    if (!last_checked_) last_checked_ = last_shown_;
-    scene_differs_ = last_shown_->scene_differs_from(*last_checked_);
+    last_shown_ = std::make_shared<const Thumbnail>(*observation.thumbnail);
+    if (services.saved_scene) services.saved_scene->keep_cover({last_shown_, places_});
+  }
+  if (latest_.trusted == 0) return;
+  if (latest_.scene_id == checked_id_ && !look_) {
+    wants_follow_up_ =
+        places_.any_seems_vacant(*last_shown_) || absorbed_.needs_look(*last_shown_, time);
   }
   if (observation.has_pictures() && look_ && !look_->observed) {
     start_look(std::move(observation), services);
@@ -123,7 +132,7 @@ void SceneGuard::start_look(Observation observation, const StepServices& service
   tasks.reserve(2 * tiles.size());
   for (const DetectorTile& tile : tiles) tasks.push_back({observed.scene, tile});
   look_->scene_tasks = tasks.size();
-  if (!services.live) follow_up_spacing_ = static_cast<int>(tiles.size());
+  if (!services.live) follow_up_spacing_ = 2 * static_cast<int>(tiles.size()) - 1;
   // A new scene may hold people whom the detector recognises only in the frame itself. Where
   // there is no foreground, the two pictures are the same.
   for (const DetectorTile& tile : tiles) {
@@ -165,33 +174,48 @@ void SceneGuard::apply(const Observation& observed, const Detections& detections
                        const StepServices& services) {
   const std::vector<HeldPlace> before = places_.list();
   const bool relearned = observed.state.scene_id != checked_id_;
+  const Thumbnail& now = *observed.thumbnail;
   if (relearned) {
-    if (last_shown_) places_.hold_foreground(*last_shown_, last_look_);
-    places_.after_relearn(*observed.thumbnail, detections, last_look_);
+    places_.after_relearn(now, detections, last_look_);
+    tracker_.set_verdicts(absorbed_.after_relearn(last_shown_ ? *last_shown_ : Thumbnail{}, now,
+                                                  detections.searched, last_look_));
     checked_id_ = observed.state.scene_id;
-    last_shown_ = observed.thumbnail;
+    last_shown_ = std::make_shared<const Thumbnail>(absorbed_.last_seen());
   } else {
-    places_.after_look(*observed.thumbnail, detections, last_look_);
+    places_.after_look(now, detections, last_look_);
+    tracker_.set_verdicts(absorbed_.after_look(now, last_look_));
   }
-  last_checked_ = observed.thumbnail;
-  seems_vacant_ = scene_differs_ = false;
+  // The frames that are under way were tracked without the verdicts.
+  for (Pending& frame : pending_) frame.is_outdated = true;
+  wants_follow_up_ = false;
+  if (!services.saved_scene) return;
+  services.saved_scene->keep_cover({last_shown_, places_});
+  save(observed, detections.searched, relearned || places_.list() != before, *services.saved_scene);
+}
 
-  SavedScene scene{observed.scene, observed.thumbnail->box, settings_.polygons, detections.searched,
-                   places_.list()};
-  const bool is_due =
-      relearned || scene.places != before || last_look_ >= last_saved_ + save_interval;
-  if (!services.saved_scene || !is_due) return;
+void SceneGuard::save(const Observation& observed, bool searched, bool is_new, SceneSlot& slot) {
+  const std::vector<Box> absorbed = absorbed_.boxes();
+  const bool is_due = is_new || slot.is_empty() || (saved_absorbed_ && absorbed.empty()) ||
+                      last_look_ >= last_saved_ + save_interval;
+  if (!is_due) return;
+  SavedScene scene{.picture = observed.scene,
+                   .box = observed.thumbnail->box,
+                   .polygons = settings_.polygons,
+                   .spread = settings_.spread,
+                   .searched = searched,
+                   .places = places_.list()};
+  for (const Box& box : absorbed) scene.places.push_back({box, HeldPlace::Reason::was_absorbed});
   scene.blank_places();
-  services.saved_scene->save(std::move(scene));
+  slot.save(std::move(scene));
+  saved_absorbed_ = !absorbed.empty();
   last_saved_ = last_look_;
 }
 
 std::optional<Priority> SceneGuard::needed_look(Duration time) const {
   if (latest_.trusted == 0 || time < retry_at_) return std::nullopt;
   if (latest_.scene_id != checked_id_) return Priority::blocking;
-  if (seems_vacant_ && time >= last_look_ + follow_up_interval * follow_up_spacing_)
+  if (wants_follow_up_ && time >= last_look_ + follow_up_interval * follow_up_spacing_)
     return Priority::follow_up;
-  if (scene_differs_ && time >= last_look_ + changed_scene_interval) return Priority::follow_up;
   if (time >= last_look_ + routine_interval) return Priority::routine;
   return std::nullopt;
 }

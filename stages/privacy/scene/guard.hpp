@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "stages/privacy/people/look_queue.hpp"
+#include "stages/privacy/scene/absorbed_areas.hpp"
 #include "stages/privacy/scene/observation.hpp"
 #include "stages/privacy/scene/saved_scene.hpp"
 #include "stages/segment/seed.hpp"
@@ -14,35 +15,45 @@ namespace cutwater {
 
 /// Keeps people from being shown because they have become part of one camera's learned scene.
 ///
-/// It has each new scene checked, holds the places where somebody may be, and saves the scene. It
-/// runs on the host and hears of each frame two frames later, on every back end. That is safe,
-/// because redaction covers everything while the mask's scene is not the one that was checked.
+/// People get there in two ways. Those who were present at a warm-up are found by the detector's
+/// look at each new scene, and get a held place. All others were covered when the model learned
+/// them, and what is so absorbed stays covered until it is vacant again or looks have cleared it.
+///
+/// The decisions are made on the host, which hears of each frame two frames later on every back
+/// end. That is safe, because a late decision only ever leaves something covered.
 class SceneGuard {
  public:
   struct Settings {
     bool find_people = false;
     std::uint64_t polygons = 0;  ///< A hash of the ignored polygons.
+    int spread = 0;              ///< Of the earlier stages, whose blur can hide someone.
 
     bool operator==(const Settings&) const = default;
   };
 
-  /// The saved scene as a model's starting point, if it is of this view. Its places become held.
+  /// The saved scene as a model's starting point, if it is of this view. It also takes over
+  /// what the source's last guard covered.
   std::optional<SceneSeed> restore(const Frame& frame, const Settings& settings,
                                    const StepServices& services);
 
   /// Acts on what earlier frames have shown, and says what to read back of this one. Unless the
   /// camera is live, it waits for the detector, and throws if that fails.
   ObservationPlan advance(Duration time, const Settings& settings, const StepServices& services);
-  /// Takes what was read back under that plan.
-  void expect(std::future<Observation> observation, ObservationPlan plan);
 
-  /// Fills in the held places and the checked scene.
-  void describe(ExtraCover& cover) const;
+  /// Adds to the cover of a frame that the model has segmented, and reads back what is planned.
+  template <class Context>
+  void cover(ObservationPlan plan, const Picture& picture, const Picture& scene, Frame& frame,
+             Context& context) {
+    describe(frame.mask.value().extra.value());
+    const ThumbnailSample* samples = tracker_.update(picture, scene, frame, context);
+    pending_.push_back({read_back(plan, picture, scene, frame, samples, context), plan});
+  }
 
  private:
   struct Pending {
     std::future<Observation> observation;
     ObservationPlan plan;
+    bool is_outdated = false;
   };
 
   /// A look from its request to its answer.
@@ -54,11 +65,13 @@ class SceneGuard {
     std::future<LookQueue::Answer> answer;
   };
 
-  void receive(Observation observation, const StepServices& services);
+  void describe(ExtraCover& cover) const;
+  void receive(Observation observation, Duration time, const StepServices& services);
   void start_look(Observation observation, const StepServices& services);
   void finish_look(Duration time, const StepServices& services);
   void apply(const Observation& observed, const Detections& detections,
              const StepServices& services);
+  void save(const Observation& observed, bool searched, bool is_new, SceneSlot& slot);
   std::optional<LookQueue::Priority> needed_look(Duration time) const;
   bool wants_pictures(Duration time, const StepServices& services);
 
@@ -66,10 +79,12 @@ class SceneGuard {
   std::deque<Pending> pending_;
   MaskState latest_;
   std::int64_t checked_id_ = 0;
-  std::optional<Thumbnail> last_shown_;    ///< The latest one that was not wholly covered.
-  std::optional<Thumbnail> last_checked_;  ///< That of the latest look.
+  std::shared_ptr<const Thumbnail> last_shown_;  ///< The latest one of a checked scene.
+  SampleTracker tracker_;
+  AbsorbedAreas absorbed_;
   HeldPlaces places_;
-  bool seems_vacant_ = false, scene_differs_ = false;
+  bool wants_follow_up_ = false;
+  bool saved_absorbed_ = false;  ///< Whether the saved scene is blank where something was absorbed.
   std::optional<CurrentLook> look_;
   Duration last_thumbnail_ = Duration::min(), last_look_{}, last_saved_{}, retry_at_{};
   /// Files have no CPU budget, so their follow-ups are spaced out by the tiles that a look takes.

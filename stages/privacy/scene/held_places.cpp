@@ -12,8 +12,6 @@ using Reason = HeldPlace::Reason;
 
 constexpr std::size_t max_places = 256;
 constexpr float certain_score = 0.9F;
-/// Unless a person was certain, a place is also released when no look finds anyone for this long.
-constexpr Duration unconfirmed_for = std::chrono::minutes(5);
 
 // The likeness under which a place has changed. The less the detector can be relied on to find
 // someone who has only shifted, the greater the change must be.
@@ -49,17 +47,10 @@ double HeldPlaces::Entry::likeness_now(const Thumbnail& now) const {
                   std::abs(likeness(*occupied, now.picture_in(place.box))));
 }
 
-bool HeldPlaces::Entry::shows_vacant_scene(const Thumbnail& now) const {
-  if (!vacant) return false;
-  const Thumbnail::Patch scene = now.scene_in(place.box);
-  const double without = likeness(*vacant, scene), with = likeness(*occupied, scene);
-  return (without > 0.9 && without > with - 0.005) || (without > 0.7 && without > with + 0.2);
-}
-
 bool HeldPlaces::Entry::has_changed(const Thumbnail& now) const {
   // A restored place has been learned afresh, and the detector had no trouble with this person.
   if (!occupied) return place.reason == Reason::certain_person;
-  return shows_vacant_scene(now) || likeness_now(now) < changed_below;
+  return likeness_now(now) < changed_below;
 }
 
 void HeldPlaces::Entry::start_watching(const Thumbnail& now, Duration time) {
@@ -79,20 +70,10 @@ void HeldPlaces::restore(std::span<const HeldPlace> places) {
   for (const HeldPlace& place : places) add({.place = place});
 }
 
-void HeldPlaces::hold_foreground(const Thumbnail& before, Duration time) {
-  for (const Box& box : before.foreground_boxes()) {
-    add({.place = {box, Reason::was_foreground},
-         .occupied = before.picture_in(box),
-         .vacant = before.scene_in(box),
-         .last_seen = time});
-  }
-}
-
 void HeldPlaces::after_relearn(const Thumbnail& now, const Detections& detections, Duration time) {
-  std::erase_if(entries_, [&](const Entry& entry) {
-    // The detector is weakest just when the light has gone, so an empty look releases nothing here.
-    return share_inside(entry.place.box, now.box) == 0 || entry.shows_vacant_scene(now);
-  });
+  // The detector is weakest just when the light has gone, so an empty look releases nothing here.
+  std::erase_if(entries_,
+                [&](const Entry& entry) { return share_inside(entry.place.box, now.box) == 0; });
   for (Entry& entry : entries_) {
     const bool looks_the_same = entry.occupied && entry.likeness_now(now) >= changed_for_person;
     if (entry.place.reason == Reason::certain_person && !looks_the_same) {
@@ -110,16 +91,14 @@ void HeldPlaces::after_look(const Thumbnail& now, const Detections& detections, 
     if (!entry.occupied && entry.empty_looks == 0) entry.start_watching(now, time);
   }
   std::erase_if(entries_, [&](const Entry& entry) {
-    const bool was_found = entry.place.reason != Reason::was_foreground;
-    const int needed = !entry.occupied ? empty_looks_if_restored
-                       : was_found     ? empty_looks_if_changed
-                                       : 1;
-    return entry.empty_looks >= needed;
+    return entry.empty_looks >= (entry.occupied ? empty_looks_if_changed : empty_looks_if_restored);
   });
   hold_people(now, detections, time);
   std::erase_if(entries_, [&](const Entry& entry) {
-    return detections.searched && entry.place.reason != Reason::certain_person &&
-           time - entry.last_seen >= unconfirmed_for;
+    const Reason reason = entry.place.reason;
+    const bool expires =
+        reason == Reason::was_absorbed || (reason == Reason::likely_person && detections.searched);
+    return expires && time - entry.last_seen >= unconfirmed_for;
   });
 }
 
@@ -133,22 +112,22 @@ void HeldPlaces::hold_people(const Thumbnail& now, const Detections& detections,
     const Box box = padded(person.box);
     const Reason reason =
         person.score >= certain_score ? Reason::certain_person : Reason::likely_person;
-    hold_person(now, person.box, {{box, reason}, now.scene_in(box), {}, changed_for_person, time});
+    hold_person(now, person.box, {{box, reason}, now.scene_in(box), changed_for_person, time});
   }
   // Someone who moved slowly during the warm-up is in the scene only as a smear.
   for (const Detection& person : largest_first(detections.in_frame)) {
     if (is_foreground(person.box, now)) continue;
     const Box box = padded(person.box);
-    hold_person(
-        now, person.box,
-        {{box, Reason::likely_person}, now.picture_in(box), {}, changed_for_passer_by, time});
+    hold_person(now, person.box,
+                {{box, Reason::likely_person}, now.picture_in(box), changed_for_passer_by, time});
   }
 }
 
 void HeldPlaces::hold_person(const Thumbnail& now, const Box& person, const Entry& entry) {
+  // Someone smaller gets a place of their own, which stays when the other has left.
   const auto known = std::ranges::find_if(entries_, [&](const Entry& other) {
-    return other.place.reason != Reason::was_foreground &&
-           share_inside(person, other.place.box) > 0.99;
+    return share_inside(person, other.place.box) > 0.99 &&
+           share_inside(other.place.box, person) > 0.5;
   });
   if (known == entries_.end()) return add(entry);
   known->place.reason = std::max(known->place.reason, entry.place.reason);

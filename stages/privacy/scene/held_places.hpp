@@ -10,10 +10,13 @@
 
 namespace cutwater {
 
+/// Where the detector may be blind, a cover is kept until no look has found anyone for this long.
+inline constexpr Duration unconfirmed_for = std::chrono::minutes(5);
+
 /// A place where the learned scene may show a person, so that the mask would not cover them.
 struct HeldPlace {
   enum class Reason : std::uint8_t {
-    was_foreground,  ///< It was foreground when the scene had to be relearned.
+    was_absorbed,  ///< It was absorbed, and not cleared yet, when the scene was saved.
     likely_person,
     certain_person,
   };
@@ -30,7 +33,7 @@ struct Detections {
   bool searched = false;  ///< False if there is no detector.
 };
 
-/// Decides which places are held, and for how long.
+/// Holds the places in which the detector has found someone, until they have left.
 ///
 /// One look that finds nobody proves little, since the detector can miss someone whom it found
 /// before. So a place is released only when its content has changed as well.
@@ -40,8 +43,6 @@ class HeldPlaces {
 
   /// Starts from the places of a saved scene, of whose content nothing is known.
   void restore(std::span<const HeldPlace> places);
-  /// Holds what was foreground just before a relearn. Call `after_relearn` next.
-  void hold_foreground(const Thumbnail& before, Duration time);
 
   /// Applies the first look at a scene that has been learned anew.
   void after_relearn(const Thumbnail& now, const Detections& detections, Duration time);
@@ -53,14 +54,12 @@ class HeldPlaces {
  private:
   struct Entry {
     HeldPlace place;
-    std::optional<Thumbnail::Patch> occupied;  ///< How it looks with the person in it,
-    std::optional<Thumbnail::Patch> vacant;    ///< and without, where that is known.
+    std::optional<Thumbnail::Patch> occupied;  ///< How it looks with the person in it.
     double changed_below = 0;  ///< The likeness to `occupied` under which they have gone.
     Duration last_seen{};
     int empty_looks = 0;  ///< In a row, since the place seemed to have been left.
 
     double likeness_now(const Thumbnail& now) const;
-    bool shows_vacant_scene(const Thumbnail& now) const;
     bool has_changed(const Thumbnail& now) const;
     void start_watching(const Thumbnail& now, Duration time);
   };

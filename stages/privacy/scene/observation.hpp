@@ -24,21 +24,9 @@ struct Observation {
 };
 
 /// Queues the reading. The future is ready when the frame is done, and broken if the frame fails.
-/// `samples` is the thumbnail in the back end's memory, if the plan asks for it.
+/// `samples` is the thumbnail in the back end's memory.
 std::future<Observation> read_back(ObservationPlan plan, const Picture& picture,
                                    const Picture& scene, const Frame& frame,
                                    const ThumbnailSample* samples, StepContext& context);
-
-template <class Context>
-std::future<Observation> observe(ObservationPlan plan, const Picture& picture, const Picture& scene,
-                                 const Frame& frame, Context& context) {
-  ThumbnailSample* samples = nullptr;
-  if (plan.thumbnail) {
-    samples = context.template scratch<ThumbnailSample>(Thumbnail::size.area());
-    context.for_each(Thumbnail::size, SampleThumbnail{picture.y, scene.y, frame.mask->plane,
-                                                      picture.color.full_range ? 0 : 16, samples});
-  }
-  return read_back(plan, picture, scene, frame, samples, context);
-}
 
 }  // namespace cutwater

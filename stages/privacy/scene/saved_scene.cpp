@@ -13,13 +13,13 @@ namespace {
 
 // A file is `signature`, a FileHeader, a FilePlace for each place, the rows of the three planes,
 // and the hash of all that. Numbers are in the machine's byte order.
-constexpr std::string_view signature = "cutwater scene 1";
+constexpr std::string_view signature = "cutwater scene 2";
 
 struct FileHeader {
-  std::uint64_t key, polygons;
+  std::uint64_t key, polygons, hidden;
   Box box;
-  std::int32_t width, height, full_range, searched;
-  std::uint64_t places;
+  std::int32_t width, height, full_range, spread, searched;
+  std::uint32_t places;
 };
 
 struct FilePlace {
@@ -68,8 +68,9 @@ void SavedScene::blank_places() const {
 
 std::string SavedScene::encode(std::string_view key) const {
   std::string bytes(signature);
-  append(bytes, FileHeader{stable_hash(key), polygons, box, picture.y.width, picture.y.height,
-                           picture.color.full_range, searched, places.size()});
+  append(bytes, FileHeader{stable_hash(key), polygons, hidden, box, picture.y.width,
+                           picture.y.height, picture.color.full_range, spread, searched,
+                           static_cast<std::uint32_t>(places.size())});
   for (const HeldPlace& place : places) {
     append(bytes, FilePlace{place.box, static_cast<std::uint64_t>(place.reason)});
   }
@@ -95,21 +96,25 @@ std::optional<SavedScene> SavedScene::decode(std::string_view bytes, std::string
   bytes.remove_prefix(signature.size());
   const auto header = take<FileHeader>(bytes);
   const Size size{header.width, header.height};
-  if (header.key != stable_hash(key) || std::min(size.width, size.height) < 1 ||
+  if (header.key != stable_hash(key) || std::min(size.width, size.height) < 0 ||
       std::max(size.width, size.height) > max_picture_side || header.places > bytes.size() ||
       bytes.size() !=
           header.places * sizeof(FilePlace) + size.area() + 2 * chroma_size(size).area()) {
     return std::nullopt;
   }
 
-  SavedScene scene{
-      .box = header.box, .polygons = header.polygons, .searched = header.searched != 0};
-  for (std::uint64_t i = 0; i < header.places; ++i) {
+  SavedScene scene{.box = header.box,
+                   .polygons = header.polygons,
+                   .spread = header.spread,
+                   .searched = header.searched != 0,
+                   .hidden = header.hidden};
+  for (std::uint32_t i = 0; i < header.places; ++i) {
     const auto place = take<FilePlace>(bytes);
     constexpr auto last_reason = static_cast<std::uint64_t>(HeldPlace::Reason::certain_person);
     if (!is_sound(place.box) || place.reason > last_reason) return std::nullopt;
     scene.places.push_back({place.box, static_cast<HeldPlace::Reason>(place.reason)});
   }
+  if (size.area() == 0) return scene;
   const auto plane = [&](Size of) {
     const auto* samples = reinterpret_cast<const std::uint8_t*>(bytes.data());
     bytes.remove_prefix(of.area());

@@ -17,9 +17,13 @@ struct SavedScene {
   Picture picture;
   Box box;                     ///< The part of the source that it shows.
   std::uint64_t polygons = 0;  ///< A hash of the ignored polygons.
+  int spread = 0;              ///< See `Frame::spread`.
   bool searched = false;       ///< Whether the person detector has checked it.
   std::vector<HeldPlace> places;
+  std::uint64_t hidden = 0;  ///< A hash of what the config hid, which the store fills in.
 
+  /// False if only the places are left.
+  bool has_picture() const { return picture.size().area() > 0; }
   /// Sets the luma of the held places to 0, and their chroma to grey.
   void blank_places() const;
 

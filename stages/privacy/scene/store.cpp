@@ -5,6 +5,7 @@
 #include <fstream>
 #include <map>
 #include <set>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -67,12 +68,14 @@ void remove_unused(const fs::path& folder) {
 }  // namespace
 
 /// What the writer and the slots use. They may outlive the store.
-class SceneStore::Shared {
+class SceneStoreState {
  public:
-  explicit Shared(std::optional<fs::path> folder) : folder_(std::move(folder)) {}
+  explicit SceneStoreState(std::optional<fs::path> folder) : folder_(std::move(folder)) {}
 
-  std::optional<SavedScene> load(const std::string& key) {
+  /// From now on, only scenes with that `hidden` are saved under the key.
+  std::optional<SavedScene> load(const std::string& key, std::uint64_t hidden) {
     std::unique_lock lock(mutex_);
+    sources_[key].hidden = hidden;
     const auto found = in_memory_.find(key);
     const auto latest = found == in_memory_.end() ? nullptr : found->second;
     lock.unlock();
@@ -84,13 +87,27 @@ class SceneStore::Shared {
   void save(const std::string& key, SavedScene scene) {
     auto shared = std::make_shared<const SavedScene>(std::move(scene));
     const std::lock_guard lock(mutex_);
+    // A frame from before a reload may still be under way.
+    if (sources_[key].hidden != shared->hidden) return;
     in_memory_[key] = std::move(shared);
     if (folder_) unwritten_.insert(key);
     changed_.notify_all();
   }
 
+  void keep_cover(const std::string& key, LastCover cover) {
+    const std::lock_guard lock(mutex_);
+    sources_[key].cover = std::move(cover);
+  }
+
+  std::optional<LastCover> last_cover(const std::string& key) {
+    const std::lock_guard lock(mutex_);
+    return sources_[key].cover;
+  }
+
   void keep_only(const std::vector<std::string>& keys) {
     const std::lock_guard lock(mutex_);
+    std::erase_if(sources_,
+                  [&](const auto& entry) { return std::ranges::count(keys, entry.first) == 0; });
     std::erase_if(in_memory_, [&](const auto& entry) {
       return !unwritten_.contains(entry.first) && std::ranges::count(keys, entry.first) == 0;
     });
@@ -121,6 +138,11 @@ class SceneStore::Shared {
   }
 
  private:
+  struct Source {
+    std::uint64_t hidden = 0;
+    std::optional<LastCover> cover;
+  };
+
   bool try_to_write(const std::string& key, const SavedScene& scene) {
     try {
       write_scene(file_for(*folder_, key), scene.encode(key));
@@ -138,20 +160,47 @@ class SceneStore::Shared {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::map<std::string, std::shared_ptr<const SavedScene>> in_memory_;
+  std::map<std::string, Source> sources_;
   std::set<std::string> unwritten_;
   bool closed_ = false;
 };
 
+SceneSlot::SceneSlot(std::shared_ptr<SceneStoreState> store, std::string key, std::uint64_t hidden,
+                     std::optional<SavedScene> earlier)
+    : store_(std::move(store)),
+      key_(std::move(key)),
+      hidden_(hidden),
+      is_empty_(!earlier || earlier->hidden != hidden || !earlier->has_picture()),
+      earlier_(std::move(earlier)) {}
+
+std::optional<SavedScene> SceneSlot::take() {
+  const std::lock_guard lock(mutex_);
+  return std::exchange(earlier_, std::nullopt);
+}
+
+void SceneSlot::save(SavedScene scene) {
+  scene.hidden = hidden_;
+  store_->save(key_, std::move(scene));
+  is_empty_ = false;
+}
+
+void SceneSlot::keep_cover(LastCover cover) const { store_->keep_cover(key_, std::move(cover)); }
+
+std::optional<LastCover> SceneSlot::last_cover() const { return store_->last_cover(key_); }
+
 SceneStore::SceneStore(std::optional<fs::path> folder)
-    : shared_(std::make_shared<Shared>(std::move(folder))),
+    : shared_(std::make_shared<SceneStoreState>(std::move(folder))),
       writer_([shared = shared_] { shared->write_until_closed(); }) {}
 
 SceneStore::~SceneStore() { finish(); }
 
-std::shared_ptr<SceneSlot> SceneStore::open(const std::string& key) {
-  return std::make_shared<SceneSlot>(shared_->load(key), [shared = shared_, key](SavedScene scene) {
-    shared->save(key, std::move(scene));
-  });
+std::shared_ptr<SceneSlot> SceneStore::open(const std::string& key, std::uint64_t hidden) {
+  std::optional<SavedScene> earlier = shared_->load(key, hidden);
+  // The camera may be down, or may never save a scene again.
+  if (earlier && earlier->hidden != hidden) {
+    shared_->save(key, {.places = earlier->places, .hidden = hidden});
+  }
+  return std::make_shared<SceneSlot>(shared_, key, hidden, std::move(earlier));
 }
 
 void SceneStore::keep_only(const std::vector<std::string>& keys) { shared_->keep_only(keys); }

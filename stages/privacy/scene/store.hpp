@@ -1,12 +1,11 @@
 #pragma once
 
+#include <atomic>
 #include <filesystem>
-#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "core/base/io_thread.hpp"
@@ -14,26 +13,37 @@
 
 namespace cutwater {
 
+class SceneStoreState;
+
+/// What a guard covers, for the next one of its source to go on with.
+struct LastCover {
+  std::shared_ptr<const Thumbnail> thumbnail;  ///< Null until a scene has been checked.
+  HeldPlaces places;
+};
+
 /// One camera's access to its saved scene. Any thread may call it, and no call waits for the disk.
 class SceneSlot {
  public:
-  using Save = std::function<void(SavedScene)>;
-
-  SceneSlot(std::optional<SavedScene> earlier, Save save)
-      : earlier_(std::move(earlier)), save_(std::move(save)) {}
+  SceneSlot(std::shared_ptr<SceneStoreState> store, std::string key, std::uint64_t hidden,
+            std::optional<SavedScene> earlier);
 
   /// The scene that was saved before the slot was opened. It is handed out once.
-  std::optional<SavedScene> take() {
-    const std::lock_guard lock(mutex_);
-    return std::exchange(earlier_, std::nullopt);
-  }
+  std::optional<SavedScene> take();
+  /// Whether no scene is saved under the present config.
+  bool is_empty() const { return is_empty_; }
+  void save(SavedScene scene);
 
-  void save(SavedScene scene) const { save_(std::move(scene)); }
+  /// This stays in memory. It outlives a failed frame and a rename, but not the process.
+  void keep_cover(LastCover cover) const;
+  std::optional<LastCover> last_cover() const;
 
  private:
+  const std::shared_ptr<SceneStoreState> store_;
+  const std::string key_;
+  const std::uint64_t hidden_;
+  std::atomic<bool> is_empty_;
   std::mutex mutex_;
   std::optional<SavedScene> earlier_;
-  Save save_;
 };
 
 /// Keeps each camera's latest scene, in a folder that only this user can read. A scene stays in
@@ -43,17 +53,17 @@ class SceneStore {
   explicit SceneStore(std::optional<std::filesystem::path> folder);
   ~SceneStore();
 
-  /// Reads the scene that is saved under `key`, if there is one.
-  std::shared_ptr<SceneSlot> open(const std::string& key);
+  /// Reads the scene that is saved under `key`, if there is one. `hidden` is a hash of what the
+  /// config hides. A scene that was saved under another may show some of that, so the slot gets the
+  /// last copy of its picture.
+  std::shared_ptr<SceneSlot> open(const std::string& key, std::uint64_t hidden);
   /// Frees the memory of all other scenes. Their files stay, since another shard may use them.
   void keep_only(const std::vector<std::string>& keys);
   /// Waits, for up to two seconds, until the scenes are written. Later ones are not.
   void finish();
 
  private:
-  class Shared;
-
-  std::shared_ptr<Shared> shared_;
+  std::shared_ptr<SceneStoreState> shared_;
   IoThread writer_;
 };
 

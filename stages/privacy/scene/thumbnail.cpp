@@ -1,7 +1,9 @@
 #include "stages/privacy/scene/thumbnail.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "stages/privacy/boxes.hpp"
 
@@ -43,37 +45,20 @@ double Thumbnail::foreground_share(const Box& part) const {
   return mean_in(*this, part, &ThumbnailSample::foreground);
 }
 
-bool Thumbnail::scene_differs_from(const Thumbnail& earlier) const {
-  constexpr int least_samples = 24;
-  const double gain = (mean_in(*this, box, &ThumbnailSample::scene) + 1) /
-                      (mean_in(earlier, box, &ThumbnailSample::scene) + 1);
-  int changed = 0;
-  for (std::size_t i = 0; i < samples.size(); ++i) {
-    const double expected = gain * earlier.samples[i].scene;
-    if (std::abs(samples[i].scene - expected) > 12 + expected / 8) ++changed;
-  }
-  return changed >= least_samples;
-}
-
-std::vector<Box> Thumbnail::foreground_boxes() const {
+std::vector<Thumbnail::Region> Thumbnail::absorbed_regions() const {
   std::vector<bool> reached(samples.size());
-  std::vector<int> pending;
+  std::vector<Region> regions;
+  Region region;
   const auto reach = [&](int index) {
-    if (!samples[index].foreground || reached[index]) return;
+    if (samples[index].state != ThumbnailSample::State::absorbed || reached[index]) return;
     reached[index] = true;
-    pending.push_back(index);
+    region.push_back(index);
   };
-  const Viewport viewport{size, box};
-  std::vector<Box> boxes;
   for (int first = 0; first < columns * rows; ++first) {
     reach(first);
-    for (bool is_new = true; !pending.empty(); is_new = false) {
-      const int x = pending.back() % columns, y = pending.back() / columns;
-      pending.pop_back();
-      const Box own = viewport.to_source(x, y, x + 1, y + 1);
-      if (is_new) boxes.push_back(own);
-      boxes.back() = bounding_box(boxes.back(), own);
-      // Small gaps are bridged, since a person's mask is often in pieces.
+    for (std::size_t next = 0; next < region.size(); ++next) {
+      const int x = region[next] % columns, y = region[next] / columns;
+      // Small gaps are bridged, since parts of a person match what is behind them.
       constexpr int gap = 2;
       for (int j = std::max(y - gap, 0); j <= std::min(y + gap, rows - 1); ++j) {
         for (int i = std::max(x - gap, 0); i <= std::min(x + gap, columns - 1); ++i) {
@@ -81,13 +66,37 @@ std::vector<Box> Thumbnail::foreground_boxes() const {
         }
       }
     }
+    if (!region.empty()) regions.push_back(std::exchange(region, {}));
   }
-  return boxes;
+  return regions;
 }
 
-double likeness(const Thumbnail::Patch& a, const Thumbnail::Patch& b) {
-  const auto mean_of = [](const Thumbnail::Patch& patch) {
-    return std::accumulate(patch.begin(), patch.end(), 0.0) / patch.size();
+Box Thumbnail::box_around(const Region& region) const {
+  const auto [top, bottom] = std::ranges::minmax(region);
+  const auto [left, right] =
+      std::ranges::minmax(region, {}, [](int index) { return index % columns; });
+  return Viewport{size, box}.to_source(left % columns, top / columns, right % columns + 1,
+                                       bottom / columns + 1);
+}
+
+Thumbnail Thumbnail::moved_to(const Box& other) const {
+  Thumbnail moved{other};
+  for (int y = 0; y < rows; ++y) {
+    for (int x = 0; x < columns; ++x) {
+      const Box own = Viewport{size, other}.to_source(x, y, x + 1, y + 1);
+      const Point from = Viewport{size, box}.to_pixels(
+          {std::midpoint(own.x0, own.x1), std::midpoint(own.y0, own.y1)});
+      if (from.x < 0 || from.x >= columns || from.y < 0 || from.y >= rows) continue;
+      moved.samples[y * columns + x] =
+          samples[static_cast<int>(from.y) * columns + static_cast<int>(from.x)];
+    }
+  }
+  return moved;
+}
+
+double likeness(std::span<const float> a, std::span<const float> b) {
+  const auto mean_of = [](std::span<const float> luma) {
+    return std::accumulate(luma.begin(), luma.end(), 0.0) / luma.size();
   };
   const double mean_a = mean_of(a), mean_b = mean_of(b);
   // Contrast counts relative to brightness, except near black, where that would be all noise.

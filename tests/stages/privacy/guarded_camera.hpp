@@ -21,6 +21,15 @@ inline Script stands(double from, double until = 1e9) {
   return wall_with([=](double time) { return time >= from && time < until ? stander : nobody; });
 }
 
+/// `script` with one more person, who stands in `box` from that time on.
+inline Script with_someone_in(const Box& box, double from, const Script& script) {
+  return [=](Point at, double seconds) {
+    return seconds >= from && inside(at, box) ? coat(at) : script(at, seconds);
+  };
+}
+
+inline double dims_at_4(double seconds) { return seconds < 4 ? 1 : 0.55; }
+
 /// `script` under a light whose strength depends on the time.
 inline Script lit_by(const Script& script, const std::function<double(double seconds)>& light) {
   return [=](Point at, double seconds) {

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/picture/polygon.hpp"
 #include "tests/stages/color/color_reference.hpp"

@@ -23,7 +23,7 @@ class SavedSceneTest : public StageTest {
                                          const std::string& redact = fill) const {
     SceneStore store(folder / "scenes");
     auto camera = std::make_unique<GuardedCamera>(GetParam(), "graphcut, " + redact);
-    camera->lent.saved_scene = store.open("key");
+    camera->lent.saved_scene = store.open("key", 0);
     camera->play(script, seconds);
     return camera;
   }
@@ -114,10 +114,64 @@ TEST_P(SavedSceneTest, WithNoFolderItStillPassesToARenamedCamera) {
   SceneStore store(std::nullopt);
   for (const Script& script : {empty, stands(0)}) {
     GuardedCamera camera(GetParam(), "graphcut, " + fill_unchecked);
-    camera.lent.saved_scene = store.open("key");
+    camera.lent.saved_scene = store.open("key", 0);
     EXPECT_EQ(coverage(*camera.play(script, 2).mask, stander) > 0.9,
               script({0.5, 0.5}, 0).cb == 150);
   }
+}
+
+TEST_P(SavedSceneTest, TheNextGuardOfASourceKeepsTheCoverThoughTheLightHasChanged) {
+  constexpr Box found{0.1, 0.4, 0.2, 0.9};
+  const Script both = with_someone_in(found, 0, stands(3));
+  // A renamed camera opens the store again. After a failed frame, new steps get the same slot.
+  for (const bool renamed : {true, false}) {
+    SceneStore store(std::nullopt);
+    GuardedCamera first(GetParam(), "graphcut, " + fill), next(GetParam(), "graphcut, " + fill);
+    first.lent.saved_scene = store.open("key", 0);
+    first.play(both, 4);
+    next.lent.saved_scene = renamed ? store.open("key", 0) : first.lent.saved_scene;
+    next.detector->set(StandInDetector::Mode::blind);
+    const Script dimmed = lit_by(with_someone_in(found, 0, stands(0)), [](double) { return 0.55; });
+    EXPECT_EQ(filled(next.play(dimmed, 8), {0.8, 0, 1, 1}), 0) << renamed;
+    EXPECT_TRUE(next.always_covers(stander)) << renamed;
+    EXPECT_TRUE(next.always_covers(found)) << renamed;
+  }
+}
+
+TEST_P(SavedSceneTest, SomeoneWhomARelearnAbsorbedIsBlankInItAndCoveredAfterARestart) {
+  const auto dimmed = [](double) { return 0.55; };
+  run_for(8, lit_by(stands(2), dims_at_4), fill_unchecked);
+  EXPECT_EQ(coverage(saved().picture.y, stander), 0);
+  EXPECT_TRUE(run_for(3, lit_by(stands(0), dimmed), fill_unchecked)->always_covers(stander));
+
+  const auto camera = run_for(2, lit_by(empty, dimmed), fill_unchecked);
+  camera->skip_to(310);
+  EXPECT_EQ(filled(camera->play(lit_by(empty, dimmed), 312)), 0) << "they left while it was down";
+}
+
+TEST_P(SavedSceneTest, AConfigThatHidesMoreBlanksTheFileThoughNoFrameComes) {
+  run_for(2, stands(0));
+  const SavedScene before = saved();
+  {
+    SceneStore store(folder / "scenes");
+    const auto outdated = store.open("key", 0);
+    EXPECT_TRUE(store.open("key", 1)->take().value().has_picture());
+    outdated->save(before);
+  }
+  EXPECT_FALSE(saved().has_picture());
+  EXPECT_EQ(saved().places, before.places);
+  EXPECT_TRUE(run_for(2, stands(0), fill_unchecked)->always_covers(stander));
+}
+
+TEST_P(SavedSceneTest, ASceneThatWasCheckedBehindABlurIsCheckedAgainWithoutIt) {
+  {
+    SceneStore store(folder / "scenes");
+    GuardedCamera blurred(GetParam(), "gaussian, graphcut, " + fill);
+    blurred.detector->set(StandInDetector::Mode::blind);
+    blurred.lent.saved_scene = store.open("key", 0);
+    blurred.play(stands(0), 2);
+  }
+  EXPECT_EQ(run_for(2, stands(0))->outcomes.back().findings->people_held, 1);
 }
 
 TEST_P(SavedSceneTest, TheUsersImageOfAnySizeIsAStart) {

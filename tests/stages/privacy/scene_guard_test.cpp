@@ -12,8 +12,6 @@ using Mode = StandInDetector::Mode;
 
 CUTWATER_STAGE_SUITE(SceneGuardTest);
 
-double dims_at_4(double seconds) { return seconds < 4 ? 1 : 0.55; }
-
 TEST_P(SceneGuardTest, SomeoneWhoStandsFromTheStartIsCoveredUntilTheyLeave) {
   GuardedCamera camera(GetParam(), "graphcut, " + fill);
   const Outcome standing = camera.play(stands(0, 4), 3.9);
@@ -97,11 +95,20 @@ TEST_P(SceneGuardTest, ALaterLookFindsSomeoneWhomTheFirstMissed) {
   EXPECT_EQ(filled(camera.play(stands(0), 63), stander), 1);
 }
 
-TEST_P(SceneGuardTest, SomeoneWhoIsAbsorbedIsFoundWithinSeconds) {
-  GuardedCamera camera(GetParam(), "graphcut: {absorb_after: 5s}, " + fill);
-  const Outcome& absorbed = camera.play(stands(2), 8);
-  EXPECT_EQ(coverage(*absorbed.mask), 0);
-  EXPECT_EQ(filled(absorbed, stander), 1);
+TEST_P(SceneGuardTest, SomeoneInsideAnothersBoxStaysCoveredWhenTheOtherLeaves) {
+  static constexpr Box child{0.6, 0.55, 0.68, 0.8};
+  struct FindsBothOnce final : PersonDetector {
+    std::vector<Detection> detect(const RgbImage& /*image*/) const override {
+      if (has_looked.exchange(true)) return {};
+      return {{bounding_box(stander, child), 0.99F}, {child, 0.99F}};
+    }
+    mutable std::atomic<bool> has_looked = false;
+  };
+  GuardedCamera camera(GetParam(), "graphcut, " + fill);
+  camera.lent.looks = looks_with(std::make_shared<FindsBothOnce>());
+  const Outcome& later = camera.play(with_someone_in(child, 0, stands(0, 3)), 10);
+  EXPECT_EQ(filled(later, {0.4, 0.3, 0.5, 0.4}), 0);
+  EXPECT_TRUE(camera.always_covers(child));
 }
 
 TEST_P(SceneGuardTest, ALiveCameraStaysCoveredButRunsOnWhileTheDetectorHangsOrFails) {

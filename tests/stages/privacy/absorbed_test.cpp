@@ -1,0 +1,92 @@
+// What was covered stays covered when the model learns it.
+
+#include "tests/stages/privacy/guarded_camera.hpp"
+
+namespace cutwater::test {
+namespace {
+
+using Mode = StandInDetector::Mode;
+
+CUTWATER_STAGE_SUITE(AbsorbedTest);
+
+const std::string absorbs = "graphcut: {absorb_after: 2s}, ";
+constexpr Box head{0.4, 0.3, 0.48, 0.42};
+
+/// A dark wall, with a head before it that is too faint for the mask.
+Script dark_head(double from) {
+  return [=](Point at, double seconds) {
+    const bool is_there = seconds >= from && inside(at, head);
+    return Tone{is_there ? 22 + static_cast<int>(at.y * 60) % 2 * 5 : 36};
+  };
+}
+
+TEST_P(AbsorbedTest, SomeoneWhoIsAbsorbedIsNeverBareEvenWithNoHold) {
+  GuardedCamera camera(GetParam(), absorbs + "redact: {style: fill, color: white, hold: 0s}");
+  const Outcome& absorbed = camera.play(stands(2), 9);
+  EXPECT_EQ(coverage(*absorbed.mask), 0);
+  EXPECT_EQ(absorbed.findings->people_held, 1);
+  EXPECT_TRUE(camera.always_covers(stander, 2));
+}
+
+TEST_P(AbsorbedTest, BackgroundStyleNeverPaintsThem) {
+  GuardedCamera camera(GetParam(), absorbs + "redact: {style: background, color: white}");
+  EXPECT_EQ(coverage(*camera.play(stands(2), 7).mask), 0);
+  for (const Outcome& outcome : camera.outcomes) ASSERT_GT(outcome.picture.y.at(76, 66), 90);
+}
+
+TEST_P(AbsorbedTest, AThingIsUncoveredByTheSecondEmptyLook) {
+  GuardedCamera camera(GetParam(), absorbs + fill);
+  camera.detector->set(Mode::blind);
+  double time = 3;
+  camera.play(stands(2), time);
+  const int calls = camera.detector->calls;
+  while (time < 9 && filled(camera.play(stands(2), time += 0.1)) > 0) continue;
+  EXPECT_LT(time, 7);
+  EXPECT_EQ(camera.detector->calls - calls, 2);
+}
+
+TEST_P(AbsorbedTest, ItStaysCoveredWhileLooksFail) {
+  GuardedCamera camera(GetParam(), absorbs + fill);
+  camera.play(stands(2), 3);
+  camera.lent.live = true;
+  camera.detector->set(Mode::fails);
+  EXPECT_EQ(coverage(*camera.play(stands(2), 20).mask), 0);
+  EXPECT_TRUE(camera.always_covers(stander, 2));
+}
+
+TEST_P(AbsorbedTest, ADarkHeadThatKeepsStillIsCoveredUntilNobodyIsFoundForFiveMinutes) {
+  GuardedCamera camera(GetParam(), "graphcut, " + fill);
+  EXPECT_EQ(filled(camera.play(dark_head(4), 30), far_corner), 0);
+  camera.skip_to(290);
+  camera.play(dark_head(4), 292);
+  EXPECT_TRUE(camera.always_covers(head, 4));
+  camera.skip_to(340);
+  EXPECT_EQ(filled(camera.play(dark_head(4), 343)), 0);
+}
+
+TEST_P(AbsorbedTest, ADarkHeadStaysCoveredThroughARelearn) {
+  GuardedCamera camera(GetParam(), "graphcut, " + fill);
+  const auto brightens = [](double seconds) { return seconds < 4 ? 0.65 : 1.1; };
+  const Script script = [&](Point at, double seconds) {
+    const bool by_head = inside(at, {0.3, 0.2, 0.58, 0.52});
+    return by_head ? dark_head(3)(at, seconds) : lit_by(stands(1e9), brightens)(at, seconds);
+  };
+  EXPECT_EQ(filled(camera.play(script, 10), {0.8, 0, 1, 1}), 0);
+  EXPECT_TRUE(std::ranges::any_of(
+      camera.outcomes, [](const Outcome& outcome) { return outcome.findings->scene_changed; }));
+  EXPECT_TRUE(camera.always_covers(head, 3));
+}
+
+TEST_P(AbsorbedTest, OfTwoWhoStoodTogetherAtARelearnOneLeavesAndTheOtherStaysCovered) {
+  constexpr Box child{0.55, 0.62, 0.6, 0.8};
+  for (const std::string& redact : {fill, fill_unchecked}) {
+    GuardedCamera camera(GetParam(), "graphcut, " + redact);
+    camera.detector->set(Mode::blind);
+    const Script script = lit_by(with_someone_in(child, 2, stands(2, 7)), dims_at_4);
+    EXPECT_EQ(filled(camera.play(script, 16), {0.4, 0.3, 0.5, 0.45}), 0);
+    EXPECT_TRUE(camera.always_covers(child, 2));
+  }
+}
+
+}  // namespace
+}  // namespace cutwater::test

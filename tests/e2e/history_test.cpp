@@ -151,6 +151,22 @@ TEST_F(History, SearchesAnOlderFileAndItsRotatedPart) {
       "/api/cameras/lobby/clip.mp4?from=2026-01-02T14:04:57.250Z&to=2026-01-02T14:05:09.250Z");
 }
 
+// That version wrote these files from such a visit, with `record: {segment: 2s}`.
+TEST_F(History, PlaysAMotionThatAnEarlierVersionRecorded) {
+  const auto old = folder / "old";
+  copy(project_file("tests/e2e/written_by_0.1.0"), old);
+  const RunningDaemon daemon(
+      replaced(replaced(config, "events.jsonl", old / "events.jsonl"), "clips", old));
+  const json events = list(daemon, "from=2026-12-29T21:52:54Z&to=2026-12-29T21:53:01Z");
+  ASSERT_EQ(events.size(), 4U);
+  const auto frames = decode(folder.write("clip.mp4", daemon.get(events[2].at("clip")).body));
+  // The motion ends at frame 44, in the third file.
+  EXPECT_NEAR(static_cast<double>(frames.size()), 45, 1);
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    EXPECT_EQ(frames[i].mean() > frames[0].mean() + 2, i >= 10 && i <= 24) << i;
+  }
+}
+
 TEST_F(History, BadRequestsAreRefusedWithTheirCause) {
   const RunningDaemon daemon(config);
   const std::string clip = "/api/cameras/lobby/clip.mp4?from=2026-01-02T14:05:00Z";

@@ -50,11 +50,11 @@ TEST_F(Snapshots, TheOldestGoToStayUnderMaxSize) {
   SnapshotWriter writer(SnapshotSettings{.dir = folder.path(), .max_size = size * 5 / 2});
   for (int i = 0; i < 4; ++i) files.push_back(write(writer));
   const auto left = [&] {
-    std::vector<bool> found;
-    for (const auto& file : files) found.push_back(exists(file));
+    std::vector<int> found(files.size());
+    std::ranges::transform(files, found.begin(), [](const auto& file) { return exists(file); });
     return found;
   };
-  EXPECT_TRUE(wait_until([&] { return left() == std::vector{false, false, false, true, true}; }))
+  EXPECT_TRUE(wait_until([&] { return left() == std::vector{0, 0, 0, 1, 1}; }))
       << testing::PrintToString(left());
 }
 

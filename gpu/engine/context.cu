@@ -24,10 +24,7 @@ Buffer Context::borrow(std::size_t bytes) {
 }
 
 Buffer Context::allocate(std::size_t bytes, const void* content) {
-  // Small tables may be replaced while cameras run, and freeing one would wait for the whole GPU.
-  constexpr std::size_t largest_recycled = 64 << 10;
-  const bool recycled = content != nullptr && bytes <= largest_recycled;
-  Buffer buffer = recycled ? device_pool_.acquire(bytes) : device_pool_.allocate(bytes);
+  Buffer buffer = device_pool_.allocate(bytes);
   // A copy from pageable memory has read its source by the time the call returns.
   check(content != nullptr
             ? cudaMemcpyAsync(buffer.get(), content, bytes, cudaMemcpyHostToDevice, stream_)

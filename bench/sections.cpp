@@ -23,7 +23,7 @@ std::span<const Section> sections() {
       {"sizes", "filters of every size from 3 to 31", IF_CUDA(run_sizes)},
       {"rgb", "a 3x3 rgb_kernel beside cuDNN", IF_CUDA(run_rgb)},
       {"restoration", "diffuse, inpaint and deblur beside a plain copy", IF_CUDA(run_restoration)},
-      {"lanes", "two lanes on pinned memory beside one on pageable memory", IF_CUDA(run_lanes)},
+      {"lanes", "the lanes on pinned memory beside one on pageable memory", IF_CUDA(run_lanes)},
       {"process", "cutwater process on one file, beside ffmpeg", run_process},
       {"archive", "cutwater process redacting 16 files, beside one through x264", run_archive},
       {"cut", "the motion model and the cut of footage, beside libmaxflow", IF_CUDA(run_cut)},

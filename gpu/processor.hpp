@@ -24,7 +24,10 @@ struct Inventory {
 
 Inventory find_devices();
 
-/// Two lanes let one frame's copies overlap another's kernels; one is for comparison.
-std::unique_ptr<Processor> make_processor(int device, int lanes = 2);
+/// One lane's copies overlap another's kernels, and a third takes new frames while both wait for
+/// cuts. More would only make the batches smaller.
+inline constexpr int default_lanes = 3;
+
+std::unique_ptr<Processor> make_processor(int device, int lanes = default_lanes);
 
 }  // namespace cutwater::gpu

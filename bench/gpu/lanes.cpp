@@ -113,9 +113,8 @@ void run_lanes(const Options& options, Report& report) {
     report.add({name, frames_per_second(options.device, lanes, memory), "frames/s", plain,
                 Better::higher});
   };
-  measure("two lanes, pageable", 2, HostMemory::pageable);
   measure("one lane, pinned", 1, HostMemory::pinned);
-  measure("two lanes, pinned", 2, HostMemory::pinned);
+  measure("the daemon's lanes, pinned", gpu::default_lanes, HostMemory::pinned);
   report.add(
       {"bare copies, both ways at once", bare_copies_per_second(options.device), "frames/s"});
 }

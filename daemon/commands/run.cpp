@@ -1,3 +1,4 @@
+#include <cstdlib>
 #include <filesystem>
 
 #include <malloc.h>
@@ -95,6 +96,8 @@ int supervise(const Daemon& daemon, ServiceManager& service, const std::stop_tok
 int run_command(const RunArguments& arguments) {
   // By default each core has eight arenas, and threads that come and go slowly fill them all.
   mallopt(M_ARENA_MAX, 16);
+  // Each decoder has a CUDA stream. With CUDA's usual 8 work queues, unrelated ones wait in line.
+  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", /*overwrite=*/0);
   const Shard shard = arguments.shard ? Shard::read(*arguments.shard) : Shard{};
   std::signal(SIGHUP, SIG_IGN);
   raise_descriptor_limit();

@@ -18,7 +18,7 @@ namespace cutwater::ingest {
 namespace {
 
 /// Pictures that a camera needs at once: one being decoded, and one in each lane.
-constexpr std::size_t first_pictures = 3;
+constexpr std::size_t first_pictures = 4;
 
 /// FFmpeg crops a surface at the right and the bottom, and leaves the other two sides to us.
 gpu::Nv12 visible_part(const AVFrame& surface) {

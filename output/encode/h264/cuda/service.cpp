@@ -9,9 +9,7 @@ namespace cutwater::h264 {
 namespace {
 
 /// A batch leaves most of the GPU idle during its wavefront, which other batches then fill.
-constexpr GpuSequence::JobKind worker_kinds[] = {GpuSequence::ordinary, GpuSequence::ordinary,
-                                                 GpuSequence::ordinary, GpuSequence::hard,
-                                                 GpuSequence::keyframe, GpuSequence::keyframe};
+constexpr int workers_for_each_kind = 3;
 
 /// This bounds a batch's time and its scratch memory.
 constexpr std::size_t batch_pixels = max_batch * Size{1920, 1080}.area();
@@ -48,8 +46,8 @@ std::shared_ptr<Service> Service::of(int device) {
 }
 
 Service::Service(int device) : pools_(device) {
-  for (const GpuSequence::JobKind kind : worker_kinds) {
-    Queue& queue = queues_[kind];
+  for (std::size_t worker = 0; worker < workers_for_each_kind * queues_.size(); ++worker) {
+    Queue& queue = queues_[worker % queues_.size()];
     workers_.emplace_back([this, &queue, stream = gpu::Stream(device)](
                               const std::stop_token& stop) { work(stop, queue, stream); });
     pthread_setname_np(workers_.back().native_handle(), "h264");

@@ -62,6 +62,12 @@ Window measure(const Plan& plan, const std::vector<pid_t>& processes,
   return window;
 }
 
+bool redacts(const Plan& plan) {
+  const auto has_redact = [](const std::string& item) { return item.find("redact") != item.npos; };
+  return std::ranges::any_of(plan.stages, has_redact) ||
+         std::ranges::any_of(plan.outputs, has_redact);
+}
+
 /// Until a camera has learned its scene and had it checked for people, redaction covers the whole
 /// picture, which is far easier to encode. The daemon saves the scene at that moment.
 void wait_for_scenes(const Plan& plan, const std::filesystem::path& state_dir) {
@@ -123,7 +129,7 @@ DaemonTrial try_daemon(const Plan& plan, const Cameras& cameras) {
   std::optional<test::Subprocess> daemon(std::in_place, command);
   const Clock::time_point started = Clock::now();
   DaemonTrial trial{.first_start = await_startup(plan, *daemon, http_port)};
-  if (!trial.first_start.untrusted_for.empty()) {
+  if (!trial.first_start.untrusted_for.empty() && redacts(plan)) {
     wait_for_scenes(plan, folder / "state");
     trial.checked_seconds = to_seconds(Clock::now() - started);
   }

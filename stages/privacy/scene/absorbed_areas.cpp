@@ -98,7 +98,7 @@ std::vector<Verdict> AbsorbedAreas::after_relearn(const Thumbnail& before, const
     last_.samples[i].state = old.samples[i].state == State::clear ? State::clear : State::absorbed;
   });
 
-  std::vector<Verdict> verdicts(now.samples.size());
+  std::vector<Verdict> verdicts;
   std::ranges::fill(release_times_, unseen);
   for (const Region& region : last_.absorbed_regions()) {
     constexpr int margin = 6;
@@ -108,7 +108,7 @@ std::vector<Verdict> AbsorbedAreas::after_relearn(const Thumbnail& before, const
       ThumbnailSample& sample = last_.samples[i];
       sample.vacant = static_cast<std::uint8_t>(std::min(gain * old.samples[i].vacant + 0.5, 255.));
       sample.state = state_after_cover(sample, sample.foreground);
-      verdicts[i] = {Verdict::Action::hold, sample.vacant};
+      verdicts.push_back({static_cast<std::uint16_t>(i), Verdict::Action::hold, sample.vacant});
     }
     const Duration doubtful_until = searched ? time + unconfirmed_for : Duration::max();
     const Duration until = is_light(region, last_) ? time : doubtful_until;
@@ -131,8 +131,8 @@ std::vector<Verdict> AbsorbedAreas::after_look(const Thumbnail& now, Duration ti
       if (times[i] == unseen) {
         times[i] = doubtful ? time + unconfirmed_for : time;
       } else {
-        verdicts.resize(now.samples.size());
-        verdicts[i] = {Verdict::Action::release, now.samples[i].scene};
+        verdicts.push_back(
+            {static_cast<std::uint16_t>(i), Verdict::Action::release, now.samples[i].scene});
         left.samples[i].state = State::clear;
         times[i] = unseen;
       }

@@ -18,7 +18,7 @@ class AbsorbedAreas {
   /// detector, it stays covered until it changes.
   std::vector<Verdict> after_relearn(const Thumbnail& before, const Thumbnail& now, bool searched,
                                      Duration time);
-  /// Applies a later look at the same scene. The result is empty if it releases nothing.
+  /// Applies a later look at the same scene.
   std::vector<Verdict> after_look(const Thumbnail& now, Duration time);
   /// Whether a look would bring anything nearer to its release.
   bool needs_look(const Thumbnail& now, Duration time) const;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <utility>
 
 #include "stages/privacy/boxes.hpp"
 
@@ -48,16 +47,19 @@ double Thumbnail::foreground_share(const Box& part) const {
 std::vector<Thumbnail::Region> Thumbnail::absorbed_regions() const {
   std::vector<bool> reached(samples.size());
   std::vector<Region> regions;
-  Region region;
+  std::vector<int> pending;
   const auto reach = [&](int index) {
     if (samples[index].state != ThumbnailSample::State::absorbed || reached[index]) return;
     reached[index] = true;
-    region.push_back(index);
+    pending.push_back(index);
   };
   for (int first = 0; first < columns * rows; ++first) {
     reach(first);
-    for (std::size_t next = 0; next < region.size(); ++next) {
-      const int x = region[next] % columns, y = region[next] / columns;
+    if (!pending.empty()) regions.emplace_back();
+    while (!pending.empty()) {
+      const int x = pending.back() % columns, y = pending.back() / columns;
+      regions.back().push_back(pending.back());
+      pending.pop_back();
       // Small gaps are bridged, since parts of a person match what is behind them.
       constexpr int gap = 2;
       for (int j = std::max(y - gap, 0); j <= std::min(y + gap, rows - 1); ++j) {
@@ -66,7 +68,6 @@ std::vector<Thumbnail::Region> Thumbnail::absorbed_regions() const {
         }
       }
     }
-    if (!region.empty()) regions.push_back(std::exchange(region, {}));
   }
   return regions;
 }

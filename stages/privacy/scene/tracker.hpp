@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <utility>
@@ -16,11 +17,11 @@ namespace cutwater {
 /// What a look has decided about one sample.
 struct Verdict {
   enum class Action : std::uint8_t {
-    none,
     hold,     ///< It was covered before a relearn, and would now have this `luma` if vacant.
     release,  ///< Nobody is in the scene that the look saw, which had this `luma`.
   };
 
+  std::uint16_t index;
   Action action;
   std::uint8_t luma;
 };
@@ -44,6 +45,25 @@ constexpr ThumbnailSample::State state_after_cover(const ThumbnailSample& sample
   return differs(sample.picture, sample.vacant) ? State::absorbed : State::clear;
 }
 
+/// Applies some verdicts. They travel in the op, since freeing an upload would stall a GPU.
+struct ApplyVerdicts {
+  static constexpr int capacity = 512;
+
+  ThumbnailSample* samples;
+  Verdict verdicts[capacity];
+
+  CUTWATER_PORTABLE void operator()(int i, int /*y*/) const {
+    const Verdict verdict = verdicts[i];
+    ThumbnailSample& sample = samples[verdict.index];
+    if (verdict.action == Verdict::Action::hold) {
+      sample.state = ThumbnailSample::State::absorbed;
+      sample.vacant = verdict.luma;
+    } else if (!differs_much(sample.scene, verdict.luma)) {
+      sample.state = ThumbnailSample::State::clear;
+    }
+  }
+};
+
 /// Brings each of a thumbnail's samples up to date, from four pixels.
 struct TrackSamples {
   Plane picture, scene, mask, faint;
@@ -51,7 +71,6 @@ struct TrackSamples {
   int black;
   MaskUntrusted untrusted, unchecked;
   bool starts_anew;
-  const Verdict* verdicts;  ///< Null, except after a look.
   ThumbnailSample* samples;
 
   CUTWATER_PORTABLE void operator()(int column, int row) const {
@@ -79,7 +98,6 @@ struct TrackSamples {
     sample.picture = mean_luma(seen);
     sample.scene = mean_luma(learned);
     sample.foreground = marked != 0;
-    if (verdicts != nullptr) apply(verdicts[index], sample);
     if (sample.state == State::clear) {
       sample.vacant = sample.scene;
       sample.was_foreground = false;
@@ -93,16 +111,6 @@ struct TrackSamples {
 
   CUTWATER_PORTABLE std::uint8_t mean_luma(int sum) const {
     return static_cast<std::uint8_t>(sum / 4 > black ? sum / 4 - black : 0);
-  }
-
-  CUTWATER_PORTABLE static void apply(Verdict verdict, ThumbnailSample& sample) {
-    if (verdict.action == Verdict::Action::hold) {
-      sample.state = ThumbnailSample::State::absorbed;
-      sample.vacant = verdict.luma;
-    } else if (verdict.action == Verdict::Action::release &&
-               !differs_much(sample.scene, verdict.luma)) {
-      sample.state = ThumbnailSample::State::clear;
-    }
   }
 };
 
@@ -147,7 +155,7 @@ struct CoverAbsorbed {
 /// Owns one camera's samples in a back end's memory.
 class SampleTracker {
  public:
-  /// For the next frame: one for each sample, or none.
+  /// For the next frame. At most one for each sample.
   void set_verdicts(std::vector<Verdict> verdicts) { verdicts_ = std::move(verdicts); }
 
   /// Follows a frame that the model has just segmented, and adds to its cover.
@@ -161,8 +169,13 @@ class SampleTracker {
     const Mask& mask = frame.mask.value();
     const ExtraCover& extra = mask.extra.value();
     const int shift = faint_shift(frame.viewport(), extra);
-    const auto verdicts =
-        verdicts_.empty() ? nullptr : context.upload(std::exchange(verdicts_, {}));
+    for (std::size_t first = 0; first < verdicts_.size(); first += ApplyVerdicts::capacity) {
+      const int count = std::min<int>(ApplyVerdicts::capacity, verdicts_.size() - first);
+      ApplyVerdicts op{.samples = samples_.data};
+      std::copy_n(&verdicts_[first], count, op.verdicts);
+      context.for_each({count, 1}, op);
+    }
+    verdicts_.clear();
     context.for_each(
         Thumbnail::size,
         TrackSamples{.picture = picture.y,
@@ -174,7 +187,6 @@ class SampleTracker {
                      .untrusted = {.state = mask.state},
                      .unchecked = {.state = mask.state, .checked_scene_id = extra.checked_scene_id},
                      .starts_anew = std::exchange(box_, frame.box) != frame.box,
-                     .verdicts = verdicts.get(),
                      .samples = samples_.data});
     context.for_each(Thumbnail::size,
                      CoverAbsorbed{samples_.data, picture.size(), extra.faint, shift,

@@ -24,7 +24,14 @@ void Cover::start(const Frame& frame, StepContext& context) {
   half_widths_ = context.upload(half_widths);
 
   if (hold_ > Duration::zero() && frame.viewport() != counted_in_) {
-    if (countdown_.data != nullptr) complete_from_ = frame.timing.time + hold_;
+    // A step that starts in mid-stream, as after a reload, has missed the last masks. A second is
+    // enough to bridge a gap in them.
+    const Duration time = frame.timing.time, longest_gap = std::chrono::seconds(1);
+    if (countdown_.data != nullptr) {
+      complete_from_ = time + hold_;
+    } else if (time > longest_gap) {
+      complete_from_ = time + std::min(hold_, longest_gap);
+    }
     countdown_ = context.new_state<std::uint8_t>(size);
     counted_in_ = frame.viewport();
   }

@@ -257,7 +257,7 @@ class Cover {
     return radius_ == 0 ? held : grow(held, bands, context);
   }
 
-  /// Whether pixels that should still be held were forgotten, because the picture's size changed.
+  /// Whether pixels that should still be held are unknown, as after a change of size.
   bool incomplete_at(Duration time) const { return time < complete_from_; }
 
  private:

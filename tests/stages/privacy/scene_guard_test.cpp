@@ -180,6 +180,15 @@ TEST_P(SceneGuardTest, AnAddedFilterKeepsSomeoneInTheMask) {
   }
 }
 
+TEST_P(SceneGuardTest, ARedactThatStartsInMidStreamCoversAllForItsHold) {
+  const std::string threshold = "graphcut: {model: threshold, level: 255}";
+  GuardedCamera camera(GetParam(), threshold);
+  camera.play(stands(0), 2);
+  camera.set_stages(threshold + ", " + fill);
+  EXPECT_EQ(filled(camera.play(stands(0), 2.2)), 1);
+  EXPECT_EQ(filled(camera.play(stands(0), 2.3)), 0);
+}
+
 TEST_P(SceneGuardTest, TurningTheDetectorOnChecksTheSceneInUse) {
   GuardedCamera camera(GetParam(), "graphcut, " + fill_unchecked);
   camera.play(stands(0), 2.9);

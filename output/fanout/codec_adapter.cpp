@@ -6,7 +6,8 @@
 
 namespace cutwater::output {
 
-CodecAdapter::CodecAdapter(CodecSupport container) : container_(std::move(container)) {}
+CodecAdapter::CodecAdapter(CodecSupport container, Gaps gaps)
+    : container_(std::move(container)), gaps_(gaps) {}
 
 CodecAdapter::~CodecAdapter() = default;
 
@@ -20,7 +21,7 @@ std::vector<Packet> CodecAdapter::adapt(Packet packet) {
   follow(packet.audio_format);
   packet.audio_format = output_;
   std::vector packets{packet};
-  if (output_) filler_->after_picture(packet.dts, packets);
+  if (filler_) filler_->after_picture(packet.dts, packets);
   return packets;
 }
 
@@ -33,11 +34,13 @@ void CodecAdapter::follow(const std::shared_ptr<const StreamFormat>& audio) {
   input_ = audio;
   output_ = nullptr;
   transcoder_.reset();
+  filler_.reset();
+  const bool fills = gaps_ == Gaps::filled;
   try {
-    if (!carries(audio->codec) || !SilenceFiller::supports(*audio))
+    if (!carries(audio->codec) || (fills && !SilenceFiller::supports(*audio)))
       transcoder_ = std::make_unique<ffmpeg::AacTranscoder>(*audio);
     output_ = transcoder_ ? transcoder_->format() : audio;
-    filler_.emplace(output_);
+    if (fills) filler_.emplace(output_);
   } catch (const Error& error) {
     warn(error);
   }
@@ -45,10 +48,11 @@ void CodecAdapter::follow(const std::shared_ptr<const StreamFormat>& audio) {
 
 std::vector<Packet> CodecAdapter::adapt_audio(Packet packet) {
   follow(packet.format);
+  if (!output_) return {};
+  std::vector<Packet> sounds = transcoder_ ? convert(packet) : std::vector{std::move(packet)};
+  if (!filler_) return sounds;
   std::vector<Packet> track;
-  if (!output_) return track;
-  for (Packet& sound : transcoder_ ? convert(packet) : std::vector{std::move(packet)})
-    filler_->add_sound(std::move(sound), track);
+  for (Packet& sound : sounds) filler_->add_sound(std::move(sound), track);
   return track;
 }
 

@@ -25,7 +25,10 @@ struct CodecSupport {
 /// the place of sound that is broken or missing. One thread at a time may call it.
 class CodecAdapter {
  public:
-  explicit CodecAdapter(CodecSupport container);
+  /// Nobody waits for the sound of a file that is converted, so its gaps may stay.
+  enum class Gaps { filled, kept };
+
+  explicit CodecAdapter(CodecSupport container, Gaps gaps = Gaps::filled);
   ~CodecAdapter();
 
   /// The packets to write for this one. Throws for video that the container cannot carry.
@@ -39,10 +42,11 @@ class CodecAdapter {
   void warn(const std::exception& error);
 
   const CodecSupport container_;
+  const Gaps gaps_;
   std::shared_ptr<const StreamFormat> input_;
   std::shared_ptr<const StreamFormat> output_;  ///< Null if the sound cannot be used.
   std::unique_ptr<ffmpeg::AacTranscoder> transcoder_;
-  std::optional<SilenceFiller> filler_;  ///< Set with `output_`.
+  std::optional<SilenceFiller> filler_;  ///< For `output_`, if gaps are filled.
   log::Throttle warnings_{std::chrono::minutes(10)};
 };
 

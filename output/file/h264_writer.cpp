@@ -95,7 +95,7 @@ class H264Writer final : public PictureWriter {
 
   AtomicFile draft_;
   ffmpeg::Muxer::Target destination_;
-  CodecAdapter adapter_{codecs_of(destination_.container)};
+  CodecAdapter adapter_{codecs_of(destination_.container), CodecAdapter::Gaps::kept};
   std::mutex audio_mutex_;
   std::deque<Packet> audio_;
   ffmpeg::Scaler scaler_;

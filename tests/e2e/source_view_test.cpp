@@ -165,6 +165,13 @@ TEST_P(Sound, IsKeptByProcessUnlessAStageHidesSomething) {
 
 INSTANTIATE_TEST_SUITE_P(Codecs, Sound, testing::Values("aac", "pcm_alaw", "libopus"));
 
+TEST(SurroundSound, IsKeptByProcess) {
+  const TempFolder folder;
+  const fs::path input = clapper(folder / "a.mp4", {"-ac", "6"});
+  ASSERT_EQ(cutwater({"process", input, "-o", folder / "out.mp4"}).status, 0);
+  EXPECT_THAT(run({"ffprobe", folder / "out.mp4"}).errors, HasSubstr("5.1, fltp"));
+}
+
 TEST(MissingSound, CostsNoFrame) {
   const Lobby lobby("[rtsp: {audio: true}, record: {dir: video, view: source, audio: true}]");
   const Player player(lobby.daemon.rtsp_url("lobby"), {"-rtsp_transport", "tcp"});

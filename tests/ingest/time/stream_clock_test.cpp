@@ -7,6 +7,7 @@
 #include "core/base/backoff.hpp"
 #include "core/picture/rate_limit.hpp"
 #include "ingest/rtsp/rtp/receiver.hpp"
+#include "ingest/time/video_timeline.hpp"
 #include "tests/support/scripted_camera.hpp"
 
 namespace cutwater::ingest {
@@ -19,6 +20,19 @@ constexpr Ratio pal{25, 1};
 
 SourceTime stamp(Duration timestamp, Duration arrived, std::optional<Ratio> rate = pal) {
   return {timestamp, rate, Clock::time_point(arrived)};
+}
+
+TEST(DecodeTimes, StayCloseToReorderedFramesAfterAnOutage) {
+  DecodeTimes times;
+  times.expect_reordering(1);
+  for (const Duration start : {0s, 10s}) {
+    for (const int frame : {0, 3, 1, 2, 6, 4, 5}) {
+      Packet packet{.pts = start + frame * 40ms, .keyframe = frame == 0};
+      times.complete(packet, 40ms);
+      EXPECT_EQ(packet.pts, start + frame * 40ms);
+      EXPECT_LE(packet.pts - packet.dts, 120ms);
+    }
+  }
 }
 
 TEST(StreamClock, KeepsTheSpacingOfAVariableRate) {

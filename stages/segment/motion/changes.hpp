@@ -18,19 +18,20 @@ struct MarkUnchanged {
   Size size;
   int shift;
   const Scene* scene;
-  Grid<Candidate> candidates;
+  PackedGrid<Candidate> candidates;
 
   CUTWATER_PORTABLE void operator()(int x, int y) const {
-    Candidate& candidate = candidates.at(x, y);
-    const bool learned = candidate.skips_warmup || scene->samples == WarmupSamples::count;
+    Candidate candidate = candidates.at(x, y);
+    const bool learned = candidate.skips_warmup != 0 || scene->samples == WarmupSamples::count;
     candidate.skips_warmup = learned && unchanged(x, y) && (same_scene || near_foreground(x, y));
+    candidates.set(x, y, candidate);
   }
 
   CUTWATER_PORTABLE bool near_foreground(int x, int y) const {
     constexpr int reach = 3;
     for (int j = -reach; j <= reach; ++j) {
       for (int i = -reach; i <= reach; ++i) {
-        if (candidates.clamped(x + i, y + j).present) return true;
+        if (candidates.clamped(x + i, y + j).present != 0) return true;
       }
     }
     return false;
@@ -81,8 +82,8 @@ struct SeedCells {
     }
     const auto mean = [&](int sum) { return saturated(sum * level_one >> 2 * shift); };
     // It counts as seen for long, so that someone who stands before it is not taken for a ghost.
-    cells.mean.at(cell_x, cell_y) = {mean(luma), mean(cb), mean(cr), 2 * ghost_max_ms};
-    cells.candidate.at(cell_x, cell_y) = {.skips_warmup = true};
+    cells.mean.set(cell_x, cell_y, {mean(luma), 2 * ghost_max_ms, mean(cb), mean(cr)});
+    cells.candidate.set(cell_x, cell_y, {.skips_warmup = 1});
   }
 };
 
@@ -98,7 +99,7 @@ struct CopyScene {
   };
 
   const Scene* scene;
-  Pair pairs[6];
+  Pair pairs[8];
 
   CUTWATER_PORTABLE void operator()(int x, int y) const {
     if (scene->copy == Scene::Copy::none) return;
@@ -115,14 +116,14 @@ struct CopyScene {
 
 /// Fills the background image's chroma from the cells. Only its luma is kept up by default.
 struct FillBackgroundChroma {
-  Grid<Mean> mean;
+  PackedGrid<Mean> mean;
   int shift;
   Planes background;
 
   CUTWATER_PORTABLE void operator()(int x, int y) const {
-    const CellColor color = mean.clamped(2 * x >> shift, 2 * y >> shift).color(gain_one);
-    background.cb.at(x, y) = color.cb;
-    background.cr.at(x, y) = color.cr;
+    const CellColor color = mean.clamped(2 * x >> shift, 2 * y >> shift).color();
+    background.cb.at(x, y) = static_cast<std::uint8_t>(color.cb);
+    background.cr.at(x, y) = static_cast<std::uint8_t>(color.cr);
   }
 };
 

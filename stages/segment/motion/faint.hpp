@@ -9,24 +9,23 @@ namespace cutwater::motion {
 
 /// Scores each cell's residuals, in sixteenths of a tolerance that follows the cell's noise.
 struct ScoreFaint {
-  Grid<Residuals> residuals;
-  Cells cells;
+  PackedGrid<Residuals> residuals;
+  PackedGrid<Mean> mean;
+  PackedGrid<Spread> spreads;
   const Scene* scene;
   Plane scores;
 
   CUTWATER_PORTABLE void operator()(int x, int y) const {
-    scores.at(x, y) = scene->warm() ? static_cast<std::uint8_t>(score(x, y)) : 0;
-  }
-
-  CUTWATER_PORTABLE int score(int x, int y) const {
+    const int most = scene->most_bias > 0 ? 40 + 32 : 0;
     const Residuals residual = residuals.at(x, y);
-    const Spread spread = cells.spread.at(x, y);
+    const Spread spread = spreads.at(x, y);
     // Soft shadows and flicker change a surface in proportion to its brightness.
-    const int shading = cells.mean.at(x, y).y * faint_shading >> 12;
-    const int luma_tolerance = Compare::tolerance(spread.luma, faint_luma_floor) + shading;
-    const int texture_tolerance = Compare::tolerance(spread.texture, faint_texture_floor);
-    return Compare::relative(residual.luma, luma_tolerance, 40) +
-           Compare::relative(residual.texture, texture_tolerance, 32);
+    const int shading = mean.at(x, y).y * faint_shading >> 12;
+    const int score =
+        relative(residual.luma, tolerance(spread.luma, 16 * faint_luma_floor) + shading, 40) +
+        relative(residual.texture, tolerance(spread.texture, 16 * faint_texture_floor), 32);
+    // What the mask takes for a screen or for leaves could be a person all the same.
+    scores.at(x, y) = static_cast<std::uint8_t>(clamp(score, residual.excused * most, most));
   }
 };
 
@@ -34,14 +33,14 @@ struct ScoreFaint {
 struct MarkFaint {
   Plane scores, faint;
 
-  CUTWATER_PORTABLE void operator()(int x, int y) const {
+  template <class Column>
+  CUTWATER_PORTABLE void operator()(Column x, int y) const {
     int sum = 0;
-    if (2 * scores.at(x, y) >= faint_threshold) {
-      const auto add = [&](int /*i*/, int column, int row) { sum += scores.at(column, row); };
-      around(scores.size(), x, y, 1, add);
-      around(scores.size(), x, y, 2, add);
-    }
-    faint.at(x, y) = sum >= 18 * faint_threshold ? 255 : 0;
+    const auto add = [&](int /*i*/, int column, int row) { sum += scores.at(column, row); };
+    around(x, y, scores.height, 1, add);
+    around(x, y, scores.height, 2, add);
+    const bool marked = (2 * scores.at(x, y) >= faint_threshold) & (sum >= 18 * faint_threshold);
+    faint.at(x, y) = marked ? 255 : 0;
   }
 };
 

@@ -10,7 +10,9 @@
 #include "stages/segment/model.hpp"
 #include "stages/segment/motion/faint.hpp"
 #include "stages/segment/motion/pixels.hpp"
+#include "stages/segment/motion/shrink.hpp"
 #include "stages/segment/motion/storage.hpp"
+#include "stages/segment/motion/warmup.hpp"
 
 namespace cutwater {
 namespace motion {
@@ -21,8 +23,9 @@ inline constexpr Duration default_absorb_after = std::chrono::seconds(90);
 
 /// What differs from a fixed camera's learned background is foreground.
 ///
-/// Each frame is shrunk to cells, checked for a scene change, compared with the background, cut at
-/// full resolution, and then learned where the cut allows. Every decision is made in the back end's
+/// Each frame is shrunk to cells. Tiles of those are checked for a scene change, for light and for
+/// swaying. Then the cells are compared with the background, the picture is cut at full resolution,
+/// and the cells are learned where the cut allows. Every decision is made in the back end's
 /// memory, so the host never waits for a result.
 template <class Context>
 class MotionModel final : public MaskModel<Context> {
@@ -109,16 +112,85 @@ class MotionModel final : public MaskModel<Context> {
     job.context.for_each({1, 1}, RestartWarmup{learned.scene.data});
   }
 
-  void find_faint(Grid<motion::Residuals> residuals, ExtraCover& cover, Context& context) const {
+  /// Looks for a scene change, and says in the frame's mask whether it can be trusted.
+  void check_scene(const motion::Measurements& measured, Segmentation<Context>& job, Frame& frame) {
+    using namespace motion;
+    Context& context = job.context;
+    const WatchedScene current = state_->current.watched(), previous = state_->previous.watched();
+    const auto state = context.template new_grid<MaskState>({1, 1});
+    context.for_each(tiles(state_->size, CountChanges::pitch * CountChanges::cells_per_call,
+                           CountChanges::pitch),
+                     CountChanges{measured.now, job.ignored, state_->shift, current, previous});
+    context.for_each(measured.fits.size(), CountPatterns{measured.fits, measured.activities,
+                                                         current.scene, current.regions});
+    context.for_each({1, 1}, UpdateScene{current, previous, clock(frame.timing), state.data});
+    context.for_each(CopyScene::calls, state_->copy_op());
+    frame.mask->state = state.data;
+    frame.mask->state_owner = state.owner;
+  }
+
+  void find_surroundings(const motion::Measurements& measured, Context& context) {
+    using namespace motion;
+    const Size size = measured.fits.size();
+    const LearnedScene& learned = state_->current;
+    Plane known = context.new_plane(size), lit = context.new_plane(size);
+    context.for_each(size, FindBackgroundTiles{measured.fits, lit});
+    for (int pass = 0; pass < light_passes; ++pass) {
+      std::swap(known, lit);
+      context.for_each(size, SpreadLight{measured.fits, known, lit});
+    }
+    context.for_each(size,
+                     TimeStirring{measured.activities, learned.scene.data, learned.stirred_ms});
+    std::swap(state_->votes, state_->last_votes);
+    context.for_each(
+        size, DescribeSurroundings{measured.fits, measured.activities, lit, learned.stirred_ms,
+                                   state_->last_votes, state_->votes, learned.scene.data,
+                                   measured.surroundings});
+  }
+
+  Grid<motion::CellBias> weigh_cells(const motion::Measurements& measured, Context& context) const {
+    using namespace motion;
+    const Size size = state_->size;
+    const Scene* const scene = state_->current.scene.data;
+    const auto evidence = new_packed_grid<Evidence>(size, context);
+    const auto pooled = new_packed_grid<Evidence>(size, context);
+    const Grid<CellBias> biases = context.template new_grid<CellBias>(size);
+    for_each_cell(context, size,
+                  Compare{measured.now, state_->current.cells(), measured.surroundings, scene,
+                          measured.residuals, evidence});
+    for_each_cell(context, size, PoolEvidence{evidence, pooled});
+    for_each_cell(context, size, AddContext{pooled, scene, biases});
+    return biases;
+  }
+
+  void find_faint(const motion::Measurements& measured, ExtraCover& cover, Context& context) const {
     using namespace motion;
     const ModelState& model = *state_;
     const Plane scores = context.new_plane(model.size);
     cover.faint = context.new_plane(model.size);
     cover.faint_box = model.viewport.to_source(0, 0, model.size.width << model.shift,
                                                model.size.height << model.shift);
-    context.for_each(
-        model.size, ScoreFaint{residuals, model.current.cells(), model.current.scene.data, scores});
-    context.for_each(model.size, MarkFaint{scores, cover.faint});
+    for_each_cell(context, model.size,
+                  ScoreFaint{measured.residuals, model.current.mean, model.current.spread,
+                             model.current.scene.data, scores});
+    for_each_cell(context, model.size, MarkFaint{scores, cover.faint});
+  }
+
+  /// Returns what the background image has to do to follow the cells.
+  Grid<motion::ImageUpdate> learn_cells(const motion::Measurements& measured, Grid<int> foreground,
+                                        Context& context) const {
+    using namespace motion;
+    const Size size = state_->size;
+    const Cells cells = state_->current.cells();
+    const Scene* const scene = state_->current.scene.data;
+    const Grid<ImageUpdate> updates = context.template new_grid<ImageUpdate>(size);
+    for_each_cell(context, size,
+                  Learn{measured.now, measured.residuals, measured.surroundings, foreground, cells,
+                        scene, absorb_ms_, updates});
+    for_each_cell(context, size, WarmUp{measured.now, cells, state_->warmup, scene, updates});
+    context.for_each(tiles(size, Votes::block_side, CastVotes::pitch),
+                     CastVotes{measured.now, cells.mean, cells.candidate, state_->votes});
+    return updates;
   }
 
   motion::FrameClock clock(const Timing& timing) {
@@ -133,48 +205,33 @@ class MotionModel final : public MaskModel<Context> {
   void segment_with(Segmentation<Context>& job, Frame& frame) {
     using namespace motion;
     Context& context = job.context;
-    motion::ModelState& model = *state_;
-    const Size size = model.size;
-    const Cells cells = model.current.cells();
-    const Picture& background = model.current.background;
-    const Scene* const scene = model.current.scene.data;
-    const WatchedScene current = model.current.watched(), previous = model.previous.watched();
-    const int black = model.black();
+    const Size size = state_->size;
+    const LearnedScene& learned = state_->current;
+    const Planes picture = job.picture.planes();
+    const int black = state_->black();
+    constexpr int length = Context::run_length;
 
-    const Grid<CellColor> now = context.template new_grid<CellColor>(size);
-    const auto state = context.template new_grid<MaskState>({1, 1});
-    context.for_each(size, Shrink<Shift>{job.picture.planes(), black, now});
-    context.for_each(
-        tiles(size, CountChanges::pitch * CountChanges::cells_per_call, CountChanges::pitch),
-        CountChanges{now, job.ignored, Shift, current, previous});
-    context.for_each({1, 1}, UpdateScene{current, previous, clock(frame.timing), state.data});
-    context.for_each(CopyScene::calls, model.copy_op());
-    frame.mask->state = state.data;
-    frame.mask->state_owner = state.owner;
+    const Measurements measured(size, context);
+    for_each_cell(context, size, Shrink<Shift>{picture, black, measured.now});
+    context.for_each(measured.fits.size(), MeasureTiles{measured.now, learned.cells(),
+                                                        measured.fits, measured.activities});
+    check_scene(measured, job, frame);
+    find_surroundings(measured, context);
+    const Grid<CellBias> biases = weigh_cells(measured, context);
+    if (frame.mask->extra) find_faint(measured, *frame.mask->extra, context);
+    job.cut(MotionCosts<Shift, length>{picture, learned.background.y, biases, job.writer}, length);
 
-    const Grid<Residuals> residuals = context.template new_grid<Residuals>(size);
-    const Grid<Evidence> evidence = context.template new_grid<Evidence>(size);
-    const Grid<Evidence> pooled = context.template new_grid<Evidence>(size);
-    const Grid<CellBias> biases = context.template new_grid<CellBias>(size);
-    std::swap(model.votes, model.last_votes);
-    context.for_each(size, Compare{now, cells, scene, residuals, evidence, model.votes});
-    context.for_each(size, PoolEvidence{evidence, pooled});
-    context.for_each(size, AddContext{pooled, biases});
-    if (frame.mask->extra) find_faint(residuals, *frame.mask->extra, context);
-    job.cut(
-        MotionCosts<Shift>{job.picture.planes(), background.y, black, biases, scene, job.writer});
-
-    const Grid<ImageUpdate> updates = context.template new_grid<ImageUpdate>(size);
-    context.for_each(size, Learn{now, residuals, job.mask, Shift, cells, model.warmup, model.votes,
-                                 model.last_votes, scene, absorb_ms_, updates});
+    const Grid<int> foreground = context.template new_grid<int>(size);
+    for_each_cell(context, size, SampleMask<Shift>{job.mask, foreground});
+    const Grid<ImageUpdate> updates = learn_cells(measured, foreground, context);
     if (keep_empty_scene_) frame.empty_scene = context.new_picture(job.picture, job.picture.size());
     // The golden ratio spreads any run of frames evenly over the range.
     dither_ = (dither_ + rate_one * 618 / 1000) % rate_one;
     context.for_each(
-        tiles(job.picture.size(), run_length, 2),
-        UpdateBackground<Shift>{job.picture.planes(), background.planes(),
-                                keep_empty_scene_ ? frame.empty_scene->planes() : Planes{}, black,
-                                updates, cells.mean, scene, dither_});
+        tiles(job.picture.size(), length, 2),
+        UpdateBackground<Shift, length>{picture, learned.background.planes(),
+                                        keep_empty_scene_ ? frame.empty_scene->planes() : Planes{},
+                                        black, updates, learned.mean, learned.scene.data, dither_});
   }
 
   SharedImage<RgbImage> background_;

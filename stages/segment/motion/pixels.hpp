@@ -9,13 +9,11 @@
 namespace cutwater::motion {
 
 /// Writes the graph: the cells' bias, interpolated, and sharpened by each pixel's own change.
-template <int Shift, int Length = run_length>
+template <int Shift, int Length>
 struct MotionCosts {
   Planes picture;
   Plane background;
-  int black;
   Grid<CellBias> biases;
-  const Scene* scene;
   GraphWriter writer;
 
   static constexpr int side = 1 << Shift;
@@ -38,9 +36,8 @@ struct MotionCosts {
     const CellValues cell = cell_values(x, y);
     const ChromaSteps tint = chroma_steps(x, y);
     const PairedRun<Length> seen(picture.y, x, y), usual(background, x, y);
-    const int gain = scene->gain;
     writer.write_run<Length>(x, y, [&](int i) {
-      const int change = magnitude(seen[i] - black - ((usual[i] - black) * gain >> 12));
+      const int change = magnitude(seen[i] - usual[i]);
       // A pixel that has not changed, next to a cell that has, lies outside the object.
       const int halo = larger(cell.luma_change[i] - (change * cell.sensitivity[i] >> 4), 0);
       return PixelCosts{per_pixel(cell.bias[i] - (halo_weight * halo >> 4)),
@@ -114,13 +111,13 @@ struct MotionCosts {
 };
 
 /// Applies each cell's `ImageUpdate` to the background image. A call takes one run of two rows.
-template <int Shift, int Length = run_length>
+template <int Shift, int Length>
 struct UpdateBackground {
   Planes picture, background;
   Planes copy;  ///< Gets the result too, unless its planes are null.
   int black;
   Grid<ImageUpdate> updates;
-  Grid<Mean> mean;
+  PackedGrid<Mean> mean;
   const Scene* scene;
   int dither;  ///< Below `rate_one`. It varies, so that steps under one grey level add up.
 

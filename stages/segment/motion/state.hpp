@@ -3,7 +3,8 @@
 #include <cstdint>
 
 #include "core/picture/frame.hpp"
-#include "stages/segment/costs.hpp"
+#include "stages/segment/motion/cell_pass.hpp"
+#include "stages/segment/motion/packed_grid.hpp"
 #include "stages/segment/motion/tuning.hpp"
 
 /// The motion model's state. Statistics are kept for square cells of pixels. Every picture has
@@ -23,59 +24,97 @@ constexpr int rate_for(int elapsed_ms, int memory_ms) {
 /// `change * rate`, rounded to nearest.
 constexpr int portion(int change, int rate) { return (change * rate + rate_one / 2) >> 14; }
 
-constexpr int whole_levels(int fixed) { return (fixed + level_one / 2) >> 8; }
-
-constexpr std::uint16_t saturated(int value) {
-  return static_cast<std::uint16_t>(clamp(value, 0, 0xffff));
+/// The next value of a running average.
+constexpr int towards(int value, int sample, int rate) {
+  return value + portion(sample - value, rate);
 }
 
+constexpr int whole_levels(int fixed) { return (fixed + level_one / 2) >> 8; }
+
+constexpr int saturated(int value) { return clamp(value, 0, 0xffff); }
+
 /// A cell's mean colour in one frame. Luma counts from the range's black.
-struct alignas(4) CellColor {
-  std::uint8_t y, cb, cr;
+struct CellColor {
+  using Packing = Bits<8, 8, 8>;
+
+  int y, cb, cr;
+
+  constexpr CellColor operator+(CellColor b) const { return {y + b.y, cb + b.cb, cr + b.cr}; }
+  constexpr CellColor operator-(CellColor b) const { return {y - b.y, cb - b.cb, cr - b.cr}; }
 };
 
-/// The ways in which a cell can differ from its background, in sixteenths of a grey level.
-struct alignas(8) Residuals {
-  std::uint16_t luma, chroma, texture;
+constexpr CellColor lowest(CellColor a, CellColor b) {
+  return {smaller(a.y, b.y), smaller(a.cb, b.cb), smaller(a.cr, b.cr)};
+}
+
+constexpr CellColor highest(CellColor a, CellColor b) {
+  return {larger(a.y, b.y), larger(a.cb, b.cb), larger(a.cr, b.cr)};
+}
+
+constexpr CellColor choose(bool condition, CellColor a, CellColor b) {
+  return {choose(condition, a.y, b.y), choose(condition, a.cb, b.cb),
+          choose(condition, a.cr, b.cr)};
+}
+
+/// The ways in which a cell differs from its background, in sixteenths of a grey level.
+struct Residuals {
+  using Packing = Bits<12, 14, 2, 2, 2, 16, -16>;
+
+  int luma, chroma;  ///< What no change of light explains.
+  int relit;         ///< Whether the cell shows its background in another light.
+  int familiar;      ///< Whether it shows one of its learned `Looks`.
+  int excused;       ///< Whether a look or swaying has overruled its evidence for foreground.
+  int texture;
+  int light_change;  ///< What the light has added to the background's luma.
 };
 
 /// A cell's background colour, in `level_one`ths.
-struct alignas(8) Mean {
-  std::uint16_t y, cb, cr;
-  std::uint16_t seen_ms;  ///< How long the cell has shown it; saturates.
+struct Mean {
+  using Packing = Bits<16, 16, 16, 16>;
+
+  int y;
+  int seen_ms;  ///< How long the cell has shown it; saturates.
+  int cb, cr;
 
   static constexpr Mean of(CellColor color) {
-    return {static_cast<std::uint16_t>(color.y * level_one),
-            static_cast<std::uint16_t>(color.cb * level_one),
-            static_cast<std::uint16_t>(color.cr * level_one), 0};
+    return {color.y * level_one, 0, color.cb * level_one, color.cr * level_one};
   }
 
-  /// The luma under a `gain`, still in `level_one`ths.
-  constexpr int lit(int gain) const { return smaller(y * gain / gain_one, 255 * level_one); }
-
-  constexpr CellColor color(int gain) const {
-    return {static_cast<std::uint8_t>(whole_levels(lit(gain))),
-            static_cast<std::uint8_t>(whole_levels(cb)),
-            static_cast<std::uint8_t>(whole_levels(cr))};
+  constexpr CellColor color() const {
+    return {whole_levels(y), whole_levels(cb), whole_levels(cr)};
   }
 };
 
 /// A cell's usual residuals while it is background, in `level_one`ths.
-struct alignas(8) Spread {
-  std::uint16_t luma, chroma, texture;
-  std::uint16_t flicker_score;  ///< Rises each time the mask flickers here, and decays.
+struct Spread {
+  using Packing = Bits<16, 16, 16>;
+
+  int luma, texture, chroma;
 };
 
 /// What a cell shows now and for how long it has, which may become its new background.
-struct alignas(16) Candidate {
+struct Candidate {
+  using Packing = Bits<8, 8, 8, 2, 2, 2, 32, 16, 16>;
+
   CellColor color;
-  std::int32_t still_ms;      ///< How long the candidate has kept still, less a penalty for moving.
-  std::uint16_t steady_ms;    ///< How long `color` has held without a break; saturates.
-  std::uint16_t run_ms;       ///< How long the cell has been foreground; saturates.
-  std::uint8_t flicker_luma;  ///< The luma of the last flicker.
-  bool present;               ///< The cell is foreground in the last mask.
-  bool lacks_detail;          ///< The background image lacks this cell's detail so far.
-  bool skips_warmup;          ///< The warm-up that is under way leaves this cell as it is.
+  int present;       ///< Whether the cell is foreground in the last mask.
+  int stale_image;   ///< Whether the background image lacks this cell's detail or light so far.
+  int skips_warmup;  ///< Whether the warm-up that is under way leaves this cell as it is.
+  int still_ms;      ///< How long the candidate has kept still, less a penalty for moving.
+  int steady_ms;     ///< How long `color` has held without a break; saturates.
+  int run_ms;        ///< How long the cell has been foreground; saturates.
+};
+
+/// Colours other than its background that a cell has shown.
+struct Looks {
+  using Packing = Bits<8, 8, 8, 8, 8, 8, 8, 8, 8, 8, 8, 8>;
+
+  struct Look {
+    CellColor color;
+    int score;  ///< Rises each time that the cell returns to it, and decays.
+  };
+
+  Look first, second, third;
 };
 
 /// The colours that a cell showed during warm-up.
@@ -102,16 +141,21 @@ struct Scene {
   int samples;      ///< Warm-up samples taken, with this frame's.
   int new_samples;  ///< How many of them this frame gives.
   int mismatch_ms;  ///< How long the picture has not matched the background.
+  int drift_ms;     ///< How long nearly all of its patterns have been out of place.
   int recheck_ms;   ///< What is left of the check after a reconnect.
   int settle_ms;    ///< Time left in which further change restarts the warm-up.
   int return_ms;    ///< Time left in which the previous scene may be restored.
   bool mismatched;
   bool seeded;  ///< It started from a picture, which the camera's has yet to match.
+  bool learns;  ///< The warm-up is over, and this frame has a time step.
   Copy copy;
   int gain;        ///< The picture's brightness over the background's.
-  int slow_gain;   ///< The same, following only gradual changes.
+  int most_bias;   ///< Negative during a warm-up, which keeps the mask empty.
+  int shake;       ///< How far the picture is displaced, as 256ths of its patterns that differ.
   int elapsed_ms;  ///< The time step for learning; 0 if this frame must not be learned.
-  int mean_rate, spread_rate;
+  int mean_rate, spread_rate, light_rate;
+  int phase_ms;                ///< The time that has been learned, modulo a second.
+  int fast_decay, slow_decay;  ///< What the scores of `Looks` lose in this frame.
 
   constexpr bool warm() const { return samples == WarmupSamples::count && new_samples == 0; }
   /// Whether scene changes are looked for. A warm-up compares the picture with its first sample.
@@ -122,20 +166,20 @@ struct Scene {
   constexpr bool may_return() const { return return_ms > 0 && (mismatched || !warm()); }
 };
 
-/// Votes on whether the foreground in a tile of cells is a ghost, cast along the mask's border.
-struct Votes {
-  static constexpr int tile_shift = 4;
-  static constexpr int tile_side = 1 << tile_shift;
-
-  int ghost;   ///< The background has an edge there that the picture lacks.
-  int object;  ///< The picture has the edge.
+/// What the full-resolution background does within one cell. It is as wide as a packed word.
+enum class ImageUpdate {
+  keep,
+  blend,  ///< Follows the picture at the means' rate.
+  copy,   ///< Takes the picture.
+  flat,   ///< Takes the cell's mean, since something hides the background.
 };
 
 /// Views of all that a camera's model keeps per cell.
 struct Cells {
-  Grid<Mean> mean;
-  Grid<Spread> spread;
-  Grid<Candidate> candidate;
+  PackedGrid<Mean> mean;
+  PackedGrid<Spread> spread;
+  PackedGrid<Candidate> candidate;
+  PackedGrid<Looks> looks;
 };
 
 }  // namespace cutwater::motion

@@ -2,6 +2,7 @@
 
 #include "stages/segment/motion/changes.hpp"
 #include "stages/segment/motion/scene.hpp"
+#include "stages/segment/motion/surroundings.hpp"
 #include "stages/step.hpp"
 
 /// The owners of the motion model's state in a back end's memory.
@@ -14,27 +15,58 @@ constexpr int cell_shift(Size size) {
   return shift;
 }
 
+template <class T>
+OwnedPackedGrid<T> new_packed_state(Size size, StepContext& context) {
+  return OwnedPackedGrid<T>(context.new_state<std::uint32_t>(PackedGrid<T>::storage(size)));
+}
+
+/// A grid of unspecified content, which lives until the frame is done.
+template <class T>
+PackedGrid<T> new_packed_grid(Size size, StepContext& context) {
+  return {context.new_grid<std::uint32_t>(PackedGrid<T>::storage(size))};
+}
+
 /// One learned scene. All zeros means that nothing is learned yet.
 struct LearnedScene {
   LearnedScene(Size pixels, Size size, StepContext& context)
-      : mean(context.new_state<Mean>(size)),
-        spread(context.new_state<Spread>(size)),
-        candidate(context.new_state<Candidate>(size)),
+      : mean(new_packed_state<Mean>(size, context)),
+        spread(new_packed_state<Spread>(size, context)),
+        candidate(new_packed_state<Candidate>(size, context)),
+        looks(new_packed_state<Looks>(size, context)),
+        stirred_ms(context.new_state<int>(tiles(size, tile_side, tile_side))),
         regions(context.new_state<RegionChanges>({RegionChanges::count, 1})),
         scene(context.new_state<Scene>({1, 1})),
         background{context.new_state<std::uint8_t>(pixels),
                    context.new_state<std::uint8_t>(chroma_size(pixels)),
                    context.new_state<std::uint8_t>(chroma_size(pixels))} {}
 
-  Cells cells() const { return {mean, spread, candidate}; }
+  Cells cells() const { return {mean, spread, candidate, looks}; }
   WatchedScene watched() const { return {cells(), scene.data, regions.data}; }
 
-  OwnedGrid<Mean> mean;
-  OwnedGrid<Spread> spread;
-  OwnedGrid<Candidate> candidate;
+  OwnedPackedGrid<Mean> mean;
+  OwnedPackedGrid<Spread> spread;
+  OwnedPackedGrid<Candidate> candidate;
+  OwnedPackedGrid<Looks> looks;
+  OwnedGrid<int> stirred_ms;
   OwnedGrid<RegionChanges> regions;
   OwnedGrid<Scene> scene;
   Picture background;  ///< At full resolution.
+};
+
+/// What the model finds out about one frame. It lives until the frame is done.
+struct Measurements {
+  Measurements(Size size, StepContext& context)
+      : now(new_packed_grid<CellColor>(size, context)),
+        fits(context.new_grid<TileFit>(tiles(size, tile_side, tile_side))),
+        activities(context.new_grid<TileActivity>(fits.size())),
+        surroundings(new_packed_grid<Surroundings>({fits.width * tile_side, fits.height}, context)),
+        residuals(new_packed_grid<Residuals>(size, context)) {}
+
+  PackedGrid<CellColor> now;
+  Grid<TileFit> fits;
+  Grid<TileActivity> activities;
+  PackedGrid<Surroundings> surroundings;
+  PackedGrid<Residuals> residuals;
 };
 
 /// All that the model keeps of one view.
@@ -47,7 +79,7 @@ struct ModelState {
         current(view.size, size, context),
         previous(view.size, size, context),
         warmup(context.new_state<WarmupSamples>(size)),
-        votes(context.new_state<Votes>(tiles(size, Votes::tile_side, Votes::tile_side))),
+        votes(context.new_state<Votes>(tiles(size, Votes::block_side, Votes::block_side))),
         last_votes(context.new_state<Votes>(votes.size())) {}
 
   int black() const { return full_range ? 0 : 16; }
@@ -60,8 +92,11 @@ struct ModelState {
                              static_cast<int>(grid_bytes<T>(now.size()) / sizeof(Block))};
     };
     return {current.scene.data,
-            {pair(current.mean, previous.mean), pair(current.spread, previous.spread),
-             pair(current.candidate, previous.candidate),
+            {pair(current.mean.words, previous.mean.words),
+             pair(current.spread.words, previous.spread.words),
+             pair(current.candidate.words, previous.candidate.words),
+             pair(current.looks.words, previous.looks.words),
+             pair(current.stirred_ms, previous.stirred_ms),
              pair(current.background.y, previous.background.y),
              pair(current.background.cb, previous.background.cb),
              pair(current.background.cr, previous.background.cr)}};

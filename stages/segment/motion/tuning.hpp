@@ -13,8 +13,16 @@ inline constexpr int settle_ms = 10'000;  ///< The longest wait for a changed sc
 /// For so long after a scene change, the picture may return to the scene that it had before.
 inline constexpr int return_ms = 60'000;
 
+// The camera's movement, in 256ths of the background's patterns that differ.
+inline constexpr int still_displacement = 64;    ///< Noise alone makes this much.
+inline constexpr int moving_displacement = 150;  ///< During a warm-up, this starts it over.
+inline constexpr int drift_displacement = 216;   ///< Later, this is a scene change if it lasts.
+inline constexpr int drift_confirm_ms = 2000;
+/// While more than this share of the patterns is intact, the scene is the same.
+inline constexpr int intact_percent = 8;
+
 // How long each average remembers.
-inline constexpr int gain_memory_ms = 500;
+inline constexpr int light_memory_ms = 250;
 inline constexpr int mean_memory_ms = 10'000;
 inline constexpr int spread_memory_ms = 8000;
 
@@ -23,6 +31,9 @@ inline constexpr int spread_factor = 22;
 inline constexpr int luma_floor = 8;
 inline constexpr int chroma_floor = 4;
 inline constexpr int texture_floor = 3;
+/// At black the floors are this many 256ths as high. They gain the slope for every 16 grey levels.
+inline constexpr int dark_floor_share = 80;
+inline constexpr int dark_floor_slope = 28;
 
 // How much of its luma, in 256ths, a surface may lose in a shadow or gain in a glare.
 inline constexpr int shadow_depth = 100;
@@ -40,7 +51,6 @@ inline constexpr int context_texture_weight = 14;
 inline constexpr int prior_weight = 47;
 inline constexpr int same_pattern_weight = 16;
 inline constexpr int context_same_pattern_weight = 30;
-inline constexpr int flicker_weight = 48;
 inline constexpr int bleed_weight = 20;
 inline constexpr int halo_weight = 16;
 
@@ -51,14 +61,43 @@ inline constexpr int small_pixel_weight = 3;
 /// Evidence beyond this would only push the mask's border outwards.
 inline constexpr int max_bias = 40;
 
-// Foreground that lasts at most `flicker_ms` is a flicker. Each flicker of the same luma adds a
-// step to the cell's score. Above the threshold, that luma counts as background there.
-inline constexpr int flicker_ms = 700;
-inline constexpr int flicker_step = 6000;
-inline constexpr int flicker_threshold = 12'000;
+// Light. Two changes are the same light if they are this close: grey levels, plus 256ths of the
+// luma.
+inline constexpr int same_light_floor = 3;
+inline constexpr int same_light_share = 20;
+inline constexpr int light_floor = 2;       ///< Smaller changes are learned at the means' pace.
+inline constexpr int most_light_tint = 16;  ///< In grey levels of chroma.
+inline constexpr int calm_misfit = 4;       ///< A tile that usually fits worse is restless.
+/// In a frame, light spreads so many times over so many plain tiles.
+inline constexpr int light_passes = 4;
+inline constexpr int light_reach = 3;
+
+// Swaying. A cell stirs if it has changed this lately, and is this many grey levels from its mean.
+inline constexpr int stir_ms = 500;
+inline constexpr int stir_change = 56;
+inline constexpr int most_stirred_ms = 20'000;
+inline constexpr int sway_from_ms = 1500;  ///< How long a tile must have stirred to start swaying,
+inline constexpr int sway_rise_ms = 3000;  ///< how much longer to do so fully,
+inline constexpr int sway_ms_per_tile = 1000;  ///< and how much longer to reach a tile further.
+inline constexpr int sway_reach = 2;
+inline constexpr int least_swaying_tiles = 6;
+/// In sixteenths. The evidence that is left lets the cut follow a person in among the leaves.
+inline constexpr int sway_discount = 10;
+
+// Looks. A visit scores a step, and a point for each 64 ms. Above the threshold a look is
+// background.
+inline constexpr int look_step = 16;
+inline constexpr int most_look_dwell = 40;
+inline constexpr int look_threshold = 96;
+inline constexpr int most_look_score = 160;
+inline constexpr int novelty_loss = 6;  ///< The sixteenths of each score that a new colour costs.
+/// The points lost in a second. A place that mostly shows its background soon forgets who came by.
+inline constexpr int look_fast_decay = 8;
+inline constexpr int look_slow_decay = 1;
 
 // A ghost is false foreground, where an object that was learned as background has left. To be
 // cleared, it must hold still for half as long as that background was seen, within these limits.
+inline constexpr int ghost_quorum = 5;
 inline constexpr int ghost_min_ms = 300;
 inline constexpr int ghost_max_ms = 3000;
 /// A background seen for this long takes a wider and clearer vote to overturn.

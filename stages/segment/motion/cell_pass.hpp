@@ -1,0 +1,121 @@
+#pragma once
+
+#include "stages/segment/costs.hpp"
+
+/// Runs an op for every cell, in a way that a CPU's compiler can vectorise along the rows.
+///
+/// Such an op has `operator()(Column x, int y)` for both kinds of column below, and may have
+/// `bool needed()`. To stay vectorised, it must load and store the same for every cell, and choose
+/// between values rather than between paths. It reads no other cell of a grid that it writes.
+namespace cutwater::motion {
+
+/// How many columns to either side an op may look.
+inline constexpr int column_reach = 4;
+
+/// A column whose neighbours may lie outside the grid, where the edge repeats.
+struct AnyColumn {
+  int x, width;
+
+  constexpr operator int() const { return x; }  // NOLINT(google-explicit-constructor)
+  constexpr int beside(int offset) const { return clamp(x + offset, 0, width - 1); }
+};
+
+/// A column that is at least `column_reach` from both edges.
+struct InnerColumn {
+  int x;
+
+  constexpr operator int() const { return x; }  // NOLINT(google-explicit-constructor)
+  constexpr int beside(int offset) const { return x + offset; }
+};
+
+/// Calls `visit(i, x, y)` for a 3x3 block of cells `pitch` apart. The border repeats the edge.
+template <class Column, class Visit>
+CUTWATER_PORTABLE void around(Column x, int y, int height, int pitch, const Visit& visit) {
+  const auto visit_row = [&](int first, int row) {
+    visit(first, x.beside(-pitch), row);
+    visit(first + 1, x.beside(0), row);
+    visit(first + 2, x.beside(pitch), row);
+  };
+  visit_row(0, larger(y - pitch, 0));
+  visit_row(3, y);
+  visit_row(6, smaller(y + pitch, height - 1));
+}
+
+/// `dividend / divisor`, for a dividend below 2^24, where floats give exactly that. Neither a CPU's
+/// vectors nor a GPU can divide integers.
+constexpr int quotient(int dividend, int divisor) {
+  return static_cast<int>(static_cast<float>(dividend) / static_cast<float>(divisor));
+}
+
+/// `condition ? a : b`. When one condition chooses several values, GCC makes branches of the plain
+/// form, which it then cannot vectorise.
+constexpr int choose(bool condition, int a, int b) {
+  return b ^ ((a ^ b) & -static_cast<int>(condition));
+}
+
+constexpr int ninth(int sum) { return quotient(sum, 9); }
+
+/// Calls `visit(x, y)` for each position of a grid within `reach` of (x, y).
+template <class Visit>
+CUTWATER_PORTABLE void for_each_near(Size size, int x, int y, int reach, const Visit& visit) {
+  for (int row = larger(y - reach, 0); row <= smaller(y + reach, size.height - 1); ++row) {
+    for (int column = larger(x - reach, 0); column <= smaller(x + reach, size.width - 1);
+         ++column) {
+      visit(column, row);
+    }
+  }
+}
+
+template <class Op>
+CUTWATER_PORTABLE bool needed(const Op& op) {
+  if constexpr (requires { op.needed(); }) {
+    return op.needed();
+  } else {
+    return true;
+  }
+}
+
+#ifdef __CUDACC__
+
+template <class Op>
+struct OneCell {
+  Op op;
+  int width;
+
+  CUTWATER_PORTABLE void operator()(int x, int y) const {
+    if (needed(op)) op(AnyColumn{x, width}, y);
+  }
+};
+
+template <class Context, class Op>
+void for_each_cell(Context& context, Size size, const Op& op) {
+  context.for_each(size, OneCell<Op>{op, size.width});
+}
+
+#else
+
+template <class Op>
+struct RowOfCells {
+  Op op;
+  int width;
+
+  void operator()(int /*x*/, int y) const {
+    if (!needed(op)) return;
+    const int inner_end = width - column_reach;
+#pragma GCC ivdep
+    for (int x = column_reach; x < inner_end; ++x) op(InnerColumn{x}, y);
+    // One loop for both edges, so that the op's code is not there a third time.
+    for (int x = 0; x < width; x = x + 1 == column_reach ? larger(x + 1, inner_end) : x + 1) {
+      op(AnyColumn{x, width}, y);
+    }
+  }
+};
+
+template <class Context, class Op>
+void for_each_cell(Context& context, Size size, const Op& op) {
+  context.for_each({1, size.height}, RowOfCells<Op>{op, size.width});
+}
+
+#endif
+
+}  // namespace cutwater::motion

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "stages/segment/motion/tiles.hpp"
+
+/// Finds where the background sways, as leaves do before the sky. A gust takes them to cells that
+/// have never shown them, so those cells must expect the colours of their neighbours.
+namespace cutwater::motion {
+
+/// Keeps count of how long each tile has been stirring.
+struct TimeStirring {
+  Grid<TileActivity> activities;
+  const Scene* scene;
+  Grid<int> stirred_ms;
+
+  CUTWATER_PORTABLE void operator()(int x, int y) const {
+    const int time = stirred_ms.at(x, y) + scene->elapsed_ms * pace(x, y) / 8;
+    stirred_ms.at(x, y) = scene->warm() ? clamp(time, 0, most_stirred_ms) : 0;
+  }
+
+  /// In eighths of the time that passes.
+  CUTWATER_PORTABLE int pace(int x, int y) const {
+    if (activities.at(x, y).darker + activities.at(x, y).brighter < 2) return -2;
+    int darker = 0, brighter = 0, masked = 0;
+    for_each_near(activities.size(), x, y, 1, [&](int column, int row) {
+      darker += activities.at(column, row).darker;
+      brighter += activities.at(column, row).brighter;
+      masked += activities.at(column, row).masked;
+    });
+    if (masked == 0) return 8;
+    // Traffic stirs a tile too. But leaves uncover about as much sky as they cover.
+    return 4 * smaller(darker, brighter) > larger(darker, brighter) ? 4 : -1;
+  }
+};
+
+/// The colours that may sway into a tile.
+struct Sway {
+  int strength;  ///< From 0 to 16.
+  CellColor least, most;
+
+  CUTWATER_PORTABLE static Sway near(const Grid<TileFit>& fits,
+                                     const Grid<TileActivity>& activities,
+                                     const Grid<int>& stirred_ms, int x, int y) {
+    int longest_ms = 0;
+    for_each_near(fits.size(), x, y, sway_reach, [&](int column, int row) {
+      const int away = larger(magnitude(column - x), magnitude(row - y));
+      longest_ms = larger(longest_ms, stirred_ms.at(column, row) - away * sway_ms_per_tile);
+    });
+    if (longest_ms <= sway_from_ms) return {};
+    Sway sway{.strength = smaller(16 * (longest_ms - sway_from_ms) / sway_rise_ms, 16),
+              .least = {255, 255, 255}};
+    int swaying = 0;
+    for_each_near(fits.size(), x, y, sway_reach + 1, [&](int column, int row) {
+      if (stirred_ms.at(column, row) < sway_from_ms) return;
+      ++swaying;
+      // The means of swaying cells are blends, which the true colours exceed.
+      const int noise = fits.at(column, row).noise >> 4;
+      const CellColor margin{noise, noise / 8, noise / 8};
+      sway.least = lowest(sway.least, activities.at(column, row).least - margin);
+      sway.most = highest(sway.most, activities.at(column, row).most + margin);
+    });
+    // Someone who comes straight towards the camera stirs a few tiles for long too.
+    if (swaying < least_swaying_tiles) return {};
+    return {sway.strength, highest(sway.least, {}), lowest(sway.most, {255, 255, 255})};
+  }
+
+  /// How many sixteenths of a cell's evidence swaying explains, if the cell shows `color`.
+  constexpr int explains(CellColor color) const {
+    const CellColor outside = highest(highest(least - color, color - most), {});
+    const int foreign = (outside.y >> 1) + 2 * (outside.cb + outside.cr);
+    return strength * larger(sway_discount - foreign, 0) >> 4;
+  }
+};
+
+}  // namespace cutwater::motion

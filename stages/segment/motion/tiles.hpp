@@ -34,6 +34,7 @@ struct TileFit {
   int pattern;        ///< The background's mean step in luma between samples.
   int roughness;      ///< The picture's.
   int misfit;         ///< How far the picture's steps are from the background's, in the new light.
+  int worst_misfit;   ///< The same for the step that is furthest.
   int usual_misfit;
 
   constexpr int change() const { return light.at(luma); }
@@ -52,7 +53,8 @@ struct TileFit {
     const int restless = usual_misfit * (luma + change() + 16) / (luma + 16);
     const bool as_rough = 8 * roughness >= 7 * larger(restless, lit_pattern());
     const int chance = larger(smaller(usual_misfit, 16 * calm_misfit), as_rough ? restless : 0);
-    return misfit <= 2 * chance + 3 * lit_pattern() / 8;
+    return misfit <= 2 * chance + 3 * lit_pattern() / 8 &&
+           worst_misfit <= 6 * chance + 2 * lit_pattern();
   }
 
   /// Whether it fits in a way that a plain object on a plain background would not.
@@ -138,12 +140,14 @@ struct MeasureTiles {
 
   CUTWATER_PORTABLE static void compare_steps(const Lumas& seen, const Lumas& usual, int contrast,
                                               TileFit& fit) {
-    int pattern = 0, roughness = 0, misfit = 0;
+    int pattern = 0, roughness = 0, misfit = 0, worst = 0;
     const auto compare = [&](int from, int to) {
       const int seen_step = seen[to] - seen[from], usual_step = usual[to] - usual[from];
       pattern += magnitude(usual_step);
       roughness += magnitude(seen_step);
-      misfit += magnitude(256 * seen_step - contrast * usual_step);
+      const int off = magnitude(256 * seen_step - contrast * usual_step);
+      misfit += off;
+      worst = larger(worst, off);
     };
     for (int i = 0; i < samples - side; ++i) compare(i, i + side);
     for (int first = 0; first < samples; first += side) {
@@ -151,6 +155,7 @@ struct MeasureTiles {
     }
     fit.pattern = 16 * pattern / steps;
     fit.roughness = 16 * roughness / steps;
+    fit.worst_misfit = worst / 16;
     fit.misfit = misfit / (16 * steps);
   }
 };

@@ -79,8 +79,8 @@ inline constexpr int most_stirred_ms = 20'000;
 inline constexpr int sway_from_ms = 1500;  ///< How long a tile must have stirred to start swaying,
 inline constexpr int sway_rise_ms = 3000;  ///< how much longer to do so fully,
 inline constexpr int sway_ms_per_tile = 1000;  ///< and how much longer to reach a tile further.
-inline constexpr int sway_reach = 2;
-inline constexpr int least_swaying_tiles = 6;
+inline constexpr int sway_reach = 3;
+inline constexpr int least_swaying_tiles = 8;
 /// In sixteenths. The evidence that is left lets the cut follow a person in among the leaves.
 inline constexpr int sway_discount = 10;
 

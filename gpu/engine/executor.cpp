@@ -7,9 +7,8 @@
 #include <string>
 #include <tuple>
 
-#include <nvtx3/nvtx3.hpp>
-
 #include "gpu/runtime/check.hpp"
+#include "gpu/runtime/profiler_range.hpp"
 
 namespace cutwater::gpu {
 namespace {
@@ -64,7 +63,7 @@ void Executor::run(std::span<Program* const> programs, StageTimer& timer) {
 }
 
 std::vector<Program*> Executor::run_stage(std::string_view stage, std::vector<Program*> programs) {
-  const nvtx3::scoped_range range{std::string(stage)};
+  const ProfilerRange range{std::string(stage)};
   std::vector<Program*> yielded;
   while (!programs.empty()) {
     // Cuts wait until every frame has reached its own, and then share one solve.

@@ -101,6 +101,11 @@ void report_outside(const Plan& plan, const DaemonTrial& trial, const std::optio
   report_startup(trial, report);
   report.add({"stop", trial.stop_seconds, "s"});
   report.add({"cores of this load generator", trial.window.own_cores, ""});
+  if (plan.copy_peer && ffmpeg) {
+    const auto [compared, different] = trial.window.packets.compare_with(ffmpeg->packets);
+    report.add({"video packets compared with ffmpeg's", compared, ""});
+    report.add({"video packets that differ", different, ""});
+  }
   if (trial.hls) {
     report.add({"HLS segments missed", static_cast<double>(trial.hls->missed), ""});
     report.add({"HLS, longest wait for a segment", trial.hls->longest_gap, "s"});

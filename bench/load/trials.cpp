@@ -167,13 +167,20 @@ DaemonTrial try_daemon(const Plan& plan, const Cameras& cameras) {
   const Clock::time_point signalled = Clock::now();
   stop(*daemon);
   trial.stop_seconds = to_seconds(Clock::now() - signalled);
+  if (plan.copy_peer) trial.window.packets = {folder.path(), "c0_"};
   return trial;
 }
 
 Window try_ffmpeg(const Plan& plan, const Cameras& cameras) {
   Window software = relay(plan, cameras, "none");
   if (!gpu_mib_in_use()) return software;
-  const Window nvdec = relay(plan, cameras, "cuda");
+  Window nvdec;
+  try {
+    nvdec = relay(plan, cameras, "cuda");
+  } catch (const Error& error) {
+    fmt::print(stderr, "ffmpeg could not relay the cameras on NVDEC: {}\n", error.what());
+    return software;
+  }
   // Keeping up comes first, to the nearest frame a second, and then the fewer cores.
   const auto merit = [](const Window& window) {
     return std::pair(std::lround(std::ranges::min(window.tally.frames) / window.seconds),
@@ -203,6 +210,9 @@ Window try_ffmpeg_copy(const Plan& plan, const Cameras& cameras) {
   settle(plan, nobody);
   Window window = measure(plan, processes, nobody);
   window.name = "ffmpeg -c copy";
+  recorders.front().signal(SIGTERM);
+  recorders.front().wait();
+  window.packets = {folder.path(), "0."};
   return window;
 }
 

@@ -2,6 +2,7 @@
 
 #include "bench/load/audience.hpp"
 #include "bench/load/hls_viewers.hpp"
+#include "bench/load/recorded_packets.hpp"
 #include "bench/load/scrape.hpp"
 #include "bench/load/startup.hpp"
 #include "bench/load/usage.hpp"
@@ -16,7 +17,8 @@ struct Window {
   double detector_cores = 0;  ///< The part of those that went to the person detector.
   double own_cores = 0;       ///< Those of the cameras and the viewers.
   Usage at_end;
-  Viewers::Tally tally;  ///< Empty without viewers.
+  Viewers::Tally tally;     ///< Empty without viewers.
+  RecordedPackets packets;  ///< Of the first camera, with `copy_peer`.
 };
 
 struct DaemonTrial {

@@ -16,14 +16,19 @@ Login read_login(const Setting& user, const Setting& map) {
   return {user.text(), *password};
 }
 
-/// The camera that an output shows, and the stages of its own that decide what it hides.
+/// What an output gives away of which camera. Its own stages count only if they hide something.
 struct Exposure {
   std::string camera;
-  bool unredacted = false;
+  View view;
+  bool audio;
+  bool unredacted;
   Stages stages;
 
   Exposure(const CameraSettings& of, const output::OutputSettings& output)
-      : camera(of.name), unredacted(output.unredacted) {
+      : camera(of.name),
+        view(output.encoding.view),
+        audio(output.audio),
+        unredacted(output.unredacted) {
     if (std::ranges::any_of(output.branch.stages, &StageProperties::hides_something,
                             properties_of)) {
       stages = output.branch.stages;
@@ -42,7 +47,8 @@ std::string read_path(const Setting& item, const Config& config) {
       const Exposure exposure(camera, output);
       if (shown && *shown != exposure) {
         item.fail(
-            fmt::format("an rtsp and an hls output share the path {} but do not hide the same, and "
+            fmt::format("an rtsp and an hls output share the path {} but differ in what they hide "
+                        "or in their sound, and "
                         "this would open both; give one of them another `path`",
                         path));
       }

@@ -34,7 +34,9 @@ TEST(Config, OpensNoPathThatTwoOutputsShareUnlessTheyHideTheSame) {
   };
   EXPECT_THAT(refusal(with("[hls, rtsp: {view: source, unredacted: true}]")),
               HasSubstr("share the path a"));
-  EXPECT_THAT(refusal(with("[rtsp, hls: {stages: [redact]}]")), HasSubstr("share the path a"));
+  for (const char* outputs : {"[rtsp, hls: {stages: [redact]}]", "[rtsp, hls: {view: mask}]",
+                              "[rtsp: {audio: true}, hls]"})
+    EXPECT_THAT(refusal(with(outputs)), HasSubstr("share the path a")) << outputs;
   EXPECT_TRUE(config(with("[rtsp, hls: {stages: [scale: {width: 64}]}]")).streams.is_public("a"));
 }
 

@@ -82,6 +82,7 @@ class HlsSink final : public Sink {
       if (frame.keyframe) begin_sequence(frame);
     } else if (const auto length = cutter_.cut_before(frame.dts, frame.keyframe)) {
       end_segment(*length);
+      starts_with_keyframe_ = frame.keyframe;
     }
   }
 
@@ -98,11 +99,12 @@ class HlsSink final : public Sink {
         first);
     playlist_->begin_sequence(muxer_->take_bytes());
     cutter_ = SegmentCutter(first.dts);
+    starts_with_keyframe_ = true;
   }
 
   void end_segment(Duration length) {
     muxer_->end_fragment();
-    playlist_->add_segment(muxer_->take_bytes(), length);
+    playlist_->add_segment(muxer_->take_bytes(), length, starts_with_keyframe_);
     elapsed_ += length;
     reporter().recovered();
   }
@@ -131,6 +133,7 @@ class HlsSink final : public Sink {
   CodecAdapter adapter_{{"HLS", {CodecId::h264, CodecId::hevc, CodecId::opus}}};
   std::optional<ffmpeg::Muxer> muxer_;
   SegmentCutter cutter_{{}};
+  bool starts_with_keyframe_ = true;  ///< Of the open segment.
   /// When the camera's stages last changed.
   Clock::time_point changed_at_ = Clock::time_point::min();
   Duration elapsed_{};  ///< The length of all segments so far.

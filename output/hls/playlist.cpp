@@ -14,9 +14,9 @@ using namespace std::chrono_literals;
 
 /// Players start three segments from the end, and some refuse a playlist with fewer.
 constexpr std::size_t segments_to_start = 3;
-constexpr std::size_t listed_segments = 6;
-/// A segment must stay available for a playlist's length after it has left the list.
-constexpr std::size_t kept_segments = 2 * listed_segments + 1;
+/// Between these, the list starts at a keyframe, which lets a player go back to one.
+constexpr std::size_t least_listed = 6;
+constexpr std::size_t most_listed = 20;
 constexpr Duration watched_for = 15s;
 
 std::mutex published_mutex;
@@ -75,12 +75,14 @@ void HlsPlaylist::begin_sequence(std::string initialization) {
                                                         shared(std::move(initialization))});
 }
 
-void HlsPlaylist::add_segment(std::string bytes, Duration length) {
+void HlsPlaylist::add_segment(std::string bytes, Duration length, bool starts_with_keyframe) {
   std::unique_lock lock(mutex_);
   const std::int64_t number = next_number_++;
-  entries_.push_back(
-      {number, fmt::format("{}.m4s", number), shared(std::move(bytes)), length, sequence_});
-  if (entries_.size() > kept_segments) entries_.pop_front();
+  entries_.push_back({number, fmt::format("{}.m4s", number), shared(std::move(bytes)), length,
+                      starts_with_keyframe, sequence_});
+  // A segment must stay available for a playlist's length after it has left the list.
+  longest_list_ = std::max(longest_list_, count_listed());
+  if (entries_.size() > 2 * longest_list_ + 1) entries_.pop_front();
   if (entries_.size() < segments_to_start) return;
   index_ = shared(render());
   lock.unlock();
@@ -100,9 +102,15 @@ std::int64_t HlsPlaylist::first_number() {
   return std::max<std::int64_t>((WallClock::now() - origin) / 500ms, 0);
 }
 
+std::size_t HlsPlaylist::count_listed() const {
+  const std::size_t most = std::min(entries_.size(), most_listed);
+  std::size_t count = std::min(most, least_listed);
+  while (count < most && !entries_[entries_.size() - count].starts_with_keyframe) ++count;
+  return count;
+}
+
 std::string HlsPlaylist::render() const {
-  const auto listed =
-      entries_ | std::views::drop(entries_.size() - std::min(entries_.size(), listed_segments));
+  const auto listed = entries_ | std::views::drop(entries_.size() - count_listed());
   // RFC 8216 wants it constant, but one long segment would then keep players far behind for ever.
   const Duration longest = std::ranges::max(listed | std::views::transform(&Entry::length));
   const auto target = std::max(std::chrono::round<std::chrono::seconds>(longest), 1s);

@@ -41,7 +41,7 @@ class HlsPlaylist {
   bool is_watched() const;
   /// The segments that follow need this initialization section.
   void begin_sequence(std::string initialization);
-  void add_segment(std::string bytes, Duration length);
+  void add_segment(std::string bytes, Duration length, bool starts_with_keyframe);
   void clear();
   void withdraw();
 
@@ -57,10 +57,13 @@ class HlsPlaylist {
     std::string name;
     Bytes bytes;
     Duration length;
+    bool starts_with_keyframe;
     std::shared_ptr<const Sequence> sequence;
   };
 
   static std::int64_t first_number();
+  /// How many of the newest segments the playlist names.
+  std::size_t count_listed() const;
   std::string render() const;
 
   const std::string path_;
@@ -73,6 +76,7 @@ class HlsPlaylist {
   std::int64_t next_sequence_ = 0;
   std::shared_ptr<const Sequence> sequence_;
   std::deque<Entry> entries_;
+  std::size_t longest_list_ = 0;
   Bytes index_;
 };
 

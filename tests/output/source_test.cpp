@@ -266,7 +266,13 @@ TEST(HlsSegments, KeepAPlayerWithinFiveSecondsOfACameraWithFewKeyframes) {
     ASSERT_LT(behind, 5);
   }
   const std::size_t name = last.find("init-");
-  EXPECT_THAT(*playlist->file(last.substr(name, last.find('"', name) - name)), HasSubstr("hvc1"));
+  const std::string header = *playlist->file(last.substr(name, last.find('"', name) - name));
+  EXPECT_THAT(header, HasSubstr("hvc1"));
+  // The list reaches back to frame 200, the last keyframe but one.
+  const TempFolder folder;
+  const std::size_t first = last.find(",\n") + 2;
+  const auto segment = playlist->file(last.substr(first, last.find('\n', first) - first));
+  EXPECT_THAT(levels_in(folder.write("first.mp4", header + *segment)), SizeIs(testing::Ge(25)));
 }
 
 TEST(HlsSegments, AreNotServedOnceTheCamerasStagesHaveChanged) {

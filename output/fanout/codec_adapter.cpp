@@ -37,10 +37,11 @@ void CodecAdapter::follow(const std::shared_ptr<const StreamFormat>& audio) {
   filler_.reset();
   const bool fills = gaps_ == Gaps::filled;
   try {
-    if (!carries(audio->codec) || (fills && !SilenceFiller::supports(*audio)))
+    if (!carries(audio->codec) || (fills && !silent_packet(audio)))
       transcoder_ = std::make_unique<ffmpeg::AacTranscoder>(*audio);
     output_ = transcoder_ ? transcoder_->format() : audio;
-    if (fills) filler_.emplace(output_);
+    if (auto silence = fills ? silent_packet(output_) : std::nullopt)
+      filler_.emplace(std::move(*silence));
   } catch (const Error& error) {
     warn(error);
   }

@@ -8,14 +8,14 @@
 
 namespace cutwater::output {
 
+/// A packet of silence with its duration, for G.711 and the usual kinds of AAC and Opus.
+std::optional<Packet> silent_packet(const std::shared_ptr<const StreamFormat>& format);
+
 /// Fills the gaps in a sound track with silence. Players and servers would otherwise wait for the
 /// sound, and hold the picture back. One thread at a time may call it.
 class SilenceFiller {
  public:
-  /// G.711, and the usual kinds of AAC and Opus with one or two channels.
-  static bool supports(const StreamFormat& format);
-
-  explicit SilenceFiller(const std::shared_ptr<const StreamFormat>& format);
+  explicit SilenceFiller(Packet silence) : silence_(std::move(silence)) {}
 
   /// Appends the silence up to a picture's time, if no sound has come for a while.
   void after_picture(Duration time, std::vector<Packet>& track);
@@ -27,7 +27,7 @@ class SilenceFiller {
 
   Packet silence_;
   std::optional<Duration> picture_time_;  ///< Of the last picture.
-  Duration heard_at_{};                   ///< What that was when sound last came.
+  Duration heard_at_{};                   ///< The stream's time when sound last came.
   std::optional<Duration> end_;           ///< Of the track so far.
   Duration silent_until_ = Duration::min();
 };

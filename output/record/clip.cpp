@@ -7,6 +7,7 @@
 #include "core/base/log.hpp"
 #include "media/ffmpeg/convert.hpp"
 #include "media/ffmpeg/memory_io.hpp"
+#include "output/fanout/silence_filler.hpp"
 #include "output/record/archive_files.hpp"
 #include "output/record/parameter_sets.hpp"
 #include "output/record/segment_reader.hpp"
@@ -93,21 +94,20 @@ class ClipJoiner::Impl {
     return reader_.has_value();
   }
 
-  /// The clip has the streams of its first segment.
+  /// The clip has the streams of its first segment, or the sound of its last if the first has none.
   void write_header() {
     AVFormatContext* output = nullptr;
     ffmpeg::check(avformat_alloc_output_context2(&output, nullptr, "mp4", nullptr), action);
     output_.reset(output);
     output->pb = bytes_.context();
     output->strict_std_compliance = FF_COMPLIANCE_EXPERIMENTAL;
-    for (const AVMediaType type : {AVMEDIA_TYPE_VIDEO, AVMEDIA_TYPE_AUDIO}) {
-      const AVStream* from = reader_->stream(type);
-      if (from == nullptr) continue;
-      AVStream* to = ffmpeg::allocated(avformat_new_stream(output, nullptr));
-      ffmpeg::check(avcodec_parameters_copy(to->codecpar, from->codecpar), action);
-      to->time_base = from->time_base;
-      to->sample_aspect_ratio = from->sample_aspect_ratio;
-      last_dts_.push_back(-1);
+    add_stream(*reader_->stream(AVMEDIA_TYPE_VIDEO));
+    if (!add_sound_of(*reader_) && !segments_.empty()) {
+      try {
+        add_sound_of(SegmentReader(segments_.back().path, segments_.back().start));
+      } catch (const Error& error) {
+        log::debug("{}", error.what());  // It is reported when its turn comes.
+      }
     }
     // A fragment is all that the muxer holds in memory.
     ffmpeg::Dictionary options(
@@ -126,6 +126,22 @@ class ClipJoiner::Impl {
   }
 
  private:
+  void add_stream(const AVStream& from) {
+    AVStream* to = ffmpeg::allocated(avformat_new_stream(output_.get(), nullptr));
+    ffmpeg::check(avcodec_parameters_copy(to->codecpar, from.codecpar), action);
+    to->time_base = from.time_base;
+    to->sample_aspect_ratio = from.sample_aspect_ratio;
+    last_dts_.push_back(-1);
+  }
+
+  bool add_sound_of(const SegmentReader& segment) {
+    const AVStream* sound = segment.stream(AVMEDIA_TYPE_AUDIO);
+    if (sound == nullptr) return false;
+    add_stream(*sound);
+    silence_ = silent_packet(std::make_shared<StreamFormat>(ffmpeg::format_of(*sound->codecpar)));
+    return true;
+  }
+
   void copy_packet() {
     const auto packet = reader_->next();
     if (!packet) return static_cast<void>(open_next_segment());
@@ -143,7 +159,29 @@ class ClipJoiner::Impl {
       follow_parameter_sets(from, *to);
     }
     if (is_video && (packet->flags & AV_PKT_FLAG_KEY) != 0) prepend(parameter_sets_, *packet);
-    if (to != nullptr && shift_) write(*packet, from, *to);
+    if (to == nullptr) {
+      static log::Throttle left_out;
+      left_out.write(log::Level::warning,
+                     "a clip leaves out sound whose format differs from the rest");
+    } else if (shift_) {
+      write(*packet, from, *to);
+    }
+    const AVStream* sound = reader_->stream(AVMEDIA_TYPE_AUDIO);
+    if (silence_ && (sound == nullptr || output_stream_for(*sound) == nullptr))
+      write_silence(*silence_);
+  }
+
+  /// Keeps the sound track up with the video, so that later sound stays in step.
+  void write_silence(const Packet& silence) {
+    const AVStream& to = *output_->streams[1];
+    const std::int64_t length = to_ticks(silence.duration, to);
+    for (std::int64_t& last = last_dts_[1]; last + length < to_ticks(end_, to); last += length) {
+      const auto packet = ffmpeg::to_av(silence, to.time_base);
+      packet->pts = packet->dts = last + 1;
+      packet->stream_index = 1;
+      packet->flags |= AV_PKT_FLAG_KEY;
+      ffmpeg::check(av_write_frame(output_.get(), packet.get()), action);
+    }
   }
 
   /// The clip's header has only the first segment's parameter sets. Once they change, the keyframes
@@ -157,7 +195,8 @@ class ClipJoiner::Impl {
   const AVStream* output_stream_for(const AVStream& from) const {
     for (const AVStream* to : std::span(output_->streams, output_->nb_streams)) {
       if (to->codecpar->codec_id == from.codecpar->codec_id &&
-          to->codecpar->sample_rate == from.codecpar->sample_rate) {
+          to->codecpar->sample_rate == from.codecpar->sample_rate &&
+          to->codecpar->ch_layout.nb_channels == from.codecpar->ch_layout.nb_channels) {
         return to;
       }
     }
@@ -190,6 +229,7 @@ class ClipJoiner::Impl {
   Duration end_{};  ///< Of the video so far.
   std::vector<std::int64_t> last_dts_;
   std::string parameter_sets_;
+  std::optional<Packet> silence_;
   ffmpeg::MemoryIo bytes_;
   Owned<AVFormatContext, avformat_free_context> output_;
 };

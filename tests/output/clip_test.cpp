@@ -87,6 +87,21 @@ TEST_F(Clips, KeepReorderedFramesAndSound) {
   EXPECT_NEAR(std::stod(sound), 3.2, 0.15);
 }
 
+TEST_F(Clips, HaveSoundThatStartsLaterInItsPlace) {
+  add_segment(0s);
+  for (const auto& [start, channels] : {std::pair(10s, "2"), std::pair(20s, "1")}) {
+    const auto segment = add_segment(start);
+    rename(segment, folder / "silent.mp4");
+    output_of({"ffmpeg", "-i", folder / "silent.mp4", "-f", "lavfi", "-i", "sine=d=1.6", "-ac",
+               channels, "-c:v", "copy", "-movflags", "empty_moov+frag_keyframe", segment});
+  }
+  const auto file = clip(0s, 30s);
+  EXPECT_EQ(levels_in(file).size(), 3 * 40);
+  const std::string samples =
+      output_of({"ffmpeg", "-v", "error", "-i", file, "-ar", "2000", "-f", "u8", "-xerror", "-"});
+  EXPECT_NEAR(samples.find_first_not_of("\x7f\x80\x81") / 2000.0, 3.2, 0.08);
+}
+
 TEST_F(Clips, GoOnPastADamagedOrCutSegmentAndAChangeOfSize) {
   const auto cut = add_segment(0s);
   resize_file(cut, file_size(cut) * 3 / 4);

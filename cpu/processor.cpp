@@ -4,6 +4,7 @@
 #include <cstring>
 #include <exception>
 
+#include "core/base/cores.hpp"
 #include "core/base/error.hpp"
 #include "core/picture/picture.hpp"
 #include "cpu/engine/context.hpp"
@@ -37,7 +38,7 @@ void align_rows(OwnedPlane& plane, BufferPool& pool) {
 class CpuProcessor final : public Processor {
  public:
   CpuProcessor() {
-    for (unsigned i = 0; i < std::max(1U, std::thread::hardware_concurrency()); ++i) {
+    for (int left = usable_cores(); left > 0; --left) {
       workers_.start("cpu-worker", [this] {
         for (Scheduler::Job& job : scheduler_.take({.frames = 1})) process(std::move(job));
         return false;

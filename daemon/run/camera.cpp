@@ -124,6 +124,10 @@ void Camera::expose(Exposition& exposition) const {
                    stream && !stream->why_software.empty() ? 1 : 0);
 }
 
+void Camera::expect_stages(const Stages& next) {
+  if (next != settings_->stages) consumers_->events.suspend_pictures();
+}
+
 void Camera::begin_change(const std::vector<output::OutputSettings>& outputs) {
   consumers_->outputs.stop_all_but(outputs);
 }
@@ -180,7 +184,7 @@ void Camera::switch_stages(const CameraSettings& next) {
   channel_->set_stages(stages_with_zones(next));
   if (next.stages != settings_->stages) {
     consumers_->outputs.on_stages_changed();
-    consumers_->events.forget_pictures();
+    consumers_->events.resume_pictures();
   }
   consumers_->events.set_zones(next.zones);
 }

@@ -58,6 +58,9 @@ class Camera final : ingest::SourceObserver, ResultSink {
   ObjectFeed& objects() { return objects_; }
   void expose(Exposition& exposition) const;
 
+  /// Comes before a change. If the stages will differ, no motion's picture from the old ones goes
+  /// out after this, since the same change may add a place for it to go.
+  void expect_stages(const Stages& next);
   /// A change has three steps, which all cameras take together, since one may want the RTSP path
   /// or the folder that another gives up. The first begins to stop all outputs but these.
   void begin_change(const std::vector<output::OutputSettings>& outputs);

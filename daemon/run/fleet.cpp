@@ -92,6 +92,7 @@ void Fleet::stop_unused(const Plan& plan, const std::stop_token& stop) {
   std::vector<std::shared_ptr<Camera>> leaving;
   for (const auto& camera : cameras()) {
     const auto entry = entry_of(*camera, plan);
+    if (entry != plan.end()) camera->expect_stages(entry->settings.stages);
     if (entry != plan.end() && entry->running) {
       camera->begin_change(entry->settings.outputs);
       continue;

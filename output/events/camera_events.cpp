@@ -40,12 +40,19 @@ void CameraEvents::set_zones(const std::vector<Zone>& zones) {
   hub_.set_zones(camera_, names);
 }
 
-void CameraEvents::forget_pictures() {
+void CameraEvents::suspend_pictures() {
   const std::lock_guard lock(mutex_);
+  takes_pictures_ = false;
+  hub_.withdraw_picture(camera_);
   for (WatchedZone& zone : zones_) {
     zone.best_picture.reset();
     zone.best_area = 0;
   }
+}
+
+void CameraEvents::resume_pictures() {
+  const std::lock_guard lock(mutex_);
+  takes_pictures_ = true;
 }
 
 void CameraEvents::set_recorded_zones(ZoneBits zones) {
@@ -98,7 +105,7 @@ void CameraEvents::track(const Findings& findings, const Result& result) {
                  : zone.tracker.update_quiet(timing.time),
           timing.wall);
     const bool is_best = area > zone.best_area && area <= zone.tracker.zone().max_area;
-    if (zone.status.has_motion && is_best && picture && hub_.wants_pictures()) {
+    if (zone.status.has_motion && is_best && picture && takes_pictures_ && hub_.wants_pictures()) {
       zone.best_picture = picture;
       zone.best_area = area;
     }

@@ -38,8 +38,10 @@ class CameraEvents {
   /// Ends the open motions of the zones that change, and has the broker forget those that go. The
   /// others carry on.
   void set_zones(const std::vector<Zone>& zones);
-  /// Drops the pictures kept for open motions, since the stages may now hide what they show.
-  void forget_pictures();
+  /// Drops the pictures that have yet to go out, and takes none until `resume_pictures`. It is for
+  /// a change of stages, since the new ones may hide what those pictures show.
+  void suspend_pictures();
+  void resume_pictures();
   /// The zones whose motions can be played from a recording, and so get a `clip`.
   void set_recorded_zones(ZoneBits zones);
 
@@ -80,6 +82,7 @@ class CameraEvents {
   std::optional<bool> is_up_;
   bool is_mask_trusted_ = false;
   bool is_relearning_ = false;
+  bool takes_pictures_ = true;
   Duration stream_time_{};
 };
 

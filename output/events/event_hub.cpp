@@ -96,9 +96,8 @@ struct EventHub::Impl {
     SnapshotJob job{std::move(picture), snapshots->next_name(event.time)};
     if (!job.file_name.empty()) event.motion->snapshot = "/api/snapshots/" + job.file_name;
     if (outbox) {
-      job.on_encoded = [to = outbox, topic = snapshot_topic(event.camera)](std::string jpeg) {
-        to->update(topic, std::move(jpeg));
-      };
+      job.on_encoded = [to = outbox, topic = snapshot_topic(event.camera), taken = Clock::now()](
+                           std::string jpeg) { to->update(topic, std::move(jpeg), taken); };
     }
     if (!snapshots->write(std::move(job))) count_overflow(dropped_snapshots, "their snapshots");
   }
@@ -178,6 +177,11 @@ void EventHub::publish(Event event, std::optional<MotionPicture> picture) {
 bool EventHub::wants_pictures() const {
   const std::lock_guard lock(impl_->mutex);
   return impl_->snapshots != nullptr;
+}
+
+void EventHub::withdraw_picture(const std::string& camera) {
+  const std::lock_guard lock(impl_->mutex);
+  if (impl_->outbox) impl_->outbox->withdraw(snapshot_topic(camera));
 }
 
 bool EventHub::is_writing_snapshot(const std::string& name) const {

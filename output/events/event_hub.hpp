@@ -56,6 +56,8 @@ class EventHub {
   /// With a picture, a `motion_end` gains its `snapshot`.
   void publish(Event event, std::optional<MotionPicture> picture = {});
   bool wants_pictures() const;
+  /// Sends no broker a picture that the camera has published so far.
+  void withdraw_picture(const std::string& camera);
   /// Whether the snapshot of that file name is still waiting to be written.
   bool is_writing_snapshot(const std::string& name) const;
 

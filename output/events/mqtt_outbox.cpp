@@ -34,12 +34,20 @@ void MqttOutbox::declare(const std::string& camera, const RetainedValues& values
   }
 }
 
-void MqttOutbox::update(const std::string& topic, std::string payload) {
+void MqttOutbox::update(const std::string& topic, std::string payload, Clock::time_point made) {
   const std::lock_guard lock(mutex_);
   const auto found = retained_.find(topic);
-  if (found != retained_.end() && found->second.payload != "") {
+  if (found != retained_.end() && found->second.payload != "" && made > found->second.valid_from) {
     set(topic, found->second, std::move(payload));
   }
+}
+
+void MqttOutbox::withdraw(const std::string& topic) {
+  const std::lock_guard lock(mutex_);
+  const auto found = retained_.find(topic);
+  if (found == retained_.end() || found->second.payload == "") return;
+  found->second.payload.reset();
+  found->second.valid_from = Clock::now();
 }
 
 void MqttOutbox::disown(const std::string& camera) {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/base/file.hpp"
+#include "core/base/time.hpp"
 
 namespace cutwater::output {
 
@@ -36,8 +37,12 @@ class MqttOutbox {
   bool add_event(std::string topic, std::string payload);
   /// Sets all the retained topics of a camera. The broker is told to delete its others.
   void declare(const std::string& camera, const RetainedValues& values);
-  /// Does nothing unless the topic is declared.
-  void update(const std::string& topic, std::string payload);
+  /// Does nothing unless the topic is declared, and was first declared and last withdrawn before
+  /// `made`.
+  void update(const std::string& topic, std::string payload,
+              Clock::time_point made = Clock::time_point::max());
+  /// Stops sending a topic's value. A broker that has it already keeps it.
+  void withdraw(const std::string& topic);
   /// Forgets a camera's topics, but leaves them on the broker.
   void disown(const std::string& camera);
   /// Says that every camera has been declared, so that no stale topic is left on the broker once
@@ -65,6 +70,7 @@ class MqttOutbox {
     std::string camera;
     std::optional<std::string> payload;  ///< An empty one deletes the topic.
     bool is_due = false;
+    Clock::time_point valid_from = Clock::now();
   };
 
   void set(const std::string& name, RetainedTopic& topic, std::optional<std::string> payload);

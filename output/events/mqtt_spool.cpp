@@ -118,10 +118,9 @@ class MqttSpool::Worker {
     for (const auto& entry :
          std::filesystem::directory_iterator(folder_.parent_path(), unreadable)) {
       const std::filesystem::path& other = entry.path();
-      if (other == folder_ || !other.filename().string().starts_with(name_prefix) ||
-          std::ranges::none_of(read_pairs(other / "topics"), is_ours)) {
-        continue;
-      }
+      if (other == folder_ || !other.filename().string().starts_with(name_prefix)) continue;
+      const auto topics = read_pairs(other / "topics");
+      if (topics.empty() || !std::ranges::all_of(topics, is_ours)) continue;
       if (auto lock = try_to_lock(other)) predecessors_.emplace(other, std::move(*lock));
     }
   }

@@ -17,8 +17,8 @@ namespace cutwater::output {
 class MqttSpool {
  public:
   /// First adds to the outbox what its folder in `state_dir` holds. It also takes over any spool
-  /// beside it that is not in use and has one of `cameras`: that is its own, from before the host,
-  /// the instance or the broker's address was renamed.
+  /// beside it that is not in use and has no camera but ours: that is its own, from before the
+  /// host, the instance or the broker's address was renamed.
   MqttSpool(const std::filesystem::path& state_dir, const MqttSettings& settings,
             std::shared_ptr<MqttOutbox> outbox, const std::set<std::string>& cameras);
   /// Saves once more, and waits half a second for that.

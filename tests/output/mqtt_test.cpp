@@ -151,6 +151,11 @@ TEST_F(Mqtt, ARestartUnderOtherNamesTakesOverOnlyItsOwnWaitingEvents) {
   const auto running = start(elsewhere("running"), "lobby");
   running->publish({.camera = "of-a-running-daemon"});
   start(elsewhere("stopped"), "attic")->publish({.camera = "of-another-daemon"});
+  {
+    const auto overlapping = start(elsewhere("overlapping"), "cellar");
+    overlapping->set_zones("lobby", {});
+    overlapping->publish({.camera = "of-an-overlapping-daemon"});
+  }
   start(elsewhere("old-name"), "lobby")->publish({.camera = "lobby"});
   start_broker();
   const auto renamed = start(settings, "lobby");
@@ -158,7 +163,7 @@ TEST_F(Mqtt, ARestartUnderOtherNamesTakesOverOnlyItsOwnWaitingEvents) {
   ASSERT_TRUE(broker_logs("'cutwater/last/events'"));
   EXPECT_THAT(broker->errors(), HasSubstr("'cutwater/lobby/events'"));
   EXPECT_THAT(broker->errors(), testing::Not(HasSubstr("daemon/events")));
-  EXPECT_TRUE(wait_until([&] { return files_in(folder / "state").size() == 3; }));
+  EXPECT_TRUE(wait_until([&] { return files_in(folder / "state").size() == 4; }));
 }
 
 TEST_F(Mqtt, EventsOfADaemonThatWasStillStoppingAreSentToo) {
@@ -301,6 +306,30 @@ TEST_F(Mqtt, HomeAssistantIsToldOfEachCameraUntilItIsRemoved) {
   EXPECT_TRUE(broker_logs("'cutwater/lobby.1/snapshot', ... (0 bytes)"));
   EXPECT_EQ(count_of("hatch"), 2);
   EXPECT_EQ(count_of("door"), 2) << "only the camera that moved to another instance keeps it";
+}
+
+TEST_F(Mqtt, APictureFromBeforeAChangeOfStagesIsNeverSent) {
+  settings.home_assistant = true;
+  EventHub hub({.mqtt = settings});
+  CameraEvents lobby("lobby", zones, hub), attic("attic", zones, hub);
+  const auto motion = [](CameraEvents& camera) {
+    camera.set_up(true);
+    Result result = result_of(flat_picture(small, 100), 0);
+    result.findings = Findings{.trusted = true, .zones = {{1}}};
+    camera.on_result(result);
+    camera.set_up(false);
+  };
+  motion(lobby);
+  lobby.suspend_pictures();
+  motion(lobby);
+  attic.suspend_pictures();
+  attic.resume_pictures();
+  motion(attic);
+  hub.keep_only({"lobby", "attic"}, {});
+  start_broker();
+  ASSERT_TRUE(broker_logs("'cutwater/attic/snapshot'"));
+  ASSERT_TRUE(retains("cutwater/status/box", "online"));
+  EXPECT_THAT(broker->errors(), testing::Not(HasSubstr("'cutwater/lobby/snapshot'")));
 }
 
 TEST_F(Mqtt, ANewConfigurationLogsInOverTls) {

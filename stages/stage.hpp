@@ -27,7 +27,7 @@ struct StageProperties {
   bool sets_mask = false;
   /// Whether it learns a picture of the empty scene, which it can pass on with the mask.
   bool learns_scene = false;
-  /// If it reads the mask, the words for that in an error message.
+  /// Empty unless it reads the mask. Otherwise the subject of the error "... needs a mask".
   std::string_view needs_mask_for;
   bool needs_empty_scene = false;
   /// Whether it lists the mask's connected components.

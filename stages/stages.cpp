@@ -124,6 +124,11 @@ Stages read_trunk_stages(const std::vector<Setting>& items, const std::vector<St
   return read_between(items, {}, later);
 }
 
+Stages with_zones(Stages stages, const std::vector<Zone>& zones) {
+  if (!zones.empty()) stages.emplace_back(Zones{zones});
+  return stages;
+}
+
 bool makes_mask(const Stages& stages) {
   return std::ranges::any_of(stages, &StageProperties::sets_mask, properties_of);
 }

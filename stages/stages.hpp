@@ -18,6 +18,9 @@ StageProperties properties_of(const Stage& stage);
 /// Reads the items of a `stages` list, and checks that they make sense in that order.
 Stages read_stages(const std::vector<Setting>& items);
 
+/// Adds the step that measures the mask in these zones, if there are any.
+Stages with_zones(Stages stages, const std::vector<Zone>& zones);
+
 /// Whether frames leave these stages with a mask.
 bool makes_mask(const Stages& stages);
 

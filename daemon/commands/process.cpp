@@ -74,8 +74,7 @@ Stages stages_for(const CameraSettings& camera, const FileJob& targets) {
   }
   if (!targets.events) return stages;
   if (camera.zones.empty()) throw UsageError("--events needs a `graphcut` stage");
-  stages.emplace_back(Zones{camera.zones});
-  return stages;
+  return with_zones(stages, camera.zones);
 }
 
 /// The camera's `graphcut` also serves its outputs' stages, and so needs whatever they do.

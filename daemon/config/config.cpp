@@ -28,7 +28,7 @@ void check_defaults(const Setting& defaults) {
                                defaults.with_defaults(left_to_cameras));
   if (const auto device = defaults.find("device")) DeviceChoice::read(*device);
   if (const auto stages = defaults.find("stages")) read_stages(stages->items());
-  if (const auto zones = defaults.find("zones")) Zones::read(*zones);
+  if (const auto zones = defaults.find("zones")) read_zones(*zones);
   if (const auto outputs = defaults.find("outputs")) {
     const Stages with_mask = read_stages(Setting::parse("[graphcut]", "defaults").items());
     output::OutputsReader().read(*outputs,
@@ -67,7 +67,7 @@ class CameraReader {
       if (!has_mask) {
         zones->fail(fmt::format("camera {} needs a graphcut stage to have zones", camera.name));
       }
-      camera.zones = Zones::read(*zones).zones;
+      camera.zones = read_zones(*zones);
     } else if (has_mask) {
       camera.zones = default_zones();
     }

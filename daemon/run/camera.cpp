@@ -21,9 +21,7 @@ constexpr Metric recording_oldest{"cutwater_recording_oldest_timestamp_seconds",
 constexpr Duration longest_freeze = std::chrono::seconds(3);
 
 Stages stages_with_zones(const CameraSettings& camera) {
-  Stages stages = camera.stages;
-  if (!camera.zones.empty()) stages.emplace_back(Zones{camera.zones});
-  return stages;
+  return with_zones(camera.stages, camera.zones);
 }
 
 double pixel_rate(const ingest::StreamInfo& stream, const ingest::SourceSettings& source) {

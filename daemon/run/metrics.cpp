@@ -54,7 +54,7 @@ std::vector<std::string_view> stage_names(const Stages& stages) {
   for (const Stage& stage : stages) {
     if (std::ranges::count(names, stage_name(stage)) == 0) names.push_back(stage_name(stage));
   }
-  names.insert(names.end(), {Zones::name, "download", "encode"});
+  names.insert(names.end(), {"download", "encode"});
   return names;
 }
 
@@ -94,7 +94,8 @@ void CameraMetrics::configure(const CameraSettings& camera) {
     frames_.foreground_ratio = 0;
   }
   recent_stages_.clear();
-  for (const auto name : stage_names(camera.stages)) recent_stages_.emplace_back(name, Recent{});
+  for (const auto name : stage_names(with_zones(camera.stages, camera.zones)))
+    recent_stages_.emplace_back(name, Recent{});
 }
 
 void CameraMetrics::Recent::add(Duration value) {

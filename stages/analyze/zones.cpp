@@ -30,14 +30,14 @@ Zone read_zone(const Setting& name, const Setting& setting) {
 
 std::vector<Zone> default_zones() { return {Zone{.name = "all"}}; }
 
-Zones Zones::read(const Setting& setting) {
+std::vector<Zone> read_zones(const Setting& setting) {
   std::vector<Zone> zones;
   for (const auto& [key, value] : setting.entries()) {
     if (zones.size() == max_zones)
       key.fail(fmt::format("a camera has at most {} zones", max_zones));
     zones.push_back(read_zone(key, value));
   }
-  return zones.empty() ? Zones{} : Zones{zones};
+  return zones.empty() ? default_zones() : zones;
 }
 
 }  // namespace cutwater

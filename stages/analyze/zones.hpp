@@ -29,6 +29,9 @@ struct Zone {
 /// The one zone, `all`, of a camera that names none.
 std::vector<Zone> default_zones();
 
+/// Reads a camera's `zones` map. An empty one gives the default.
+std::vector<Zone> read_zones(const Setting& setting);
+
 /// Measures the mask and fills `Frame::findings`. Users cannot name this stage: it is put after
 /// the last one wherever `makes_mask` holds.
 struct Zones {
@@ -36,8 +39,7 @@ struct Zones {
 
   std::vector<Zone> zones = default_zones();
 
-  /// Reads a camera's `zones` map. An empty one gives the default.
-  static Zones read(const Setting& setting);
+  static Zones read(const Setting& setting) { return {read_zones(setting)}; }
   static StageProperties properties() { return {.implicit = true}; }
   static void link(const StagePosition& /*position*/) {}
   bool operator==(const Zones&) const = default;

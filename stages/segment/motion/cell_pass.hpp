@@ -55,15 +55,26 @@ constexpr int choose(bool condition, int a, int b) {
 
 constexpr int ninth(int sum) { return quotient(sum, 9); }
 
-/// Calls `visit(x, y)` for each position of a grid within `reach` of (x, y).
-template <class Visit>
-CUTWATER_PORTABLE void for_each_near(Size size, int x, int y, int reach, const Visit& visit) {
-  for (int row = larger(y - reach, 0); row <= smaller(y + reach, size.height - 1); ++row) {
-    for (int column = larger(x - reach, 0); column <= smaller(x + reach, size.width - 1);
+/// Calls `visit(x, y, counts)` for each position of a grid within `Reach` of (x, y). A GPU also
+/// visits some at the edge again, with `counts` false. That way it has no branch between the loads,
+/// and waits for all of them at once.
+template <int Reach, class Visit>
+CUTWATER_PORTABLE void for_each_near(Size size, int x, int y, const Visit& visit) {
+#ifdef __CUDA_ARCH__
+  CUTWATER_UNROLL
+  for (int i = 0; i < (2 * Reach + 1) * (2 * Reach + 1); ++i) {
+    const int column = x + i % (2 * Reach + 1) - Reach, row = y + i / (2 * Reach + 1) - Reach;
+    const bool inside = (column >= 0) & (column < size.width) & (row >= 0) & (row < size.height);
+    visit(clamp(column, 0, size.width - 1), clamp(row, 0, size.height - 1), inside);
+  }
+#else
+  for (int row = larger(y - Reach, 0); row <= smaller(y + Reach, size.height - 1); ++row) {
+    for (int column = larger(x - Reach, 0); column <= smaller(x + Reach, size.width - 1);
          ++column) {
-      visit(column, row);
+      visit(column, row, true);
     }
   }
+#endif
 }
 
 template <class Op>

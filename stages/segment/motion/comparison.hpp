@@ -36,7 +36,9 @@ struct RegionChanges {
 
 /// A learned scene, and where its differences from the picture are counted.
 struct WatchedScene {
-  Cells cells;
+  PackedGrid<Mean> mean;
+  PackedGrid<Spread> spread;
+  PackedGrid<Candidate> candidate;
   Scene* scene;
   RegionChanges* regions;
 };
@@ -79,11 +81,10 @@ struct CountChanges {
 
   CUTWATER_PORTABLE void inspect(const WatchedScene& learned, int x, int y,
                                  RegionChanges& found) const {
-    const Cells& cells = learned.cells;
     const CellColor color = now.at(x, y);
-    const Mean mean = cells.mean.at(x, y);
-    const Spread spread = cells.spread.at(x, y);
-    const Candidate candidate = cells.candidate.at(x, y);
+    const Mean mean = learned.mean.at(x, y);
+    const Spread spread = learned.spread.at(x, y);
+    const Candidate candidate = learned.candidate.at(x, y);
     const CellColor usual = mean.color();
     const int luma_noise = whole_levels(3 * spread.luma) + luma_floor;
     const int chroma_noise = whole_levels(3 * spread.chroma) + chroma_floor;
@@ -99,8 +100,8 @@ struct CountChanges {
     const bool changed = differs && recent;
     count(found.covered, differs);
     count(found.sudden, changed);
-    const int edge = whole_levels(larger(magnitude(cells.mean.clamped(x + 2, y).y - mean.y),
-                                         magnitude(cells.mean.clamped(x, y + 2).y - mean.y)));
+    const int edge = whole_levels(larger(magnitude(learned.mean.clamped(x + 2, y).y - mean.y),
+                                         magnitude(learned.mean.clamped(x, y + 2).y - mean.y)));
     if (edge > 2 * luma_noise) count(found.edges, changed);
     const auto tint = [](CellColor c) {
       return distance(c, {c.y, neutral_chroma, neutral_chroma});
@@ -134,7 +135,7 @@ struct CountPatterns {
   CUTWATER_PORTABLE void operator()(int x, int y) const {
     const TileFit& fit = fits.at(x, y);
     // The black of an ignored polygon makes an edge that stays wherever the camera turns.
-    if (!scene->monitored() || activities.at(x, y).least.y == 0) return;
+    if (!scene->monitored() || activities.at(x, y).has_black) return;
     if (fit.pattern < 3 * fit.usual_misfit) return;
     // So does the text that a camera writes along the top and the bottom.
     const bool at_margin = 10 * smaller(y, fits.height - 1 - y) < fits.height;

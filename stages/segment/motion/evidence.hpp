@@ -65,11 +65,11 @@ struct Tolerances {
 };
 
 struct Evidence {
-  using Packing = Bits<-10, -8, 8, 6, 8>;
+  using Packing = Bits<-7, -6, 7, 5, 7>;
 
   int bias;
   int context;      ///< Adds to the bias of the 9x9 cells around.
-  int change;       ///< Of luma and chroma, in grey levels.
+  int change;       ///< Of luma and chroma, in steps of two grey levels.
   int luma_change;  ///< In sixteenths of the tolerance, up to 16.
   int sensitivity;  ///< 256 over the luma's tolerance in grey levels.
 };
@@ -114,8 +114,8 @@ struct Compare {
     const int unexplained = 16 - larger(known, near.sway.explains(color));
     evidence.set(x, y,
                  {.bias = (bias * unexplained >> 8) - prior_weight,
-                  .context = context * unexplained >> 8,
-                  .change = smaller((residual.luma + 2 * residual.chroma) >> 4, 255),
+                  .context = smaller(context * unexplained >> 8, 31),
+                  .change = smaller((residual.luma + 2 * residual.chroma) >> 5, 127),
                   .luma_change = luma_cue,
                   .sensitivity = quotient(16 * 256, noise.luma)});
 
@@ -167,10 +167,10 @@ struct PoolEvidence {
     const Evidence own = evidence.at(x, y);
     // Blur and coarse chroma spread a change past an object's edge. The true edge is where the
     // change has fallen to half of its peak.
-    const int bleed = quotient(bleed_weight * larger(change - 2 * own.change, 0), change + 8);
+    const int bleed = quotient(bleed_weight * larger(change - 2 * own.change, 0), change + 4);
     pooled.set(x, y,
-               {quotient(bias + 3 * own.bias, 12) - bleed, ninth(context), own.change, luma_change,
-                own.sensitivity});
+               {larger(quotient(bias + 3 * own.bias, 12) - bleed, -64), ninth(context), own.change,
+                luma_change, own.sensitivity});
   }
 };
 

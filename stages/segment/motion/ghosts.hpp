@@ -8,39 +8,44 @@
 namespace cutwater::motion {
 
 /// Votes on whether the foreground in a block of cells is a ghost.
-struct Votes {
+struct alignas(8) Votes {
   static constexpr int block_side = 16;
 
   int ghost, object;
 
-  /// The sum over the blocks within `reach` of a cell.
-  CUTWATER_PORTABLE static Votes near(const Grid<Votes>& votes, int x, int y, int reach) {
+  /// The sum over the blocks within `Reach` of a cell's.
+  template <int Reach>
+  CUTWATER_PORTABLE static Votes near(const Grid<Votes>& votes, int x, int y) {
     Votes sum{};
-    for_each_near(votes.size(), x / block_side, y / block_side, reach, [&](int column, int row) {
-      sum = {sum.ghost + votes.at(column, row).ghost, sum.object + votes.at(column, row).object};
-    });
+    for_each_near<Reach>(votes.size(), x / block_side, y / block_side,
+                         [&](int column, int row, bool counts) {
+                           const Votes block = votes.at(column, row);
+                           sum.ghost += counts ? block.ghost : 0;
+                           sum.object += counts ? block.object : 0;
+                         });
     return sum;
   }
 
   constexpr bool carried(int majority) const { return ghost >= majority * object + ghost_quorum; }
 };
 
-/// Lets one in four of the cells along the mask's border vote. A call takes one row of a block.
+/// Lets one in four of the cells along the mask's border vote. A call takes a `span` of one row.
 struct CastVotes {
   static constexpr int pitch = 2;
+  static constexpr int span = Votes::block_side / 2;
 
   PackedGrid<CellColor> now;
   PackedGrid<Mean> mean;
   PackedGrid<Candidate> candidates;
   Grid<Votes> votes;
 
-  CUTWATER_PORTABLE void operator()(int block, int row) const {
-    const int y = row * pitch, end = smaller((block + 1) * Votes::block_side, now.width());
+  CUTWATER_PORTABLE void operator()(int call, int row) const {
+    const int y = row * pitch, end = smaller((call + 1) * span, now.width());
     Votes cast{};
-    for (int x = block * Votes::block_side + row % pitch; x < end; x += pitch) {
+    for (int x = call * span + row % pitch; x < end; x += pitch) {
       if (candidates.at(x, y).present != 0) vote(x, y, cast);
     }
-    Votes& total = votes.at(block, y / Votes::block_side);
+    Votes& total = votes.at(call * span / Votes::block_side, y / Votes::block_side);
     accumulate(total.ghost, cast.ghost);
     accumulate(total.object, cast.object);
   }
@@ -53,12 +58,12 @@ struct CastVotes {
       const int reach = side < 2 ? -3 : 3;
       const int beside_x = x + (side % 2 == 0 ? reach : 0);
       const int beside_y = y + (side % 2 == 0 ? 0 : reach);
-      if (candidates.clamped(beside_x, beside_y).present != 0) continue;
+      const bool outside = candidates.clamped(beside_x, beside_y).present == 0;
       const CellColor beside = now.clamped(beside_x, beside_y);
       const int seen_edge = distance(seen, beside);
       const int usual_edge = distance(usual, beside);
-      cast.ghost += steady && usual_edge > 2 * seen_edge + luma_floor ? 1 : 0;
-      cast.object += seen_edge > 2 * usual_edge + luma_floor ? 1 : 0;
+      cast.ghost += outside && steady && usual_edge > 2 * seen_edge + luma_floor ? 1 : 0;
+      cast.object += outside && seen_edge > 2 * usual_edge + luma_floor ? 1 : 0;
     }
   }
 };

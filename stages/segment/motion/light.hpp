@@ -36,12 +36,11 @@ struct SpreadLight {
     const TileFit own = fits.at(x, y);
     const int tolerance = TileFit::light_tolerance(own.luma + own.change());
     int count = 0;
-    for_each_near(known.size(), x, y, light_reach, [&](int column, int row) {
-      if (known.at(column, row) == 0) return;
+    for_each_near<light_reach>(known.size(), x, y, [&](int column, int row, bool counts) {
       const TileFit& other = fits.at(column, row);
       const int difference = magnitude(other.light.at(own.luma) - own.change()) +
                              magnitude(other.cb - own.cb) + magnitude(other.cr - own.cr);
-      count += difference <= tolerance ? 1 : 0;
+      count += choose(counts & (difference <= tolerance), known.at(column, row), 0);
     });
     return count;
   }
@@ -59,9 +58,9 @@ struct LightRange {
     const int luma = fits.at(x, y).luma;
     LightRange range{};
     bool any = false;
-    for_each_near(fits.size(), x, y, 1, [&](int column, int row) {
-      if (lit.at(column, row) == 0) return;
-      const TileFit& fit = fits.at(column, row);
+    for_each_near<1>(fits.size(), x, y, [&](int column, int row, bool counts) {
+      const TileFit fit = fits.at(column, row);
+      if (lit.at(column, row) == 0 || !counts) return;
       const int noise = noise_of(fit);
       range.include(beyond_noise(fit.light, fit.luma, noise), luma);
       range.tint = clamp((fit.tint() - noise) >> 4, range.tint, 127);

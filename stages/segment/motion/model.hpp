@@ -187,8 +187,9 @@ class MotionModel final : public MaskModel<Context> {
     for_each_cell(context, size,
                   Learn{measured.now, measured.residuals, measured.surroundings, foreground, cells,
                         scene, absorb_ms_, updates});
-    for_each_cell(context, size, WarmUp{measured.now, cells, state_->warmup, scene, updates});
-    context.for_each(tiles(size, Votes::block_side, CastVotes::pitch),
+    context.for_each(tiles(size, WarmUp::cells_per_call),
+                     WarmUp{measured.now, cells, state_->warmup, scene, updates});
+    context.for_each(tiles(size, CastVotes::span, CastVotes::pitch),
                      CastVotes{measured.now, cells.mean, cells.candidate, state_->votes});
     return updates;
   }

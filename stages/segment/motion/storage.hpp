@@ -41,7 +41,7 @@ struct LearnedScene {
                    context.new_state<std::uint8_t>(chroma_size(pixels))} {}
 
   Cells cells() const { return {mean, spread, candidate, looks}; }
-  WatchedScene watched() const { return {cells(), scene.data, regions.data}; }
+  WatchedScene watched() const { return {mean, spread, candidate, scene.data, regions.data}; }
 
   OwnedPackedGrid<Mean> mean;
   OwnedPackedGrid<Spread> spread;

@@ -33,12 +33,12 @@ struct DescribeSurroundings {
   CUTWATER_PORTABLE void operator()(int tile_x, int tile_y) const {
     if (tile_x < votes.width && tile_y < votes.height) votes.at(tile_x, tile_y) = {};
     const int x = tile_x * tile_side, y = tile_y * tile_side;
-    Surroundings near{.likely_ghost = Votes::near(last_votes, x, y, 1).carried(2),
-                      .certain_ghost = Votes::near(last_votes, x, y, 3).carried(4)};
+    Surroundings near{.likely_ghost = Votes::near<1>(last_votes, x, y).carried(2),
+                      .certain_ghost = Votes::near<3>(last_votes, x, y).carried(4)};
     // On the frame that restores a scene, the tiles were measured against the other one.
     if (scene->copy == Scene::Copy::none) {
       near.light = LightRange::near(fits, lit, tile_x, tile_y, scene->gain);
-      near.sway = Sway::near(fits, activities, stirred_ms, tile_x, tile_y);
+      near.sway = Sway::near(activities, stirred_ms, tile_x, tile_y);
     }
     for (int i = 0; i < tile_side; ++i) surroundings.set(x + i, tile_y, near);
   }

@@ -21,10 +21,11 @@ struct TimeStirring {
   CUTWATER_PORTABLE int pace(int x, int y) const {
     if (activities.at(x, y).darker + activities.at(x, y).brighter < 2) return -2;
     int darker = 0, brighter = 0, masked = 0;
-    for_each_near(activities.size(), x, y, 1, [&](int column, int row) {
-      darker += activities.at(column, row).darker;
-      brighter += activities.at(column, row).brighter;
-      masked += activities.at(column, row).masked;
+    for_each_near<1>(activities.size(), x, y, [&](int column, int row, bool counts) {
+      const TileActivity& near = activities.at(column, row);
+      darker += choose(counts, near.darker, 0);
+      brighter += choose(counts, near.brighter, 0);
+      masked += choose(counts, near.masked, 0);
     });
     if (masked == 0) return 8;
     // Traffic stirs a tile too. But leaves uncover about as much sky as they cover.
@@ -37,11 +38,10 @@ struct Sway {
   int strength;  ///< From 0 to 16.
   CellColor least, most;
 
-  CUTWATER_PORTABLE static Sway near(const Grid<TileFit>& fits,
-                                     const Grid<TileActivity>& activities,
+  CUTWATER_PORTABLE static Sway near(const Grid<TileActivity>& activities,
                                      const Grid<int>& stirred_ms, int x, int y) {
     int longest_ms = 0;
-    for_each_near(fits.size(), x, y, sway_reach, [&](int column, int row) {
+    for_each_near<sway_reach>(activities.size(), x, y, [&](int column, int row, bool /*counts*/) {
       const int away = larger(magnitude(column - x), magnitude(row - y));
       longest_ms = larger(longest_ms, stirred_ms.at(column, row) - away * sway_ms_per_tile);
     });
@@ -49,18 +49,16 @@ struct Sway {
     Sway sway{.strength = smaller(16 * (longest_ms - sway_from_ms) / sway_rise_ms, 16),
               .least = {255, 255, 255}};
     int swaying = 0;
-    for_each_near(fits.size(), x, y, sway_reach + 1, [&](int column, int row) {
-      if (stirred_ms.at(column, row) < sway_from_ms) return;
-      ++swaying;
-      // The means of swaying cells are blends, which the true colours exceed.
-      const int noise = fits.at(column, row).noise >> 4;
-      const CellColor margin{noise, noise / 8, noise / 8};
-      sway.least = lowest(sway.least, activities.at(column, row).least - margin);
-      sway.most = highest(sway.most, activities.at(column, row).most + margin);
+    for_each_near<sway_reach + 1>(activities.size(), x, y, [&](int column, int row, bool counts) {
+      const bool sways = counts & (stirred_ms.at(column, row) >= sway_from_ms);
+      const TileActivity& near = activities.at(column, row);
+      swaying += sways ? 1 : 0;
+      sway.least = choose(sways, lowest(sway.least, near.least), sway.least);
+      sway.most = choose(sways, highest(sway.most, near.most), sway.most);
     });
     // Someone who comes straight towards the camera stirs a few tiles for long too.
     if (swaying < least_swaying_tiles) return {};
-    return {sway.strength, highest(sway.least, {}), lowest(sway.most, {255, 255, 255})};
+    return sway;
   }
 
   /// How many sixteenths of a cell's evidence swaying explains, if the cell shows `color`.

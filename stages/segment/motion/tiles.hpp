@@ -28,7 +28,6 @@ constexpr int tint_change(int seen, int usual, int gain) {
 /// How a tile of the picture fits the background, in sixteenths of a grey level.
 struct TileFit {
   int luma;           ///< The background's mean.
-  int noise;          ///< The mean spread of its cells' luma.
   LightChange light;  ///< The change that fits best.
   int cb, cr;         ///< The changes of chroma that remain in that light.
   int pattern;        ///< The background's mean step in luma between samples.
@@ -66,6 +65,7 @@ struct TileActivity {
   CellColor least, most;  ///< The range of the background's colours.
   int darker, brighter;   ///< Those that have just turned far darker, or brighter, than usual.
   int masked;             ///< Those that were foreground in the last mask.
+  bool has_black;         ///< Whether the background of any is black, as in an ignored polygon.
 };
 
 /// Measures each tile at every second cell. Neighbours share samples, so that no edge is missed.
@@ -85,8 +85,10 @@ struct MeasureTiles {
     CellColor seen_sum{}, usual_sum{};
     Spread spread_sum{};
     TileActivity activity{.least = {255, 255, 255}};
+    CUTWATER_UNROLL
     for (int row = 0; row < side; ++row) {
       const int y = smaller(tile_y * tile_side + 2 * row, now.height() - 1);
+      CUTWATER_UNROLL
       for (int column = 0; column < side; ++column) {
         const int x = smaller(tile_x * tile_side + 2 * column, now.width() - 1);
         const CellColor color = now.at(x, y), learned = cells.mean.at(x, y).color();
@@ -99,13 +101,18 @@ struct MeasureTiles {
         count(activity, color, learned, cells.candidate.at(x, y));
       }
     }
+    // The means of swaying cells are blends, which their true colours exceed.
+    const int noise = spread_sum.luma / (samples * level_one);
+    const CellColor margin{noise, noise / 8, noise / 8};
+    activity.has_black = activity.least.y == 0;
+    activity.least = highest(activity.least - margin, {});
+    activity.most = lowest(activity.most + margin, {255, 255, 255});
     activities.at(tile_x, tile_y) = activity;
 
     const auto mean = [](int sum) { return 16 * sum / samples; };
     const int gain = 256 * (seen_sum.y + samples) / (usual_sum.y + samples);
     const int contrast = fit_contrast(seen, usual, seen_sum.y, usual_sum.y, gain);
     TileFit fit{.luma = mean(usual_sum.y),
-                .noise = mean(spread_sum.luma) / level_one,
                 .light = {mean(seen_sum.y) - (mean(usual_sum.y) * contrast >> 8), contrast - 256},
                 .cb = tint_change(mean(seen_sum.cb), mean(usual_sum.cb), gain),
                 .cr = tint_change(mean(seen_sum.cr), mean(usual_sum.cr), gain),
@@ -129,6 +136,7 @@ struct MeasureTiles {
   CUTWATER_PORTABLE static int fit_contrast(const Lumas& seen, const Lumas& usual, int seen_sum,
                                             int usual_sum, int gain) {
     int covariance = -seen_sum * usual_sum / samples, variance = -usual_sum * usual_sum / samples;
+    CUTWATER_UNROLL
     for (int i = 0; i < samples; ++i) {
       covariance += seen[i] * usual[i];
       variance += usual[i] * usual[i];
@@ -149,8 +157,11 @@ struct MeasureTiles {
       misfit += off;
       worst = larger(worst, off);
     };
+    CUTWATER_UNROLL
     for (int i = 0; i < samples - side; ++i) compare(i, i + side);
+    CUTWATER_UNROLL
     for (int first = 0; first < samples; first += side) {
+      CUTWATER_UNROLL
       for (int i = first; i < first + side - 1; ++i) compare(i, i + 1);
     }
     fit.pattern = 16 * pattern / steps;

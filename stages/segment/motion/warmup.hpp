@@ -28,16 +28,22 @@ CUTWATER_PORTABLE int median_deviation(const std::uint8_t (&values)[N], int cent
 /// Takes the median of a few samples of each cell, which leaves out whatever passes by. It stands
 /// in for `Learn` on every frame that is not learned.
 struct WarmUp {
+  /// Few calls, so that the other frames cost next to nothing.
+  static constexpr int cells_per_call = 16;
+
   PackedGrid<CellColor> now;
   Cells cells;
   Grid<WarmupSamples> warmup;
   const Scene* scene;
   Grid<ImageUpdate> updates;
 
-  constexpr bool needed() const { return !scene->learns; }
-
-  CUTWATER_PORTABLE void operator()(int x, int y) const {
-    updates.at(x, y) = scene->new_samples == 0 ? ImageUpdate::keep : sample(x, y);
+  CUTWATER_PORTABLE void operator()(int call, int y) const {
+    if (scene->learns) return;
+    CUTWATER_NO_UNROLL
+    for (int x = call * cells_per_call; x < smaller((call + 1) * cells_per_call, now.width());
+         ++x) {
+      updates.at(x, y) = scene->new_samples == 0 ? ImageUpdate::keep : sample(x, y);
+    }
   }
 
   CUTWATER_PORTABLE ImageUpdate sample(int x, int y) const {

@@ -62,7 +62,12 @@ endif()
 set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "GPU architectures to compile for")
 
 enable_language(CUDA)
+# Debian 12's CMake fails on a toolkit that has no libnvToolsExt, such as CUDA 13, but only in a
+# project that asks for CMake 3.25.
+set(asked_for ${CMAKE_MINIMUM_REQUIRED_VERSION})
+set(CMAKE_MINIMUM_REQUIRED_VERSION 3.24)
 find_package(CUDAToolkit REQUIRED)
+set(CMAKE_MINIMUM_REQUIRED_VERSION ${asked_for})
 # The static runtime loads the driver on first use, so the binary also starts without one.
 set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
 # Debian 12's CMake does not know that nvcc has C++20.

@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(cutwater VERSION 0.1.0 DESCRIPTION "Real-time GPU video daemon" LANGUAGES C CXX)
+project(cutwater VERSION 0.2.0 DESCRIPTION "Real-time GPU video daemon" LANGUAGES C CXX)
 
 include(cmake/Sanitize.cmake)
 include(cmake/Toolchain.cmake)

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <optional>
 
 #include "stages/privacy/boxes.hpp"
 #include "stages/privacy/scene/held_places.hpp"
@@ -51,16 +53,38 @@ bool is_faint(const Region& region, const Thumbnail& now) {
   return 2 * faint >= std::ssize(region);
 }
 
-/// Whether a region is only a change of light: large, and with the vacant scene's pattern.
-bool is_light(const Region& region, const Thumbnail& now) {
-  if (region.size() < now.samples.size() / 10) return false;
-  std::vector<float> scene, vacant;
-  for (const int i : region) {
-    scene.push_back(now.samples[i].scene);
-    vacant.push_back(now.samples[i].vacant);
+/// Tells which samples of a region show only a change of light. The region must be large, and have
+/// the vacant scene's pattern. Someone who stands in it is too small to spoil that pattern, so the
+/// samples around each one must also fit the region's gain.
+class IsOnlyRelit {
+ public:
+  IsOnlyRelit(const Region& region, const Thumbnail& now) : now_(now) {
+    if (region.size() < now.samples.size() / 10) return;
+    std::vector<float> scene, vacant;
+    for (const int i : region) {
+      scene.push_back(now.samples[i].scene);
+      vacant.push_back(now.samples[i].vacant);
+    }
+    if (likeness(scene, vacant) <= 0.9) return;
+    gain_ = std::accumulate(scene.begin(), scene.end(), 1.) /
+            std::accumulate(vacant.begin(), vacant.end(), 1.);
   }
-  return likeness(scene, vacant) > 0.9;
-}
+
+  bool operator()(int index) const {
+    if (!gain_) return false;
+    int misfits = 0;
+    for_each_in(around(index, 2), [&](int i) {
+      const ThumbnailSample& sample = now_.samples[i];
+      if (sample.state == State::clear) return;
+      misfits += differs_much(sample.scene, static_cast<int>(*gain_ * sample.vacant));
+    });
+    return misfits < CoverAbsorbed::least_samples;
+  }
+
+ private:
+  const Thumbnail& now_;
+  std::optional<double> gain_;
+};
 
 /// What is absorbed beside the foreground may be a part of someone, such as a dark head, which the
 /// detector would not recognise in the scene by itself.
@@ -111,8 +135,8 @@ std::vector<Verdict> AbsorbedAreas::after_relearn(const Thumbnail& before, const
       verdicts.push_back({static_cast<std::uint16_t>(i), Verdict::Action::hold, sample.vacant});
     }
     const Duration doubtful_until = searched ? time + unconfirmed_for : Duration::max();
-    const Duration until = is_light(region, last_) ? time : doubtful_until;
-    for (const int i : region) release_times_[i] = until;
+    const IsOnlyRelit is_only_relit(region, last_);
+    for (const int i : region) release_times_[i] = is_only_relit(i) ? time : doubtful_until;
   }
   return verdicts;
 }
@@ -124,12 +148,13 @@ std::vector<Verdict> AbsorbedAreas::after_look(const Thumbnail& now, Duration ti
   std::vector times(now.samples.size(), unseen);
   Thumbnail left = now;
   for (const Region& region : now.absorbed_regions()) {
-    const bool doubtful = is_faint(region, now) && !is_light(region, now);
+    const bool faint = is_faint(region, now);
+    const IsOnlyRelit is_only_relit(region, now);
     for (const int i : region) {
       times[i] = release_time(i, region, now, gain);
       if (is_near_foreground(i) || time < times[i]) continue;
       if (times[i] == unseen) {
-        times[i] = doubtful ? time + unconfirmed_for : time;
+        times[i] = faint && !is_only_relit(i) ? time + unconfirmed_for : time;
       } else {
         verdicts.push_back(
             {static_cast<std::uint16_t>(i), Verdict::Action::release, now.samples[i].scene});

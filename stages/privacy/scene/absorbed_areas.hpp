@@ -9,9 +9,10 @@ namespace cutwater {
 
 /// Decides when the looks have cleared the samples that the model has absorbed.
 ///
-/// Two looks clear a sample, since whoever they find gets a held place. But the detector is weak
-/// where the mask is, so what is faint or was covered at a relearn must wait out a longer time.
-/// Each sample waits by itself, so someone who leaves does not uncover their neighbour.
+/// A sample is released after two looks, because a person whom they find stays covered as a held
+/// place. But the detector may miss what the mask misses, so a sample that is faint or was covered
+/// at a relearn waits longer. Each sample waits by itself, so someone who leaves does not uncover
+/// their neighbour.
 class AbsorbedAreas {
  public:
   /// Carries what was covered in `before` over to a scene that has been learned anew. Without a
@@ -20,7 +21,7 @@ class AbsorbedAreas {
                                      Duration time);
   /// Applies a later look at the same scene.
   std::vector<Verdict> after_look(const Thumbnail& now, Duration time);
-  /// Whether a look would bring anything nearer to its release.
+  /// Whether any samples wait for a look, as opposed to waiting for time to pass.
   bool needs_look(const Thumbnail& now, Duration time) const;
 
   /// The latest look's thumbnail with its verdicts applied, and boxes around what it leaves

@@ -14,7 +14,7 @@ namespace {
 using namespace std::chrono_literals;
 using Priority = LookQueue::Priority;
 
-/// A GPU may start a frame before the last is done, but not before the one before that.
+/// Observations are read this many frames late, so that frames can overlap on a GPU.
 constexpr std::size_t lag_frames = 2;
 
 // In stream time.

@@ -48,7 +48,8 @@ double HeldPlaces::Entry::likeness_now(const Thumbnail& now) const {
 }
 
 bool HeldPlaces::Entry::has_changed(const Thumbnail& now) const {
-  // A restored place has been learned afresh, and the detector had no trouble with this person.
+  // A restored place has no earlier content to compare with. Empty looks count there only if the
+  // detector was certain of the person, so that it would find them again.
   if (!occupied) return place.reason == Reason::certain_person;
   return likeness_now(now) < changed_below;
 }

@@ -1,5 +1,6 @@
 // What was covered stays covered when the model learns it.
 
+#include "stages/privacy/scene/absorbed_areas.hpp"
 #include "tests/stages/privacy/guarded_camera.hpp"
 
 namespace cutwater::test {
@@ -85,6 +86,33 @@ TEST_P(AbsorbedTest, OfTwoWhoStoodTogetherAtARelearnOneLeavesAndTheOtherStaysCov
     const Script script = lit_by(with_someone_in(child, 2, stands(2, 7)), dims_at_4);
     EXPECT_EQ(filled(camera.play(script, 16), {0.4, 0.3, 0.5, 0.45}), 0);
     EXPECT_TRUE(camera.always_covers(child, 2));
+  }
+}
+
+TEST(AbsorbedAreas, ReleaseALargeChangeOfLightButNotSomeoneWhoStandsInIt) {
+  using namespace std::chrono_literals;
+  using State = ThumbnailSample::State;
+  constexpr int columns = Thumbnail::size.width;
+  const auto is_person = [](int i) {
+    return inside({i % columns + 0.5, i / columns + 0.5}, {40, 40, 46, 60});
+  };
+  Thumbnail before, now;
+  for (int i = 0; i < std::ssize(now.samples); ++i) {
+    const auto wall = static_cast<std::uint8_t>(80 + i % 7 * 20);
+    const auto seen = static_cast<std::uint8_t>(is_person(i) ? 10 : wall / 2);
+    before.samples[i] = {.scene = wall, .vacant = wall, .state = State::covered};
+    now.samples[i] = {.picture = seen, .scene = seen};
+  }
+  AbsorbedAreas areas;
+  areas.after_relearn(before, now, /*searched=*/true, 0s);
+  areas.after_look(Thumbnail(areas.last_seen()), 1s);
+  const std::vector<ThumbnailSample>& left = areas.last_seen().samples;
+  for (int i = 0; i < std::ssize(left); ++i) {
+    if (is_person(i)) {
+      ASSERT_EQ(left[i].state, State::absorbed) << i;
+    } else if (i % columns > 60) {
+      ASSERT_EQ(left[i].state, State::clear) << i;
+    }
   }
 }
 

@@ -1,6 +1,7 @@
 #include "daemon/run/scene_services.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -65,14 +66,22 @@ void SceneServices::adopt(const Config& config) {
 
   // A scene belongs to a source rather than to a name, so that a renamed camera finds it again.
   // Cameras that share a source are told apart by their order, those that can save one first.
-  keys_.clear();
-  std::map<std::string, int> users;
+  // A camera that goes on keeps its key, since it has that slot open.
+  const auto before = std::exchange(keys_, {});
   std::vector<std::string> in_use;
+  for (const CameraSettings& camera : config.cameras) {
+    const auto old = before.find(camera.name);
+    if (old != before.end() && old->second.ends_with(' ' + camera.source.address.location)) {
+      in_use.push_back(keys_[camera.name] = old->second);
+    }
+  }
   for (const bool hides : {true, false}) {
     for (const CameraSettings& camera : config.cameras) {
       if (any_stage(camera, &StageProperties::hides_foreground) != hides) continue;
-      const std::string& source = camera.source.address.location;
-      in_use.push_back(keys_[camera.name] = fmt::format("{} {}", users[source]++, source));
+      for (int index = 0; !keys_.contains(camera.name); ++index) {
+        const std::string key = fmt::format("{} {}", index, camera.source.address.location);
+        if (std::ranges::count(in_use, key) == 0) in_use.push_back(keys_[camera.name] = key);
+      }
     }
   }
   store_->keep_only(in_use);

@@ -208,8 +208,8 @@ void EventHub::keep_only(const std::set<std::string>& ours,
   std::erase_if(impl_->cameras, [&](const auto& entry) { return !ours.contains(entry.first); });
   if (!impl_->outbox) return;
   std::set<std::string> gone;
-  for (const auto& [topic, camera] : impl_->outbox->cameras_by_topic()) {
-    if (!ours.contains(camera)) gone.insert(camera);
+  for (const auto& [topic, use] : impl_->outbox->topics()) {
+    if (!ours.contains(use.camera)) gone.insert(use.camera);
   }
   for (const std::string& camera : gone) {
     elsewhere.contains(camera) ? impl_->outbox->disown(camera) : impl_->outbox->declare(camera, {});

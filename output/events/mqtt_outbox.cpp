@@ -115,11 +115,11 @@ bool MqttOutbox::has_events() const {
   return !events_.empty();
 }
 
-std::map<std::string, std::string> MqttOutbox::cameras_by_topic() const {
+std::map<std::string, MqttOutbox::TopicUse> MqttOutbox::topics() const {
   const std::lock_guard lock(mutex_);
-  std::map<std::string, std::string> cameras;
-  for (const auto& [name, topic] : retained_) cameras.emplace(name, topic.camera);
-  return cameras;
+  std::map<std::string, TopicUse> uses;
+  for (const auto& [name, topic] : retained_) uses[name] = {topic.camera, topic.payload == ""};
+  return uses;
 }
 
 }  // namespace cutwater::output

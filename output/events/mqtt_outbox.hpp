@@ -62,8 +62,16 @@ class MqttOutbox {
   /// Those that are unacknowledged and have a higher serial number.
   std::vector<MqttMessage> events_after(std::uint64_t serial) const;
   bool has_events() const;
-  /// The camera of each topic that the broker may still retain.
-  std::map<std::string, std::string> cameras_by_topic() const;
+
+  struct TopicUse {
+    std::string camera;
+    bool is_being_deleted;
+
+    bool operator==(const TopicUse&) const = default;
+  };
+
+  /// Each topic that the broker may still retain.
+  std::map<std::string, TopicUse> topics() const;
 
  private:
   struct RetainedTopic {

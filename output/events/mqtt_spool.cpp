@@ -9,6 +9,7 @@
 #include <sys/file.h>
 
 #include "core/base/atomic_file.hpp"
+#include "core/base/log.hpp"
 #include "output/fanout/reporter.hpp"
 
 namespace cutwater::output {
@@ -120,8 +121,17 @@ class MqttSpool::Worker {
       const std::filesystem::path& other = entry.path();
       if (other == folder_ || !other.filename().string().starts_with(name_prefix)) continue;
       const auto topics = read_pairs(other / "topics");
-      if (topics.empty() || !std::ranges::all_of(topics, is_ours)) continue;
-      if (auto lock = try_to_lock(other)) predecessors_.emplace(other, std::move(*lock));
+      if (std::ranges::none_of(topics, is_ours)) continue;
+      auto lock = try_to_lock(other);
+      if (!lock) continue;
+      if (std::ranges::all_of(topics, is_ours)) {
+        predecessors_.emplace(other, std::move(*lock));
+      } else if (!read_pairs(other / "events").empty()) {
+        log::warning(
+            "the MQTT events in {} wait for the cutwater that left them, since it had other "
+            "cameras too",
+            other.string());
+      }
     }
   }
 
@@ -131,8 +141,10 @@ class MqttSpool::Worker {
     std::map<std::string, MqttOutbox::RetainedValues> cameras;
     for (const std::filesystem::path& folder : folders) {
       load_events(folder);
-      for (const auto& [camera, topic] : read_pairs(folder / "topics")) {
-        if (is_plain_topic(topic)) cameras[camera][topic] = std::nullopt;
+      for (const char* name : {"deleted", "topics"}) {
+        for (const auto& [camera, topic] : read_pairs(folder / name)) {
+          if (is_plain_topic(topic)) cameras[camera][topic] = std::nullopt;
+        }
       }
     }
     for (const auto& [camera, topics] : cameras) outbox_->declare(camera, topics);
@@ -146,14 +158,17 @@ class MqttSpool::Worker {
 
   void save(bool is_last) {
     if (is_last && is_discarded) {
-      for (const char* name : {"events", "topics"}) replace_file(folder_ / name, "");
+      for (const char* name : {"events", "topics", "deleted"}) replace_file(folder_ / name, "");
       return;
     }
-    auto topics = outbox_->cameras_by_topic();
+    auto topics = outbox_->topics();
     if (must_rewrite_ || topics != saved_topics_) {
-      std::string lines;
-      for (const auto& [topic, camera] : topics) lines += fmt::format("{} {}\n", camera, topic);
-      replace_file(folder_ / "topics", lines);
+      std::string kept, deleted;
+      for (const auto& [topic, use] : topics) {
+        (use.is_being_deleted ? deleted : kept) += fmt::format("{} {}\n", use.camera, topic);
+      }
+      replace_file(folder_ / "deleted", deleted);
+      replace_file(folder_ / "topics", kept);
       saved_topics_ = std::move(topics);
     }
     // New events are appended, so that a long outage does not rewrite a large file for each.
@@ -189,7 +204,7 @@ class MqttSpool::Worker {
   std::map<std::filesystem::path, Descriptor> predecessors_;
   FailureLog log_{"saving MQTT's queue"};
   bool must_rewrite_ = true;
-  std::map<std::string, std::string> saved_topics_;
+  std::map<std::string, MqttOutbox::TopicUse> saved_topics_;
   std::uint64_t saved_serial_ = 0;
   std::size_t saved_lines_ = 0;
 };

@@ -13,7 +13,8 @@ namespace cutwater::output {
 
 /// Keeps a copy of an outbox in a folder, on a thread of its own, so that it survives a restart or
 /// a crash. The file `events` has a line `TOPIC PAYLOAD` for each event that is waiting, and
-/// `topics` has a line `CAMERA TOPIC` for each retained topic. Failures are logged.
+/// `topics` has a line `CAMERA TOPIC` for each retained topic. `deleted` has the same for the
+/// topics that wait to be deleted. Failures are logged.
 class MqttSpool {
  public:
   /// First adds to the outbox what its folder in `state_dir` holds. It also takes over any spool

@@ -156,7 +156,12 @@ TEST_F(Mqtt, ARestartUnderOtherNamesTakesOverOnlyItsOwnWaitingEvents) {
     overlapping->set_zones("lobby", {});
     overlapping->publish({.camera = "of-an-overlapping-daemon"});
   }
-  start(elsewhere("old-name"), "lobby")->publish({.camera = "lobby"});
+  {
+    const auto old = start(elsewhere("old-name"), "removed");
+    old->set_zones("lobby", {});
+    old->keep_only({"lobby"}, {});
+    old->publish({.camera = "lobby"});
+  }
   start_broker();
   const auto renamed = start(settings, "lobby");
   renamed->publish({.camera = "last"});

@@ -22,13 +22,15 @@ struct Exposure {
   View view;
   bool audio;
   bool unredacted;
+  bool skips_stages;  ///< As `view: source` does, past a `crop` for example.
   Stages stages;
 
   Exposure(const CameraSettings& of, const output::OutputSettings& output)
       : camera(of.name),
         view(output.encoding.view),
         audio(output.audio),
-        unredacted(output.unredacted) {
+        unredacted(output.unredacted),
+        skips_stages(output.encoding.source && !of.stages.empty()) {
     if (std::ranges::any_of(output.branch.stages, &StageProperties::hides_something,
                             properties_of)) {
       stages = output.branch.stages;
@@ -46,11 +48,10 @@ std::string read_path(const Setting& item, const Config& config) {
       if (output.served_path != path) continue;
       const Exposure exposure(camera, output);
       if (shown && *shown != exposure) {
-        item.fail(
-            fmt::format("an rtsp and an hls output share the path {} but differ in what they hide "
-                        "or in their sound, and "
-                        "this would open both; give one of them another `path`",
-                        path));
+        item.fail(fmt::format(
+            "an rtsp and an hls output share the path {} but differ in what they hide "
+            "or in their sound, and this would open both; give one of them another `path`",
+            path));
       }
       shown = exposure;
     }

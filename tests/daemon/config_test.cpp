@@ -37,6 +37,9 @@ TEST(Config, OpensNoPathThatTwoOutputsShareUnlessTheyHideTheSame) {
   for (const char* outputs : {"[rtsp, hls: {stages: [redact]}]", "[rtsp, hls: {view: mask}]",
                               "[rtsp: {audio: true}, hls]"})
     EXPECT_THAT(refusal(with(outputs)), HasSubstr("share the path a")) << outputs;
+  EXPECT_THAT(refusal("auth: {user: u, password: p, public: [a]}\ncameras: {a: {source: a.mp4, "
+                      "stages: [scale: {width: 64}], outputs: [hls, rtsp: {view: source}]}}"),
+              HasSubstr("share the path a"));
   EXPECT_TRUE(config(with("[rtsp, hls: {stages: [scale: {width: 64}]}]")).streams.is_public("a"));
 }
 

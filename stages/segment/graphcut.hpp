@@ -57,7 +57,7 @@ struct Graphcut {
 
   static Graphcut read(const Setting& setting);
   StageProperties properties() const {
-    return {.sets_mask = true, .learns_scene = model == Model::motion};
+    return {.sets_mask = true, .learns_scene = model == Model::motion, .finds_people = find_people};
   }
   void link(const StagePosition& position);
   bool operator==(const Graphcut&) const = default;

@@ -117,7 +117,7 @@ void CameraOutputs::on_result(const Result& result) {
   for (Branch& branch : parts_->branches) branch.offer(result, parts_->state);
 }
 
-bool CameraOutputs::wants_source_frames() const { return parts_->source_tap.tap()->has_orders(); }
+bool CameraOutputs::wants_source_frames() const { return parts_->source_tap.tap()->has_requests(); }
 
 void CameraOutputs::on_source_frame(const Frame& frame) {
   const std::lock_guard lock(parts_->mutex);

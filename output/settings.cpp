@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "core/settings/values.hpp"
-#include "stages/branch.hpp"
+#include "stages/stages.hpp"
 
 namespace cutwater::output {
 namespace {

@@ -8,17 +8,17 @@
 namespace cutwater {
 
 /// The scheduler's mutex guards all that changes here.
-class Scheduler::Camera final : public Channel {
+class Scheduler::ScheduledChannel final : public Channel {
  public:
-  Camera(Scheduler& scheduler, std::unique_ptr<ChannelState> its_state, const Stages& its_stages,
-         WhenFull when_full, ResultSink& its_sink)
+  ScheduledChannel(Scheduler& scheduler, std::unique_ptr<ChannelState> its_state,
+                   const Stages& its_stages, WhenFull when_full, ResultSink& its_sink)
       : state(std::move(its_state)),
         sink(its_sink),
         stages(std::make_shared<const Stages>(its_stages)),
         scheduler_(scheduler),
         when_full_(when_full) {}
 
-  ~Camera() override {
+  ~ScheduledChannel() override {
     std::unique_lock lock(scheduler_.mutex_);
     closing = true;
     std::erase(scheduler_.line_, this);
@@ -79,21 +79,21 @@ class Scheduler::Camera final : public Channel {
   WhenFull when_full_;
 };
 
-ChannelState& Scheduler::Job::state() const { return *camera_->state; }
+ChannelState& Scheduler::Job::state() const { return *channel_->state; }
 
-ResultSink& Scheduler::Job::sink() const { return camera_->sink; }
+ResultSink& Scheduler::Job::sink() const { return channel_->sink; }
 
-bool Scheduler::Job::abandoned() const { return camera_->closing; }
+bool Scheduler::Job::abandoned() const { return channel_->closing; }
 
 std::unique_ptr<Channel> Scheduler::open(std::unique_ptr<ChannelState> state, const Stages& stages,
                                          WhenFull when_full, ResultSink& sink) {
-  return std::make_unique<Camera>(*this, std::move(state), stages, when_full, sink);
+  return std::make_unique<ScheduledChannel>(*this, std::move(state), stages, when_full, sink);
 }
 
-void Scheduler::line_up(Camera& camera) {
-  if (camera.turn != Camera::Turn::idle || camera.ring.empty()) return;
-  camera.turn = Camera::Turn::in_line;
-  line_.push_back(&camera);
+void Scheduler::line_up(ScheduledChannel& channel) {
+  if (channel.turn != ScheduledChannel::Turn::idle || channel.ring.empty()) return;
+  channel.turn = ScheduledChannel::Turn::in_line;
+  line_.push_back(&channel);
   frame_ready_.notify_one();
 }
 
@@ -109,23 +109,23 @@ std::vector<Scheduler::Job> Scheduler::take(Limit limit) {
     const auto now = Clock::now();
     std::size_t pixels = 0;
     while (!line_.empty() && jobs.size() < limit.frames) {
-      Camera& camera = *line_.front();
-      pixels += camera.ring.oldest().frame.picture.size().area();
+      ScheduledChannel& channel = *line_.front();
+      pixels += channel.ring.oldest().frame.picture.size().area();
       if (!jobs.empty() &&
-          (pixels > limit.pixels || camera.runs_alone() || jobs.front().camera_->runs_alone())) {
+          (pixels > limit.pixels || channel.runs_alone() || jobs.front().channel_->runs_alone())) {
         break;
       }
       line_.pop_front();
 
-      auto [frame, queued] = camera.ring.pop();
+      auto [frame, queued] = channel.ring.pop();
       Job& job = jobs.emplace_back();
       job.frame = std::move(frame);
-      job.stages = camera.stages;
-      job.camera_ = &camera;
-      job.number_ = camera.started++;
+      job.stages = channel.stages;
+      job.channel_ = &channel;
+      job.number_ = channel.started++;
       job.waited_ = now - queued;
-      camera.turn = Camera::Turn::taken;
-      camera.changed.notify_all();
+      channel.turn = ScheduledChannel::Turn::taken;
+      channel.changed.notify_all();
     }
   }
   for (Job& job : jobs) {
@@ -138,22 +138,22 @@ std::vector<Scheduler::Job> Scheduler::take(Limit limit) {
 void Scheduler::pass_turn(Job& job) {
   if (!std::exchange(job.has_turn_, false)) return;
   const std::lock_guard lock(mutex_);
-  job.camera_->turn = Camera::Turn::idle;
-  line_up(*job.camera_);
+  job.channel_->turn = ScheduledChannel::Turn::idle;
+  line_up(*job.channel_);
 }
 
 template <class Deliver>
 void Scheduler::deliver_in_order(Job job, Deliver deliver) {
   pass_turn(job);
-  Camera& camera = *job.camera_;
+  ScheduledChannel& channel = *job.channel_;
   std::unique_lock lock(mutex_);
-  camera.changed.wait(lock, [&] { return camera.delivered == job.number_; });
+  channel.changed.wait(lock, [&] { return channel.delivered == job.number_; });
   lock.unlock();
-  deliver(camera.sink);
+  deliver(channel.sink);
   job.frame = {};
   lock.lock();
-  ++camera.delivered;
-  camera.changed.notify_all();  // Under the lock, since the camera may go as soon as it is let go.
+  ++channel.delivered;
+  channel.changed.notify_all();  // Under the lock, since the camera may go as soon as it is let go.
 }
 
 void Scheduler::finish(Job job, const Result& result) {

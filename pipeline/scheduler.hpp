@@ -23,7 +23,7 @@ class ChannelState {
 /// A camera's frames take turns: the next starts when the last has passed the turn on, which on a
 /// GPU is well before it is done. Results still reach the sink in order. Any thread may call it.
 class Scheduler {
-  class Camera;
+  class ScheduledChannel;
 
  public:
   /// One frame that a worker is processing. It must end in `finish`, `fail` or `drop`.
@@ -41,7 +41,7 @@ class Scheduler {
    private:
     friend class Scheduler;
 
-    Camera* camera_ = nullptr;
+    ScheduledChannel* channel_ = nullptr;
     std::uint64_t number_ = 0;
     Duration waited_{};
     bool has_turn_ = true;
@@ -69,13 +69,13 @@ class Scheduler {
 
  private:
   /// Queues the camera if it has a frame and no job holds its turn. Needs the lock.
-  void line_up(Camera& camera);
+  void line_up(ScheduledChannel& channel);
   template <class Deliver>
   void deliver_in_order(Job job, Deliver deliver);
 
   std::mutex mutex_;
   std::condition_variable_any frame_ready_;
-  std::deque<Camera*> line_;
+  std::deque<ScheduledChannel*> line_;
 };
 
 }  // namespace cutwater

@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 
 #include "core/settings/setting.hpp"
-#include "stages/branch.hpp"
 
 namespace cutwater {
 namespace {
@@ -123,6 +122,8 @@ Stages read_trunk_stages(const std::vector<Setting>& items, const std::vector<St
   }
   return read_between(items, {}, later);
 }
+
+Stages any_trunk_with_mask() { return {Graphcut{}}; }
 
 Stages with_zones(Stages stages, const std::vector<Zone>& zones) {
   if (!zones.empty()) stages.emplace_back(Zones{zones});

@@ -7,7 +7,7 @@
 
 namespace cutwater::bench {
 
-void HlsViewers::Viewer::watch(const std::stop_token& stop, int port, const std::string& folder) {
+void HlsViewers::Player::watch(const std::stop_token& stop, int port, const std::string& folder) {
   httplib::Client client("127.0.0.1", port);
   client.set_keep_alive(true);
   client.set_read_timeout(30);
@@ -33,7 +33,7 @@ void HlsViewers::Viewer::watch(const std::stop_token& stop, int port, const std:
 }
 
 HlsViewers::HlsViewers(int count, int port, const std::string& path) : viewers_(count) {
-  for (Viewer& viewer : viewers_) {
+  for (Player& viewer : viewers_) {
     viewer.thread = std::jthread([&viewer, port, path](const std::stop_token& stop) {
       viewer.watch(stop, port, "/hls/" + path + '/');
     });
@@ -41,16 +41,16 @@ HlsViewers::HlsViewers(int count, int port, const std::string& path) : viewers_(
 }
 
 HlsViewers::~HlsViewers() {
-  for (Viewer& viewer : viewers_) viewer.thread.request_stop();
+  for (Player& viewer : viewers_) viewer.thread.request_stop();
 }
 
 bool HlsViewers::all_play() const {
-  return std::ranges::all_of(viewers_, [](const Viewer& viewer) { return viewer.plays.load(); });
+  return std::ranges::all_of(viewers_, [](const Player& viewer) { return viewer.plays.load(); });
 }
 
 HlsViewers::Stalls HlsViewers::take() {
   Stalls stalls;
-  for (Viewer& viewer : viewers_) {
+  for (Player& viewer : viewers_) {
     stalls.missed += viewer.missed.exchange(0);
     const Duration gap = std::max<Duration>(viewer.longest_gap.exchange({}),
                                             Clock::now() - viewer.last_segment.load());

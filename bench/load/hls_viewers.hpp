@@ -26,7 +26,7 @@ class HlsViewers {
   Stalls take();
 
  private:
-  struct Viewer {
+  struct Player {
     void watch(const std::stop_token& stop, int port, const std::string& folder);
 
     std::atomic<bool> plays = false;
@@ -36,7 +36,7 @@ class HlsViewers {
     std::jthread thread;
   };
 
-  std::deque<Viewer> viewers_;
+  std::deque<Player> viewers_;
 };
 
 }  // namespace cutwater::bench

@@ -13,16 +13,16 @@ namespace cutwater {
 /// Who may watch the streams at which paths, over RTSP and HLS. Paths have no leading slash.
 struct StreamAccess {
   /// A login that opens only some paths.
-  struct Viewer {
+  struct ViewerLogin {
     Login login;
     std::vector<std::string> paths;
 
-    bool operator==(const Viewer&) const = default;
+    bool operator==(const ViewerLogin&) const = default;
   };
 
   /// Opens every path. Without it, all are public.
   std::optional<Login> main;
-  std::vector<Viewer> viewers;
+  std::vector<ViewerLogin> viewers;
   std::vector<std::string> public_paths;
 
   bool is_public(std::string_view path) const {
@@ -32,7 +32,7 @@ struct StreamAccess {
   std::vector<Login> logins_for(std::string_view path) const {
     std::vector<Login> logins;
     if (main) logins.push_back(*main);
-    for (const Viewer& viewer : viewers) {
+    for (const ViewerLogin& viewer : viewers) {
       if (std::ranges::count(viewer.paths, path) > 0) logins.push_back(viewer.login);
     }
     return logins;
@@ -44,7 +44,7 @@ struct StreamAccess {
     StreamAccess both = *this;
     std::erase_if(both.public_paths,
                   [&](const std::string& path) { return !earlier.is_public(path); });
-    for (Viewer& viewer : both.viewers) {
+    for (ViewerLogin& viewer : both.viewers) {
       std::erase_if(viewer.paths, [&](const std::string& path) {
         return !earlier.is_public(path) &&
                std::ranges::count(earlier.logins_for(path), viewer.login.user, &Login::user) == 0;

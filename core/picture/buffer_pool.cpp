@@ -120,28 +120,28 @@ void free_idle_buffers(Duration idle_for) {
   }
 }
 
-struct BufferPool::Shelves : Store {};
+struct BufferPool::IdleBuffers : Store {};
 
 BufferPool::BufferPool(Allocator allocator)
-    : allocator_(std::move(allocator)), shelves_(std::make_shared<Shelves>()) {
-  AllStores::instance().add(shelves_);
+    : allocator_(std::move(allocator)), idle_(std::make_shared<IdleBuffers>()) {
+  AllStores::instance().add(idle_);
 }
 
 Buffer BufferPool::allocate(std::size_t bytes) {
   try {
     return allocator_(bytes);
   } catch (const std::exception&) {
-    shelves_->take_all();
+    idle_->take_all();
     return allocator_(bytes);
   }
 }
 
 Buffer BufferPool::acquire(std::size_t bytes) {
-  Buffer buffer = shelves_->take(bytes);
+  Buffer buffer = idle_->take(bytes);
   if (!buffer) buffer = allocate(bytes);
   void* data = buffer.get();
-  return {data, [home = std::weak_ptr(shelves_), bytes, buffer = std::move(buffer)](void*) mutable {
-            if (const auto free_lists = home.lock()) free_lists->put_back(bytes, buffer);
+  return {data, [pool = std::weak_ptr(idle_), bytes, buffer = std::move(buffer)](void*) mutable {
+            if (const auto free_lists = pool.lock()) free_lists->put_back(bytes, buffer);
             buffer.reset();
           }};
 }

@@ -35,10 +35,10 @@ class BufferPool {
   }
 
  private:
-  struct Shelves;
+  struct IdleBuffers;
 
   Allocator allocator_;
-  std::shared_ptr<Shelves> shelves_;
+  std::shared_ptr<IdleBuffers> idle_;
 };
 
 /// Frees the buffers that have been idle for this long in any BufferPool. A pool keeps as many as

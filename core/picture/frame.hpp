@@ -69,18 +69,18 @@ struct Components {
   std::vector<Component> list;  ///< The largest first.
 };
 
+struct ZoneMeasure {
+  double area = 0;  ///< The share of the zone that is foreground.
+  Box box;          ///< Around that foreground; meaningless if there is none.
+};
+
 /// What was measured on a frame's mask.
 struct Findings {
-  struct Zone {
-    double area = 0;  ///< The share of the zone that is foreground.
-    Box box;          ///< Around that foreground; meaningless if there is none.
-  };
-
   bool trusted = false;
   bool scene_changed = false;
   double foreground_ratio = 0;
   int people_held = 0;
-  std::vector<Zone> zones;  ///< In the order of the camera's zones.
+  std::vector<ZoneMeasure> zones;  ///< In the order of the camera's zones.
 };
 
 /// How a stage's iterative solver fared on one frame.

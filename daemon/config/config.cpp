@@ -7,7 +7,7 @@
 #include "core/settings/values.hpp"
 #include "daemon/config/listeners.hpp"
 #include "daemon/config/state_dir.hpp"
-#include "stages/branch.hpp"
+#include "stages/stages.hpp"
 
 namespace cutwater::daemon {
 namespace {
@@ -30,7 +30,7 @@ void check_defaults(const Setting& defaults) {
   if (const auto stages = defaults.find("stages")) read_stages(stages->items());
   if (const auto zones = defaults.find("zones")) read_zones(*zones);
   if (const auto outputs = defaults.find("outputs")) {
-    const Stages with_mask = read_stages(Setting::parse("[graphcut]", "defaults").items());
+    const Stages with_mask = any_trunk_with_mask();
     output::OutputsReader().read(*outputs,
                                  {.name = "defaults", .stages = with_mask, .has_any_zone = true});
   }

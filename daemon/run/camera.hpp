@@ -43,7 +43,7 @@ class Camera final : ingest::SourceObserver, ResultSink {
   SourceMonitor::Status status() const { return monitor_.status(); }
   double frame_rate() const { return metrics_.frame_rate(); }
   Duration latency() const { return metrics_.latency(); }
-  std::vector<StageTime> stage_times() const { return metrics_.stage_times(); }
+  std::vector<MeanStageTime> stage_times() const { return metrics_.stage_times(); }
   std::vector<output::OutputStatus> output_status() const;
   bool is_sending(const std::string& output) const { return metrics_.is_sending(output); }
   output::MotionStatus motion_status() const;

@@ -177,9 +177,9 @@ Duration CameraMetrics::latency() const {
   return recent_latency_.mean;
 }
 
-std::vector<StageTime> CameraMetrics::stage_times() const {
+std::vector<MeanStageTime> CameraMetrics::stage_times() const {
   const auto since = Clock::now() - lately;
-  std::vector<StageTime> times;
+  std::vector<MeanStageTime> times;
   const std::lock_guard lock(mutex_);
   for (const auto& [name, recent] : recent_stages_) {
     if (recent.updated > since) times.push_back({name, recent.mean});

@@ -29,7 +29,7 @@ class StageMetrics {
   std::map<std::string, prometheus::Histogram, std::less<>> stages_;
 };
 
-struct StageTime {
+struct MeanStageTime {
   std::string stage;
   Duration time;
 };
@@ -57,7 +57,7 @@ class CameraMetrics final : public output::OutputObserver {
   /// From a frame's last packet to its stages being done, lately.
   Duration latency() const;
   /// A frame's time in each stage that ran lately, in the order that they run.
-  std::vector<StageTime> stage_times() const;
+  std::vector<MeanStageTime> stage_times() const;
   /// Whether that output has written or sent a frame in the last two seconds.
   bool is_sending(const std::string& output) const;
   void expose(Exposition& exposition) const;

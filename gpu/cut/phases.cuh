@@ -102,7 +102,7 @@ class PhaseController {
     if (ended + 1 < queue_.frames) return;
     const int first = queue_.reserve(queue_.warps);
     for (int i = lane(); i < queue_.warps; i += warp_size) {
-      queue_.fill(first + i, {.kind = Visit::go_home});
+      queue_.fill(first + i, {.kind = Visit::stop});
     }
   }
 

@@ -8,7 +8,7 @@ namespace cutwater::gpu::cut {
 
 /// A slot of the queue. All zeros while empty.
 struct alignas(8) Visit {
-  enum Kind : std::uint32_t { none, tile_visit, go_home };
+  enum Kind : std::uint32_t { none, tile_visit, stop };
 
   Label hop;  ///< 0 for a discharge.
   std::uint32_t tile : 22;

@@ -76,7 +76,7 @@ __global__ void __launch_bounds__(solving_warps* warp_size, 3)
       continue;
     }
     const Visit visit = queue.await(ticket);
-    if (visit.kind == Visit::go_home) return;
+    if (visit.kind == Visit::stop) return;
     const Problem& problem = problems.items[visit.frame];
     if (visit.hop == 0) {
       const Dispatcher dispatcher(queue, problem.workspace, visit.frame);

@@ -37,13 +37,13 @@ double overlap_of(const Box& a, const Box& b) {
 
 }  // namespace
 
-Box ObjectTracker::Track::predict(Duration time) const {
+Box ObjectTracker::Trajectory::predict(Duration time) const {
   const double elapsed = to_seconds(time - last_measured);
   const Point at{centre.x + velocity.x * elapsed, centre.y + velocity.y * elapsed};
   return {at.x - width / 2, at.y - height / 2, at.x + width / 2, at.y + height / 2};
 }
 
-void ObjectTracker::Track::measure(const Box& box, Duration time) {
+void ObjectTracker::Trajectory::measure(const Box& box, Duration time) {
   const double elapsed = to_seconds(time - last_measured);
   const Point at = centre_of(box);
   if (elapsed > 0) {
@@ -59,7 +59,7 @@ void ObjectTracker::Track::measure(const Box& box, Duration time) {
   last_measured = time;
 }
 
-double ObjectTracker::Track::cost_of(const Box& box, Duration time) const {
+double ObjectTracker::Trajectory::cost_of(const Box& box, Duration time) const {
   const double unseen = to_seconds(time - last_measured);
   const Box expected = predict(time);
   const auto reach = [&](double own_size, double other_size, double speed) {
@@ -97,10 +97,10 @@ std::vector<int> ObjectTracker::match(const std::vector<Component>& components,
 }
 
 /// Whether the box has swallowed a track of a similar size, which has no component of its own.
-bool ObjectTracker::hides_another(const Box& box, const Track& own, const std::vector<int>& matches,
-                                  Duration time) const {
+bool ObjectTracker::hides_another(const Box& box, const Trajectory& own,
+                                  const std::vector<int>& matches, Duration time) const {
   for (int index = 0; index < std::ssize(tracks_); ++index) {
-    const Track& other = tracks_[index];
+    const Trajectory& other = tracks_[index];
     const Box expected = other.predict(time);
     if (other.last_measured - other.first_seen >= established_after &&
         overlap_of(expected, box) > area_of(expected) / 2 &&
@@ -114,20 +114,20 @@ bool ObjectTracker::hides_another(const Box& box, const Track& own, const std::v
 FrameObjects ObjectTracker::update(const Timing& timing, const Components& components) {
   const Duration time = timing.time;
   // By the frame before, so that a camera slower than `max_occlusion` is still followed.
-  std::erase_if(tracks_, [&](const Track& track) {
+  std::erase_if(tracks_, [&](const Trajectory& track) {
     return timing.after_reconnect || last_time_ - track.last_measured > max_occlusion;
   });
   last_time_ = time;
 
   FrameObjects result{timing, ++frames_, components.trusted};
   const std::vector<int> matches = match(components.list, time);
-  std::vector<Track> fresh;
+  std::vector<Trajectory> fresh;
   for (std::size_t i = 0; i < matches.size(); ++i) {
     const Box& box = components.list[i].box;
-    Track& track =
+    Trajectory& track =
         matches[i] >= 0
             ? tracks_[matches[i]]
-            : fresh.emplace_back(Track{++last_id_, centre_of(box), {}, 0, 0, time, time});
+            : fresh.emplace_back(Trajectory{++last_id_, centre_of(box), {}, 0, 0, time, time});
     // While two are merged, both go on by their own speeds, which tell them apart afterwards.
     const bool coasts = matches[i] >= 0 && time - track.last_measured < max_occlusion &&
                         overlap_of(track.predict(time), box) > track.width * track.height / 2 &&
@@ -140,7 +140,7 @@ FrameObjects ObjectTracker::update(const Timing& timing, const Components& compo
   // Noise could otherwise leave thousands of lost tracks to be compared with every component.
   constexpr std::size_t max_tracks = 512;
   if (tracks_.size() > max_tracks) {
-    std::ranges::stable_sort(tracks_, std::greater{}, &Track::last_measured);
+    std::ranges::stable_sort(tracks_, std::greater{}, &Trajectory::last_measured);
     tracks_.resize(max_tracks);
   }
   return result;

@@ -36,7 +36,7 @@ class ObjectTracker {
 
  private:
   /// In source coordinates, and those per second.
-  struct Track {
+  struct Trajectory {
     std::int64_t id = 0;
     Point centre;
     Point velocity;
@@ -53,10 +53,10 @@ class ObjectTracker {
 
   /// For each component the index of its track, or -1.
   std::vector<int> match(const std::vector<Component>& components, Duration time) const;
-  bool hides_another(const Box& box, const Track& own, const std::vector<int>& matches,
+  bool hides_another(const Box& box, const Trajectory& own, const std::vector<int>& matches,
                      Duration time) const;
 
-  std::vector<Track> tracks_;
+  std::vector<Trajectory> tracks_;
   std::int64_t last_id_ = 0;
   std::int64_t frames_ = 0;
   Duration last_time_{};

@@ -10,7 +10,7 @@
 namespace cutwater::output {
 namespace {
 
-bool is_between(const Findings::Zone& found, double least, double most) {
+bool is_between(const ZoneMeasure& found, double least, double most) {
   return found.area > 0 && found.area >= least && found.area <= most;
 }
 
@@ -20,7 +20,7 @@ Box union_of(const Box& a, const Box& b) {
 
 }  // namespace
 
-std::optional<ZoneTracker::Change> ZoneTracker::update(Duration time, const Findings::Zone& found) {
+std::optional<ZoneTracker::Change> ZoneTracker::update(Duration time, const ZoneMeasure& found) {
   if (!motion_) return watch_for_start(time, found);
   if (!is_between(found, zone_.min_area / 2, zone_.max_area)) return update_quiet(time);
   last_active_ = time;
@@ -42,7 +42,7 @@ std::optional<ZoneTracker::Change> ZoneTracker::end() {
 }
 
 std::optional<ZoneTracker::Change> ZoneTracker::watch_for_start(Duration time,
-                                                                const Findings::Zone& found) {
+                                                                const ZoneMeasure& found) {
   const Duration step = time - std::exchange(last_frame_, time);
   const bool present = is_between(found, zone_.min_area, zone_.max_area);
   if (!present) active_time_ = std::max(active_time_ - step, Duration{});

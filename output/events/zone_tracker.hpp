@@ -25,14 +25,14 @@ class ZoneTracker {
   bool moving() const { return motion_.has_value(); }
 
   /// Takes a frame's measurement, at its stream time.
-  std::optional<Change> update(Duration time, const Findings::Zone& found);
+  std::optional<Change> update(Duration time, const ZoneMeasure& found);
   /// Takes a frame whose mask cannot be trusted. It starts nothing, and counts as quiet.
   std::optional<Change> update_quiet(Duration time);
   /// Ends any motion now.
   std::optional<Change> end();
 
  private:
-  std::optional<Change> watch_for_start(Duration time, const Findings::Zone& found);
+  std::optional<Change> watch_for_start(Duration time, const ZoneMeasure& found);
 
   Zone zone_;
   std::optional<Event::Motion> motion_;

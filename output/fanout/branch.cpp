@@ -41,7 +41,7 @@ bool Branch::is_empty() const {
 }
 
 bool Branch::needs_frames() const {
-  if (sees_every_frame_ || tap_->has_orders()) return true;
+  if (sees_every_frame_ || tap_->has_requests()) return true;
   const std::lock_guard lock(mutex_);
   return std::ranges::any_of(
       streams_, [](const EncodedStream* stream) { return stream->sinks().any_wants_frames(); });

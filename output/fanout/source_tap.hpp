@@ -7,16 +7,16 @@
 
 namespace cutwater::output {
 
-/// Fills a tap's orders with a camera's frames as they were decoded, for the previews of outputs
+/// Fills a tap's requests with a camera's frames as they were decoded, for the previews of outputs
 /// with `view: source`. The frames pass through a channel without stages, which brings them into
-/// the memory that an order names. One thread at a time may call it.
+/// the memory that a request names. One thread at a time may call it.
 class SourceTap final : private ResultSink {
  public:
   const std::shared_ptr<PictureTap>& tap() const { return tap_; }
 
   /// `processor` must be the same each time, and outlive this.
   void offer(const Frame& frame, Processor& processor) {
-    if (!tap_->has_orders()) return;
+    if (!tap_->has_requests()) return;
     if (!channel_) channel_ = processor.open({}, WhenFull::drop_oldest, *this);
     channel_->submit(frame);
   }
@@ -29,7 +29,7 @@ class SourceTap final : private ResultSink {
   }
 
   void on_result(const Result& result) override { tap_->on_result(result); }
-  // An order just waits for the next frame. The camera's own channel reports a device that fails.
+  // A request just waits for the next frame. The camera's own channel reports a device that fails.
   void on_dropped(DropReason /*reason*/) override {}
   void on_error(std::string_view /*message*/) override {}
   void on_stage_time(std::string_view /*stage*/, Duration /*duration*/) override {}

@@ -59,7 +59,7 @@ HlsPlaylist::Bytes HlsPlaylist::file(std::string_view name) const {
   const std::lock_guard lock(mutex_);
   for (const Entry& entry : entries_) {
     if (entry.name == name) return entry.bytes;
-    if (entry.sequence->name == name) return entry.sequence->initialization;
+    if (entry.section->name == name) return entry.section->initialization;
   }
   return nullptr;
 }
@@ -69,17 +69,17 @@ bool HlsPlaylist::is_watched() const { return Clock::now() - watched_for < last_
 void HlsPlaylist::begin_sequence(std::string initialization) {
   const std::lock_guard lock(mutex_);
   // A sequence that failed before its first segment was never listed, so its number is still free.
-  if (sequence_ && sequence_->name == fmt::format("init-{}.mp4", next_number_)) --next_sequence_;
-  sequence_ = std::make_shared<const Sequence>(Sequence{next_sequence_++,
-                                                        fmt::format("init-{}.mp4", next_number_),
-                                                        shared(std::move(initialization))});
+  if (section_ && section_->name == fmt::format("init-{}.mp4", next_number_)) --next_section_;
+  section_ = std::make_shared<const InitSection>(
+      InitSection{next_section_++, fmt::format("init-{}.mp4", next_number_),
+                  shared(std::move(initialization))});
 }
 
 void HlsPlaylist::add_segment(std::string bytes, Duration length, bool starts_with_keyframe) {
   std::unique_lock lock(mutex_);
   const std::int64_t number = next_number_++;
   entries_.push_back({number, fmt::format("{}.m4s", number), shared(std::move(bytes)), length,
-                      starts_with_keyframe, sequence_});
+                      starts_with_keyframe, section_});
   // A segment must stay available for a playlist's length after it has left the list.
   longest_list_ = std::max(longest_list_, count_listed());
   if (entries_.size() > 2 * longest_list_ + 1) entries_.pop_front();
@@ -117,13 +117,13 @@ std::string HlsPlaylist::render() const {
   std::string text = fmt::format(
       "#EXTM3U\n#EXT-X-VERSION:7\n#EXT-X-TARGETDURATION:{}\n#EXT-X-MEDIA-SEQUENCE:{}\n"
       "#EXT-X-DISCONTINUITY-SEQUENCE:{}\n",
-      target.count(), listed.front().number, listed.front().sequence->number);
-  const Sequence* last = nullptr;
+      target.count(), listed.front().number, listed.front().section->number);
+  const InitSection* last = nullptr;
   for (const Entry& entry : listed) {
-    if (entry.sequence.get() != last) {
+    if (entry.section.get() != last) {
       if (last != nullptr) text += "#EXT-X-DISCONTINUITY\n";
-      text += fmt::format("#EXT-X-MAP:URI=\"{}\"\n", entry.sequence->name);
-      last = entry.sequence.get();
+      text += fmt::format("#EXT-X-MAP:URI=\"{}\"\n", entry.section->name);
+      last = entry.section.get();
     }
     text += fmt::format("#EXTINF:{:.3f},\n{}\n", to_seconds(entry.length), entry.name);
   }

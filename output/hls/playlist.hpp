@@ -46,7 +46,7 @@ class HlsPlaylist {
   void withdraw();
 
  private:
-  struct Sequence {
+  struct InitSection {
     std::int64_t number;
     std::string name;
     Bytes initialization;
@@ -58,7 +58,7 @@ class HlsPlaylist {
     Bytes bytes;
     Duration length;
     bool starts_with_keyframe;
-    std::shared_ptr<const Sequence> sequence;
+    std::shared_ptr<const InitSection> section;
   };
 
   static std::int64_t first_number();
@@ -73,8 +73,8 @@ class HlsPlaylist {
 
   mutable std::mutex mutex_;
   std::int64_t next_number_ = first_number();
-  std::int64_t next_sequence_ = 0;
-  std::shared_ptr<const Sequence> sequence_;
+  std::int64_t next_section_ = 0;
+  std::shared_ptr<const InitSection> section_;
   std::deque<Entry> entries_;
   std::size_t longest_list_ = 0;
   Bytes index_;

@@ -23,7 +23,7 @@ std::size_t ZoneAreas::find_or_draw(const Polygon& polygon, StepContext& context
 }
 
 Findings ZoneAreas::findings(std::span<const AreaTally> tallies) const {
-  const auto measure = [&](std::size_t area) -> Findings::Zone {
+  const auto measure = [&](std::size_t area) -> ZoneMeasure {
     const AreaTally& tally = tallies[area];
     if (tally.count == 0) return {};
     return {static_cast<double>(tally.count) / areas_[area].pixels,

@@ -223,7 +223,7 @@ struct GrowByDisc {
     return grown;
   }
 
-  /// A negative reach leaves nothing.
+  /// Spreads each set bit by `reach` bits. The result is empty if `reach` is negative.
   static CUTWATER_PORTABLE std::uint32_t widened(std::uint32_t set, int reach) {
     set &= ~(reach >> 31);
     CUTWATER_UNROLL

@@ -6,7 +6,7 @@
 
 #include "core/settings/setting.hpp"
 #include "output/events/settings.hpp"
-#include "stages/branch.hpp"
+#include "stages/stages.hpp"
 #include "tests/output/rig.hpp"
 
 namespace cutwater::test {

@@ -70,11 +70,12 @@ class Previews::JpegSource {
   std::optional<std::string> poll() {
     const Device device = camera_->device();
     PictureTap& tap = output_tap_ ? *output_tap_ : camera_->tap();
-    if (!order_) order_ = tap.order(view_, output::JpegEncoder::memory(device), wake_);
-    const auto picture = tap.picture_for(*order_);
+    if (!picture_request_)
+      picture_request_ = tap.request(view_, output::JpegEncoder::memory(device), wake_);
+    const auto picture = tap.picture_for(*picture_request_);
     // In this order, so that no picture is sent that was taken after the end.
     if (!picture || has_ended()) return std::nullopt;
-    order_.reset();
+    picture_request_.reset();
     if (!encoder_.jpeg) encoder_.jpeg = output::JpegEncoder::open(device);
     return encoder_.jpeg->encode(*picture, {.max_side = max_side_});
   }
@@ -90,7 +91,7 @@ class Previews::JpegSource {
   View view_;
   int max_side_;
   std::function<void()> wake_;
-  std::shared_ptr<PictureTap::Order> order_;
+  std::shared_ptr<PictureTap::Request> picture_request_;
 };
 
 HttpResponse Previews::snapshot(std::shared_ptr<Camera> camera, const HttpRequest& request) {

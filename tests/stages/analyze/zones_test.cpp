@@ -29,7 +29,7 @@ auto is_zone(double area, const Box& box) {
                                              DoubleEq(box.y1)));
 }
 
-Findings::Zone count_plainly(Plane mask, Plane zone) {
+ZoneMeasure count_plainly(Plane mask, Plane zone) {
   double pixels = 0;
   double found = 0;
   Box box{1, 1, 0, 0};
@@ -90,10 +90,11 @@ TEST_P(ZonesTest, PassesOnTheModelsTrust) {
 
 TEST(ZoneSettings, AreReadInOrder) {
   const auto zones = zones_from(
-      "{door: {polygon: [[0, 0], [1, 0], [0, 1]], min_area: 0.02, min_duration: 2s}, b: {}}");
-  EXPECT_THAT(
-      zones, testing::ElementsAre(
-                 Zone{"door", {{0, 0}, {1, 0}, {0, 1}}, 0.02, std::chrono::seconds(2)}, Zone{"b"}));
+      "{door: {polygon: [[0, 0], [1, 0], [0, 1]], min_area: 0.02, min_duration: 2s}, "
+      "b: {max_area: 0.5}}");
+  EXPECT_THAT(zones, testing::ElementsAre(
+                         Zone{"door", {{0, 0}, {1, 0}, {0, 1}}, 0.02, std::chrono::seconds(2)},
+                         Zone{.name = "b", .max_area = 0.5}));
   EXPECT_THAT(zones_from("{}"), testing::ElementsAre(Zone{"all"}));
 }
 

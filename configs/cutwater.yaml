@@ -4,8 +4,8 @@
 #   sudo systemctl enable --now cutwater    # the first time
 #   sudo systemctl reload cutwater          # after a change
 #
-# The live page is then at http://127.0.0.1:9780/. Every key is described in
-# /usr/share/doc/cutwater/docs/configuration.md.
+# The live page is then at http://127.0.0.1:9780/. In /usr/share/doc/cutwater/docs,
+# getting-started.md has a walkthrough, and configuration.md leads to every key.
 
 device: auto # or cpu, cuda, cuda:N
 
@@ -21,10 +21,10 @@ rtsp: {listen: 127.0.0.1:8554}
 #   file: /var/lib/cutwater/events.jsonl
 #   mqtt: {url: "mqtt://127.0.0.1:1883"}
 
-# For every camera that does not set the same key itself.
+# These apply to every camera that does not set the same key itself.
 defaults:
   transport: auto
-  # stall_timeout: 3s # learned from each camera, unless it is written
+  # stall_timeout: 3s # without this, cutwater learns how long each camera may be silent
 
 cameras:
   lobby:

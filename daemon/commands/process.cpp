@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <future>
 
 #include "core/base/error.hpp"
 #include "daemon/commands/command_line.hpp"
@@ -126,10 +127,13 @@ int process_command(const ProcessArguments& arguments) {
   const std::stop_callback on_signal(signals.token(), [&] {
     deadline.emplace(Clock::now() + std::chrono::seconds(10), exit_failed);
   });
-  processing.services = services_for_files(with_branches(camera), person_model);
+  // The detector loads while the GPU starts.
+  auto services =
+      std::async(std::launch::async, services_for_files, with_branches(camera), person_model);
   const auto processor =
       processor_for(LoadBalancer(shard.rank_on_host).place(device), processing.stages,
                     std::min(at_once, static_cast<int>(jobs.size())));
+  processing.services = services.get();
   return process_batch(jobs, at_once, processing, *processor, signals.token());
 }
 

@@ -37,7 +37,7 @@ StepServices services_for_files(const Stages& stages,
                                 const std::optional<std::filesystem::path>& model) {
   if (!finds_people(stages)) return {};
   return {.looks = std::make_shared<LookQueue>(
-              load_person_detector(model.value_or(default_person_model())),
+              load_person_detector(model.value_or(default_person_model()), /*keeps_memory=*/true),
               LookQueue::Limits::offline())};
 }
 

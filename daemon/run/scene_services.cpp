@@ -53,7 +53,7 @@ void SceneServices::prepare(const Config& config) {
   std::error_code missing;
   const ModelFile file{path, last_write_time(path, missing)};
   if (detector_ && file == loaded_from_) return;
-  detector_ = load_person_detector(file.path);
+  detector_ = load_person_detector(file.path, /*keeps_memory=*/false);
   loaded_from_ = file;
 }
 

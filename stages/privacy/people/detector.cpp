@@ -29,7 +29,8 @@ fs::path runtime_library() { return shipped_file("libonnxruntime.so", "lib/cutwa
 
 class OnnxDetector final : public PersonDetector {
  public:
-  explicit OnnxDetector(const fs::path& model) : session_(runtime_library(), model) {}
+  OnnxDetector(const fs::path& model, bool keeps_memory)
+      : session_(runtime_library(), model, keeps_memory) {}
 
   std::vector<Detection> detect(const RgbImage& image) const override {
     const std::int64_t shape[] = {image.size.height, image.size.width, 3};
@@ -60,7 +61,8 @@ class OnnxDetector final : public PersonDetector {
 
 fs::path default_person_model() { return shipped_file("people.onnx", "share/cutwater"); }
 
-std::shared_ptr<const PersonDetector> load_person_detector(const fs::path& model) {
+std::shared_ptr<const PersonDetector> load_person_detector(const fs::path& model,
+                                                           bool keeps_memory) {
   for (const fs::path& file : {model, runtime_library()}) {
     if (std::error_code unknown; is_regular_file(file, unknown)) continue;
     throw UsageError(
@@ -68,7 +70,7 @@ std::shared_ptr<const PersonDetector> load_person_detector(const fs::path& model
                     file.string(), remedy));
   }
   try {
-    auto detector = std::make_shared<const OnnxDetector>(model);
+    auto detector = std::make_shared<const OnnxDetector>(model, keeps_memory);
     // A model with other inputs or outputs is refused now, rather than at every look.
     constexpr Size trial{64, 64};
     detector->detect({trial, std::vector<Rgb>(trial.area())});

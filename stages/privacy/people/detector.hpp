@@ -25,7 +25,9 @@ class PersonDetector {
 /// The model that was built beside this program, or else the path at which it is installed.
 std::filesystem::path default_person_model();
 
-/// Loads an ONNX model with the inputs and outputs of models/detr.py, or throws a UsageError.
-std::shared_ptr<const PersonDetector> load_person_detector(const std::filesystem::path& model);
+/// Loads an ONNX model with the inputs and outputs of models/detr.py, or throws a UsageError. With
+/// `keeps_memory`, each run reuses the memory of earlier ones, which is quicker but never frees it.
+std::shared_ptr<const PersonDetector> load_person_detector(const std::filesystem::path& model,
+                                                           bool keeps_memory);
 
 }  // namespace cutwater

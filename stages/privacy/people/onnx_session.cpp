@@ -119,13 +119,13 @@ struct OnnxSession::Handles {
   OwnedObject environment, memory_info, session;
 };
 
-OnnxSession::OnnxSession(const std::filesystem::path& library, const std::filesystem::path& model) {
+OnnxSession::OnnxSession(const std::filesystem::path& library, const std::filesystem::path& model,
+                         bool keeps_memory) {
   static const Api api{load_functions(library)};
   OwnedObject environment = api.create(Release::env, create_env, log_only_fatal, "cutwater");
   const OwnedObject options = api.create(Release::session_options, create_session_options);
   api.call(set_intra_op_num_threads, options.get(), 1);
-  // Runs are rare, so their memory is not kept for the next.
-  api.call(disable_cpu_mem_arena, options.get());
+  if (!keeps_memory) api.call(disable_cpu_mem_arena, options.get());
   api.call(disable_mem_pattern, options.get());
   OwnedObject session =
       api.create(Release::session, create_session, environment.get(), model.c_str(), options.get());

@@ -14,7 +14,8 @@ namespace cutwater {
 class OnnxSession {
  public:
   /// Throws an Error. Only the first `library` that loads is used, and it stays loaded.
-  OnnxSession(const std::filesystem::path& library, const std::filesystem::path& model);
+  OnnxSession(const std::filesystem::path& library, const std::filesystem::path& model,
+              bool keeps_memory);
   ~OnnxSession();
 
   /// Feeds one tensor of bytes, and returns the named tensors of floats. Throws an Error.

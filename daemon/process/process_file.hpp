@@ -15,7 +15,7 @@ namespace cutwater::daemon {
 struct AudioChoice {
   bool keep = false;
   /// Why it is dropped, if the user did not ask for that and so should be told.
-  std::string why_dropped;
+  std::string_view why_dropped;
 };
 
 /// What is done to every input.

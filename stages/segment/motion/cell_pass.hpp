@@ -4,8 +4,10 @@
 
 /// Runs an op for every cell, in a way that a CPU's compiler can vectorise along the rows.
 ///
-/// Such an op has `operator()(Column x, int y)` for both kinds of column below, and may have
-/// `bool needed()`. To stay vectorised, it must load and store the same for every cell, and choose
+/// Such an op has `operator()(Column x, int y)` for both kinds of column below. If `for_each_cell`
+/// is given a `condition`, a flag in the back end's memory, it does nothing while that is false.
+///
+/// To stay vectorised, an op must load and store the same for every cell, and choose
 /// between values rather than between paths. It reads no other cell of a grid that it writes.
 namespace cutwater::motion {
 
@@ -77,30 +79,22 @@ CUTWATER_PORTABLE void for_each_near(Size size, int x, int y, const Visit& visit
 #endif
 }
 
-template <class Op>
-CUTWATER_PORTABLE bool needed(const Op& op) {
-  if constexpr (requires { op.needed(); }) {
-    return op.needed();
-  } else {
-    return true;
-  }
-}
-
 #ifdef __CUDACC__
 
 template <class Op>
 struct OneCell {
   Op op;
   int width;
+  const bool* condition;
 
   CUTWATER_PORTABLE void operator()(int x, int y) const {
-    if (needed(op)) op(AnyColumn{x, width}, y);
+    if (condition == nullptr || *condition) op(AnyColumn{x, width}, y);
   }
 };
 
 template <class Context, class Op>
-void for_each_cell(Context& context, Size size, const Op& op) {
-  context.for_each(size, OneCell<Op>{op, size.width});
+void for_each_cell(Context& context, Size size, const Op& op, const bool* condition = nullptr) {
+  context.for_each(size, OneCell<Op>{op, size.width, condition});
 }
 
 #else
@@ -109,9 +103,10 @@ template <class Op>
 struct RowOfCells {
   Op op;
   int width;
+  const bool* condition;
 
   void operator()(int /*x*/, int y) const {
-    if (!needed(op)) return;
+    if (condition != nullptr && !*condition) return;
     const int inner_end = width - column_reach;
 #pragma GCC ivdep
     for (int x = column_reach; x < inner_end; ++x) op(InnerColumn{x}, y);
@@ -123,8 +118,8 @@ struct RowOfCells {
 };
 
 template <class Context, class Op>
-void for_each_cell(Context& context, Size size, const Op& op) {
-  context.for_each({1, size.height}, RowOfCells<Op>{op, size.width});
+void for_each_cell(Context& context, Size size, const Op& op, const bool* condition = nullptr) {
+  context.for_each({1, size.height}, RowOfCells<Op>{op, size.width, condition});
 }
 
 #endif

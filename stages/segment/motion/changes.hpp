@@ -81,7 +81,8 @@ struct SeedCells {
       cr += seed.cr.at(x / 2, y / 2);
     }
     const auto mean = [&](int sum) { return saturated(sum * level_one >> 2 * shift); };
-    // It counts as seen for long, so that someone who stands before it is not taken for a ghost.
+    // The seed counts as an established background, so that someone who stands in front of it is
+    // not taken for a ghost.
     cells.mean.set(cell_x, cell_y, {mean(luma), 2 * ghost_max_ms, mean(cb), mean(cr)});
     cells.candidate.set(cell_x, cell_y, {.skips_warmup = 1});
   }

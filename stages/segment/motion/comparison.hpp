@@ -13,8 +13,8 @@ struct ChangeCount {
 /// How many tiles have a clear pattern in their background, and what has become of it.
 struct PatternCount {
   int tiles;
-  int intact;        ///< Those that show it as ever.
-  int displacement;  ///< The sum of the 256ths of each one's pattern that differ.
+  int intact;        ///< The tiles whose pattern and brightness are unchanged.
+  int displacement;  ///< The sum of the tiles' misfits, each in 256ths of its pattern.
 };
 
 /// The changes in one of the picture's 4x4 regions.
@@ -95,7 +95,7 @@ struct CountChanges {
     const bool differs =
         luma_change > luma_noise + usual.y / 16 || chroma_change > 2 * chroma_noise ||
         (candidate.present != 0 && (luma_change > luma_floor || chroma_change > chroma_floor));
-    // A crowd that has gathered, or someone who has come close, is no new scene.
+    // A crowd that has gathered, or someone who has come close, is not a scene change.
     const bool recent = candidate.run_ms < sudden_ms;
     const bool changed = differs && recent;
     count(found.covered, differs);
@@ -137,7 +137,7 @@ struct CountPatterns {
     // The black of an ignored polygon makes an edge that stays wherever the camera turns.
     if (!scene->monitored() || activities.at(x, y).has_black) return;
     if (fit.pattern < 3 * fit.usual_misfit) return;
-    // So does the text that a camera writes along the top and the bottom.
+    // The text that a camera writes along the top and the bottom stays in place too.
     const bool at_margin = 10 * smaller(y, fits.height - 1 - y) < fits.height;
     PatternCount& count = regions[RegionChanges::index(x, y, fits.size())].patterns;
     accumulate(count.tiles, 1);
@@ -150,9 +150,9 @@ struct CountPatterns {
 struct SceneComparison {
   bool mismatch;
   bool drifted;       ///< Nearly all patterns are out of place, which a slow zoom does too.
-  bool edges_moved;   ///< Enough have to come near a mismatch.
+  bool edges_moved;   ///< Edges have changed in at least half of the regions.
   ChangeCount all{};  ///< The cells, and those that differ.
-  int displacement;   ///< The 256ths of their patterns that differ in nearly all regions.
+  int displacement;   ///< See `common_displacement`.
   int light = 0, usual_light = 0;
 
   /// Sums the regions' counts, and clears them for the next frame.
@@ -186,11 +186,11 @@ struct SceneComparison {
     edges_moved = edges.changed >= 4 && 2 * edges.changed >= edges.cells;
   }
 
-  /// Taking up a stored scene needs a closer match than keeping the one in use.
+  /// Adopting a stored scene needs a closer match than keeping the one in use.
   constexpr bool matches() const { return !mismatch && 5 * all.changed <= 2 * all.cells; }
 
-  /// The second least of the regions' means, or 0 if too few have patterns. Objects raise only
-  /// some.
+  /// How far the camera has moved: the misfit, in 256ths of the pattern, that all regions but one
+  /// reach. An object raises it in only some regions. It is 0 if too few regions have patterns.
   CUTWATER_PORTABLE static int common_displacement(const RegionChanges* regions) {
     int counted = 0, least = 256, second = 256;
     CUTWATER_UNROLL

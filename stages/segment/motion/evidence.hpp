@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stages/segment/motion/looks.hpp"
+#include "stages/segment/motion/recurring.hpp"
 #include "stages/segment/motion/surroundings.hpp"
 
 /// Compares each cell with the background, to find how likely it is to be foreground.
@@ -11,6 +11,7 @@ struct LocalTexture {
   int ratio;        ///< How much brighter the patch is, in 256ths.
   int pattern = 0;  ///< The contrast that the background would have in that light.
   int texture = 0;  ///< The mean difference from that expected pattern.
+  int range = 0;    ///< The furthest that the background of a neighbour is from the middle cell's.
 
   template <class Column>
   CUTWATER_PORTABLE LocalTexture(const PackedGrid<CellColor>& now, const PackedGrid<Mean>& mean,
@@ -29,6 +30,7 @@ struct LocalTexture {
     for (int i = 0; i < 9; ++i) {
       const int expected = (usual[i] - ninth(usual_sum)) * ratio >> 8;
       pattern += magnitude(expected);
+      range = larger(range, magnitude(usual[i] - usual[4]));
       texture += magnitude(seen[i] - ninth(seen_sum) - expected);
     }
     pattern = ninth(pattern);
@@ -92,16 +94,25 @@ struct Compare {
     const Surroundings near = surroundings.at(x, y >> tile_shift);
     const LocalTexture patch(now, cells.mean, x, y, near.light);
 
-    Residuals residual = differences(color, mean, near.light, patch);
-    const int lit = (mean.y >> 4) + residual.light_change;
-    const Tolerances noise(spread, larger(lit, 16 * color.y), patch.pattern * scene->shake >> 6);
+    const int usual = mean.y >> 4;
+    const int likely_change = near.light.likely_change(usual);
+    // When the light changes on someone, their luma can come to lie between the background's old
+    // and new luma. So a cell that they were hiding gets the likely change, not any possible one.
+    const bool hidden_in_new_light = (candidate.run_ms > occluded_ms) & (near.light.in_view == 0) &
+                                     (magnitude(likely_change) > 16 * luma_floor);
+    const int light_change = choose(hidden_in_new_light, likely_change,
+                                    near.light.possible_change(usual, 16 * color.y - usual));
+    Residuals residual = differences(color, mean, light_change, near.light.tint, patch);
+    const int lit = usual + light_change;
+    const int displaced = larger(patch.pattern * scene->shake >> 6, patch.range * near.nudge >> 8);
+    const Tolerances noise(spread, larger(lit, 16 * color.y), displaced);
     const int luma_cue = relative(residual.luma, noise.luma, 16);
     const int chroma_cue = relative(residual.chroma, noise.chroma, 48);
     const int shading = lit * (16 * color.y < lit ? shadow_depth : glare_height) >> 8;
     const int same_pattern = patch.same_pattern();
     const bool held =
         (candidate.present != 0) & (distance(color, candidate.color) <= noise.luma >> 4);
-    // A great change of colour alone is as good as one of luma.
+    // A large change of colour counts as a change of luma too.
     const int bias = luma_weight * larger(luma_cue, chroma_cue - 32) +
                      beyond_light_weight * relative(residual.luma, noise.luma + shading, 24) +
                      chroma_weight * chroma_cue - same_pattern_weight * same_pattern +
@@ -110,7 +121,7 @@ struct Compare {
                         context_same_pattern_weight * same_pattern +
                         context_texture_weight * relative(patch.texture, noise.texture, 24);
 
-    const int known = familiarity(cells.looks.at(x, y), color, noise.luma >> 4);
+    const int known = familiarity(cells.recurring.at(x, y), color, noise.luma >> 4);
     const int unexplained = 16 - larger(known, near.sway.explains(color));
     evidence.set(x, y,
                  {.bias = (bias * unexplained >> 8) - prior_weight,
@@ -121,32 +132,24 @@ struct Compare {
 
     const bool relit = (residual.luma <= noise.luma) & (residual.chroma <= noise.chroma) &
                        ((residual.light_change | near.light.tint) != 0);
-    residual.light_change = relit ? residual.light_change : hidden_change(mean, near.light);
+    residual.light_change = choose(relit, light_change, likely_change);
     residual.relit = relit;
     residual.familiar = known > 0;
-    residual.excused = (unexplained < 16) & (bias + context > 16 * prior_weight);
+    residual.doubtful =
+        ((unexplained < 16) & (bias + context > 16 * prior_weight)) |
+        ((candidate.run_ms > occluded_ms) & (magnitude(likely_change) > noise.luma));
     residuals.set(x, y, residual);
   }
 
-  /// Puts as much of the cell's change down to the light as its `range` allows.
-  static constexpr Residuals differences(CellColor color, Mean mean, const LightRange& range,
-                                         const LocalTexture& patch) {
-    const int usual = mean.y >> 4, change = 16 * color.y - usual;
-    const int light_change =
-        clamp(change, smaller(range.darkest.at(usual), 0), larger(range.brightest.at(usual), 0));
+  /// What is left of a cell's change, apart from the light's change of luma and its tint.
+  static constexpr Residuals differences(CellColor color, Mean mean, int light_change,
+                                         int light_tint, const LocalTexture& patch) {
     const int tint = magnitude(tint_change(16 * color.cb, mean.cb >> 4, patch.ratio)) +
                      magnitude(tint_change(16 * color.cr, mean.cr >> 4, patch.ratio));
-    return {.luma = magnitude(change - light_change),
-            .chroma = larger(tint - 16 * range.tint, 0),
+    return {.luma = magnitude(16 * color.y - (mean.y >> 4) - light_change),
+            .chroma = larger(tint - 16 * light_tint, 0),
             .texture = patch.texture,
             .light_change = light_change};
-  }
-
-  /// How the light has probably changed a background that cannot be seen.
-  static constexpr int hidden_change(Mean mean, const LightRange& range) {
-    const int usual = mean.y >> 4;
-    return clamp(smaller(range.darkest.at(usual), 0) + larger(range.brightest.at(usual), 0), -usual,
-                 16 * 255 - usual);
   }
 };
 

@@ -24,8 +24,8 @@ struct ScoreFaint {
     const int score =
         relative(residual.luma, tolerance(spread.luma, 16 * faint_luma_floor) + shading, 40) +
         relative(residual.texture, tolerance(spread.texture, 16 * faint_texture_floor), 32);
-    // What the mask takes for a screen or for leaves could be a person all the same.
-    scores.at(x, y) = static_cast<std::uint8_t>(clamp(score, residual.excused * most, most));
+    // What the mask takes for a screen, for leaves or for light could be a person all the same.
+    scores.at(x, y) = static_cast<std::uint8_t>(clamp(score, residual.doubtful * most, most));
   }
 };
 

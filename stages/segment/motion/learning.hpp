@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stages/segment/motion/looks.hpp"
+#include "stages/segment/motion/recurring.hpp"
 #include "stages/segment/motion/surroundings.hpp"
 
 /// How the motion model learns from a frame, once the cut has labelled it.
@@ -17,8 +17,6 @@ struct Learn {
   int absorb_ms;  ///< Too large to be reached, for `never`.
   Grid<ImageUpdate> updates;
 
-  constexpr bool needed() const { return scene->learns; }
-
   template <class Column>
   CUTWATER_PORTABLE void operator()(Column x, int y) const {
     const Scene time = *scene;
@@ -32,17 +30,19 @@ struct Learn {
     const bool present = foreground.at(x, y) != 0;
     Candidate candidate = keep_times(before, color, tolerance, present, time.elapsed_ms);
 
-    // Someone who only shifts their weight makes no such jumps.
-    const bool left_look = (distance(color, before.color) > 2 * tolerance) &
-                           (distance(before.color, mean.color()) > tolerance);
-    cells.looks.set(x, y,
-                    remember(cells.looks.at(x, y), {left_look, before.color, before.steady_ms},
-                             tolerance, choose(clear_view, time.fast_decay, time.slow_decay)));
+    // Only a large jump counts, so that someone who sways a little is not learned.
+    const bool left_color = (distance(color, before.color) > 2 * tolerance) &
+                            (distance(before.color, mean.color()) > tolerance);
+    cells.recurring.set(
+        x, y,
+        remember(cells.recurring.at(x, y), {left_color, before.color, before.steady_ms}, tolerance,
+                 choose(clear_view, time.fast_decay, time.slow_decay)));
 
     const bool replaced = (candidate.still_ms >= absorb_ms) |
                           ((present | !clear_view) & (residual.familiar == 0) &
                            is_ghost(surroundings.at(x, y >> tile_shift), mean, candidate));
-    // A look would make the cell so tolerant that it missed someone in front of the screen.
+    // Recurring colours are kept out of the spread, or a screen would widen the tolerance until
+    // someone in front of it was missed.
     const bool visible = !(near_foreground(x, y) | replaced | (residual.familiar != 0));
     Mean next = follow(mean, color, choose(visible, time.mean_rate, choose(replaced, rate_one, 0)));
     // What is hidden follows a slow drift of the exposure, as the visible background does.

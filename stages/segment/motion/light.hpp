@@ -6,7 +6,8 @@
 ///
 /// Light leaves the background's pattern where it was, so a tile that shows its pattern is
 /// background however bright it is. A plain tile cannot show that. It counts as lit if tiles nearby
-/// have changed alike, which is how light spreads from pattern to pattern, and not into an object.
+/// have changed alike, so light spreads from patterned tiles over plain ones, but not into an
+/// object.
 namespace cutwater::motion {
 
 /// Marks the tiles that show their background by their own evidence.
@@ -21,28 +22,34 @@ struct FindBackgroundTiles {
   }
 };
 
-/// Marks the tiles that fit, and have changed like two `known` ones nearby. One would not do, since
-/// a tile of an object can fit by chance.
+/// Marks the tiles that fit, and have changed like enough of the `known` ones nearby.
 struct SpreadLight {
   Grid<TileFit> fits;
   Plane known, found;
 
   CUTWATER_PORTABLE void operator()(int x, int y) const {
     const TileFit& fit = fits.at(x, y);
-    found.at(x, y) = fit.fits() && (fit.unchanged() || count_alike(x, y) >= 2) ? 1 : 0;
+    found.at(x, y) = fit.fits() && (fit.unchanged() || changed_like_neighbours(x, y)) ? 1 : 0;
   }
 
-  CUTWATER_PORTABLE int count_alike(int x, int y) const {
+  CUTWATER_PORTABLE bool changed_like_neighbours(int x, int y) const {
     const TileFit own = fits.at(x, y);
     const int tolerance = TileFit::light_tolerance(own.luma + own.change());
-    int count = 0;
+    int neighbours = 0, alike = 0;
     for_each_near<light_reach>(known.size(), x, y, [&](int column, int row, bool counts) {
       const TileFit& other = fits.at(column, row);
       const int difference = magnitude(other.light.at(own.luma) - own.change()) +
                              magnitude(other.cb - own.cb) + magnitude(other.cr - own.cr);
-      count += choose(counts & (difference <= tolerance), known.at(column, row), 0);
+      const int is_known = choose(counts, known.at(column, row), 0);
+      // Another surface, such as the sky beside a roof, says nothing against this one's light.
+      neighbours += choose(magnitude(other.luma - own.luma) <= 16 * same_surface_luma, is_known, 0);
+      alike += choose(difference <= tolerance, is_known, 0);
     });
-    return count;
+    // In dim light a plain person fits a plain wall, and is like a few tiles of their own shadow.
+    // On water, few tiles are alike even in one light, but nothing plain fits there.
+    const bool restless = own.usual_misfit > 16 * calm_misfit;
+    return alike >= least_alike_tiles &&
+           (restless || 100 * alike >= least_alike_percent * neighbours);
   }
 };
 
@@ -50,13 +57,14 @@ struct SpreadLight {
 /// since the light's edge can run through the tile.
 struct LightRange {
   LightChange darkest, brightest;
-  int tint;  ///< How far the light's colour has changed, in grey levels.
+  int tint;     ///< How far the light's colour has changed, in grey levels.
+  int in_view;  ///< Whether the tile itself shows its background.
 
   /// `gain` is the whole picture's, which is all that is known deep inside an object.
   CUTWATER_PORTABLE static LightRange near(const Grid<TileFit>& fits, Plane lit, int x, int y,
                                            int gain) {
     const int luma = fits.at(x, y).luma;
-    LightRange range{};
+    LightRange range{.in_view = lit.at(x, y)};
     bool any = false;
     for_each_near<1>(fits.size(), x, y, [&](int column, int row, bool counts) {
       const TileFit fit = fits.at(column, row);
@@ -71,7 +79,19 @@ struct LightRange {
     return range;
   }
 
-  /// It goes by the pattern's misfit, because a slow fade widens the spread of the luma itself.
+  /// As much of a `change` from the `usual` luma as this light can explain.
+  constexpr int possible_change(int usual, int change) const {
+    return clamp(change, smaller(darkest.at(usual), 0), larger(brightest.at(usual), 0));
+  }
+
+  /// How this light has probably changed a background that cannot be seen.
+  constexpr int likely_change(int usual) const {
+    return clamp(smaller(darkest.at(usual), 0) + larger(brightest.at(usual), 0), -usual,
+                 16 * 255 - usual);
+  }
+
+  /// How far a tile's luma may change by chance. The noise in its pattern is used, because a slow
+  /// fade would inflate the noise measured in its luma.
   static constexpr int noise_of(const TileFit& fit) { return 16 * light_floor + fit.usual_misfit; }
 
   constexpr void include(LightChange light, int luma) {

@@ -112,7 +112,7 @@ class MotionModel final : public MaskModel<Context> {
     job.context.for_each({1, 1}, RestartWarmup{learned.scene.data});
   }
 
-  /// Looks for a scene change, and says in the frame's mask whether it can be trusted.
+  /// RecurringColors for a scene change, and says in the frame's mask whether it can be trusted.
   void check_scene(const motion::Measurements& measured, Segmentation<Context>& job, Frame& frame) {
     using namespace motion;
     Context& context = job.context;
@@ -140,10 +140,10 @@ class MotionModel final : public MaskModel<Context> {
       context.for_each(size, SpreadLight{measured.fits, known, lit});
     }
     context.for_each(size,
-                     TimeStirring{measured.activities, learned.scene.data, learned.stirred_ms});
+                     UpdateActiveTime{measured.activities, learned.scene.data, learned.active_ms});
     std::swap(state_->votes, state_->last_votes);
     context.for_each(
-        size, DescribeSurroundings{measured.fits, measured.activities, lit, learned.stirred_ms,
+        size, DescribeSurroundings{measured.fits, measured.activities, lit, learned.active_ms,
                                    state_->last_votes, state_->votes, learned.scene.data,
                                    measured.surroundings});
   }
@@ -186,7 +186,8 @@ class MotionModel final : public MaskModel<Context> {
     const Grid<ImageUpdate> updates = context.template new_grid<ImageUpdate>(size);
     for_each_cell(context, size,
                   Learn{measured.now, measured.residuals, measured.surroundings, foreground, cells,
-                        scene, absorb_ms_, updates});
+                        scene, absorb_ms_, updates},
+                  &scene->learns);
     context.for_each(tiles(size, WarmUp::cells_per_call),
                      WarmUp{measured.now, cells, state_->warmup, scene, updates});
     context.for_each(tiles(size, CastVotes::span, CastVotes::pitch),

@@ -20,8 +20,10 @@ struct UpdateScene {
     }
 
     const int elapsed_ms = clock.damaged || clock.after_reconnect ? 0 : clock.elapsed_ms;
+    follow_tremor(scene, comparison.displacement, elapsed_ms);
+    const int steady = steady_displacement(scene, comparison.displacement);
     scene.drift_ms = comparison.drifted ? scene.drift_ms + elapsed_ms : 0;
-    const bool moving = is_moving(scene, comparison);
+    const bool moving = is_moving(scene, comparison.drifted, steady);
     comparison.mismatch = comparison.mismatch || moving;
     scene.mismatch_ms =
         comparison.mismatch && scene.mismatched ? scene.mismatch_ms + elapsed_ms : 0;
@@ -35,11 +37,11 @@ struct UpdateScene {
 
     const bool relearn = scene.mismatch_ms >= confirm_ms;
     // A camera that is still being turned makes one scene change, however often warm-up restarts.
-    // A seed that is out of date makes none.
+    // A seed that is out of date is not reported as one.
     const bool changed = relearn && scene.warm() && !scene.seeded;
     if (returned && !clock.damaged && (relearn || !scene.warm())) {
       scene = restored(scene.recheck_ms);
-      comparison.usual_light = 0;  // It is of the other scene.
+      comparison.usual_light = 0;  // It was measured against the other scene.
     } else if (changed) {
       *previous.scene = scene;
       // A scene that has drifted is so like the picture that it would be restored at once.
@@ -54,8 +56,9 @@ struct UpdateScene {
     advance(scene, scene.mismatched || scene.samples == 0 ? 0 : elapsed_ms);
     follow_light(scene, comparison);
     scene.shake = larger(comparison.displacement - still_displacement, 0);
+    follow_nudge(scene, comparison);
     // Tolerances that grew with a slow zoom would hide it.
-    scene.spread_rate -= scene.spread_rate * smaller(scene.shake, 56) / 64;
+    scene.spread_rate -= scene.spread_rate * clamp(steady - still_displacement, 0, 56) / 64;
     *current.scene = scene;
     *mask_state = {.trusted = scene.warm() && !scene.mismatched && scene.recheck_ms == 0,
                    .scene_changed = changed,
@@ -63,10 +66,23 @@ struct UpdateScene {
   }
 
   /// Whether the camera is being turned or zoomed.
-  static constexpr bool is_moving(const Scene& scene, const SceneComparison& comparison) {
-    if (!scene.warm()) return comparison.displacement >= moving_displacement;
-    return scene.drift_ms >= drift_confirm_ms ||
-           (comparison.drifted && comparison.displacement >= drift_displacement);
+  static constexpr bool is_moving(const Scene& scene, bool drifted, int displacement) {
+    if (!scene.warm()) return displacement >= moving_displacement;
+    return scene.drift_ms >= drift_confirm_ms || (drifted && displacement >= drift_displacement);
+  }
+
+  /// A zoom or a turn only raises the displacement, whereas shaking keeps bringing it down again.
+  static constexpr void follow_tremor(Scene& scene, int displacement, int elapsed_ms) {
+    const int sample = displacement * level_one;
+    const int decay = level_one * peak_decay * elapsed_ms / 1000;
+    scene.peak_displacement = larger(sample, scene.peak_displacement - decay);
+    scene.tremor = towards(scene.tremor, scene.peak_displacement - sample,
+                           rate_for(elapsed_ms, tremor_memory_ms));
+  }
+
+  /// The part of the `displacement` that shaking does not explain.
+  static constexpr int steady_displacement(const Scene& scene, int displacement) {
+    return displacement - whole_levels(tremor_weight * scene.tremor);
   }
 
   CUTWATER_PORTABLE bool shows_previous_scene() const {
@@ -104,9 +120,25 @@ struct UpdateScene {
     const auto steps = [&](int per_second) {
       return (scene.phase_ms + elapsed_ms) * per_second / 1000 - scene.phase_ms * per_second / 1000;
     };
-    scene.fast_decay = steps(look_fast_decay);
-    scene.slow_decay = steps(look_slow_decay);
+    scene.fast_decay = steps(recurring_fast_decay);
+    scene.slow_decay = steps(recurring_slow_decay);
     scene.phase_ms = (scene.phase_ms + elapsed_ms) % 1000;
+  }
+
+  /// A nudge of a cell or less is too small for `shake`. It shows only by comparison with the
+  /// displacement that this scene's noise usually makes.
+  static constexpr void follow_nudge(Scene& scene, const SceneComparison& comparison) {
+    scene.nudge = 0;
+    if (!scene.warm() || comparison.displacement == 0) return;
+    if (100 * comparison.all.changed > most_nudged_percent * comparison.all.cells) return;
+    const int sample = comparison.displacement * level_one;
+    if (scene.usual_displacement == 0) scene.usual_displacement = sample;
+    const int excess = whole_levels(sample - scene.usual_displacement) - nudge_margin;
+    scene.nudge = clamp(excess * nudge_gain, 0, 256);
+    // The allowance has to last until the cells have learned the new view.
+    const int memory_ms = excess > 0 ? nudged_displacement_memory_ms : displacement_memory_ms;
+    scene.usual_displacement =
+        towards(scene.usual_displacement, sample, rate_for(scene.elapsed_ms, memory_ms));
   }
 
   CUTWATER_PORTABLE static void follow_light(Scene& scene, const SceneComparison& sum) {

@@ -62,8 +62,10 @@ struct Residuals {
 
   int luma, chroma;  ///< What no change of light explains.
   int relit;         ///< Whether the cell shows its background in another light.
-  int familiar;      ///< Whether it shows one of its learned `Looks`.
-  int excused;       ///< Whether a look or swaying has overruled its evidence for foreground.
+  int familiar;      ///< Whether it shows one of its learned `RecurringColors`.
+  /// Whether the mask could be losing someone here: to a recurring colour or swaying that has
+  /// overruled the evidence, or to a change of light.
+  int doubtful;
   int texture;
   int light_change;  ///< What the light has added to the background's luma.
 };
@@ -105,16 +107,16 @@ struct Candidate {
   int run_ms;        ///< How long the cell has been foreground; saturates.
 };
 
-/// Colours other than its background that a cell has shown.
-struct Looks {
+/// A colour other than its background that a cell has shown.
+struct RecurringColor {
+  CellColor color;
+  int score;  ///< Rises each time that the cell returns to it, and decays.
+};
+
+struct RecurringColors {
   using Packing = Bits<8, 8, 8, 8, 8, 8, 8, 8, 8, 8, 8, 8>;
 
-  struct Look {
-    CellColor color;
-    int score;  ///< Rises each time that the cell returns to it, and decays.
-  };
-
-  Look first, second, third;
+  RecurringColor first, second, third;
 };
 
 /// The colours that a cell showed during warm-up.
@@ -149,13 +151,17 @@ struct Scene {
   bool seeded;  ///< It started from a picture, which the camera's has yet to match.
   bool learns;  ///< The warm-up is over, and this frame has a time step.
   Copy copy;
-  int gain;        ///< The picture's brightness over the background's.
-  int most_bias;   ///< Negative during a warm-up, which keeps the mask empty.
-  int shake;       ///< How far the picture is displaced, as 256ths of its patterns that differ.
+  int gain;                ///< The picture's brightness over the background's.
+  int most_bias;           ///< Negative during a warm-up, which keeps the mask empty.
+  int shake;               ///< The displacement beyond what noise makes.
+  int usual_displacement;  ///< The running average of `SceneComparison::displacement`, times 256.
+  int peak_displacement;   ///< Its recent peak, which decays. Also times 256.
+  int tremor;      ///< How far it usually is below that peak, times 256. Shaking raises this.
+  int nudge;       ///< How far the camera may have been nudged, in 256ths of a cell.
   int elapsed_ms;  ///< The time step for learning; 0 if this frame must not be learned.
   int mean_rate, spread_rate, light_rate;
   int phase_ms;                ///< The time that has been learned, modulo a second.
-  int fast_decay, slow_decay;  ///< What the scores of `Looks` lose in this frame.
+  int fast_decay, slow_decay;  ///< What the scores of `RecurringColors` lose in this frame.
 
   constexpr bool warm() const { return samples == WarmupSamples::count && new_samples == 0; }
   /// Whether scene changes are looked for. A warm-up compares the picture with its first sample.
@@ -179,7 +185,7 @@ struct Cells {
   PackedGrid<Mean> mean;
   PackedGrid<Spread> spread;
   PackedGrid<Candidate> candidate;
-  PackedGrid<Looks> looks;
+  PackedGrid<RecurringColors> recurring;
 };
 
 }  // namespace cutwater::motion

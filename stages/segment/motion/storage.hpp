@@ -32,22 +32,22 @@ struct LearnedScene {
       : mean(new_packed_state<Mean>(size, context)),
         spread(new_packed_state<Spread>(size, context)),
         candidate(new_packed_state<Candidate>(size, context)),
-        looks(new_packed_state<Looks>(size, context)),
-        stirred_ms(context.new_state<int>(tiles(size, tile_side, tile_side))),
+        recurring(new_packed_state<RecurringColors>(size, context)),
+        active_ms(context.new_state<int>(tiles(size, tile_side, tile_side))),
         regions(context.new_state<RegionChanges>({RegionChanges::count, 1})),
         scene(context.new_state<Scene>({1, 1})),
         background{context.new_state<std::uint8_t>(pixels),
                    context.new_state<std::uint8_t>(chroma_size(pixels)),
                    context.new_state<std::uint8_t>(chroma_size(pixels))} {}
 
-  Cells cells() const { return {mean, spread, candidate, looks}; }
+  Cells cells() const { return {mean, spread, candidate, recurring}; }
   WatchedScene watched() const { return {mean, spread, candidate, scene.data, regions.data}; }
 
   OwnedPackedGrid<Mean> mean;
   OwnedPackedGrid<Spread> spread;
   OwnedPackedGrid<Candidate> candidate;
-  OwnedPackedGrid<Looks> looks;
-  OwnedGrid<int> stirred_ms;
+  OwnedPackedGrid<RecurringColors> recurring;
+  OwnedGrid<int> active_ms;
   OwnedGrid<RegionChanges> regions;
   OwnedGrid<Scene> scene;
   Picture background;  ///< At full resolution.
@@ -95,8 +95,8 @@ struct ModelState {
             {pair(current.mean.words, previous.mean.words),
              pair(current.spread.words, previous.spread.words),
              pair(current.candidate.words, previous.candidate.words),
-             pair(current.looks.words, previous.looks.words),
-             pair(current.stirred_ms, previous.stirred_ms),
+             pair(current.recurring.words, previous.recurring.words),
+             pair(current.active_ms, previous.active_ms),
              pair(current.background.y, previous.background.y),
              pair(current.background.cb, previous.background.cb),
              pair(current.background.cr, previous.background.cr)}};

@@ -9,13 +9,14 @@ namespace cutwater::motion {
 
 /// What the tiles around a cell say about it.
 struct Surroundings {
-  using Packing = Bits<-16, -16, -16, -16, 7, 2, 2, 5, 8, 8, 8, 8, 8, 8>;
+  using Packing = Bits<-16, -16, -16, -16, 7, 2, 2, 2, 5, 8, 8, 8, 8, 8, 8, 9>;
 
   LightRange light;
   /// Whether the votes say that foreground here is a ghost: by a majority that overturns a new
   /// background, and by one that overturns an established one.
   int likely_ghost, certain_ghost;
   Sway sway;
+  int nudge;  ///< `Scene::nudge`, unless the tile has changed more than that could explain.
 };
 
 /// Writes each tile's `Surroundings` once for each of its columns of cells, so that a row of cells
@@ -24,7 +25,7 @@ struct DescribeSurroundings {
   Grid<TileFit> fits;
   Grid<TileActivity> activities;
   Plane lit;
-  Grid<int> stirred_ms;
+  Grid<int> active_ms;
   Grid<Votes> last_votes;
   Grid<Votes> votes;  ///< Cleared here for `CastVotes`, which saves a launch.
   const Scene* scene;
@@ -38,7 +39,8 @@ struct DescribeSurroundings {
     // On the frame that restores a scene, the tiles were measured against the other one.
     if (scene->copy == Scene::Copy::none) {
       near.light = LightRange::near(fits, lit, tile_x, tile_y, scene->gain);
-      near.sway = Sway::near(activities, stirred_ms, tile_x, tile_y);
+      near.sway = Sway::near(activities, active_ms, tile_x, tile_y);
+      near.nudge = fits.at(tile_x, tile_y).may_be_displaced() ? scene->nudge : 0;
     }
     for (int i = 0; i < tile_side; ++i) surroundings.set(x + i, tile_y, near);
   }

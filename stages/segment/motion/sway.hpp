@@ -6,18 +6,18 @@
 /// have never shown them, so those cells must expect the colours of their neighbours.
 namespace cutwater::motion {
 
-/// Keeps count of how long each tile has been stirring.
-struct TimeStirring {
+/// Keeps count of how long each tile has been active, with cells swinging between dark and bright.
+struct UpdateActiveTime {
   Grid<TileActivity> activities;
   const Scene* scene;
-  Grid<int> stirred_ms;
+  Grid<int> active_ms;
 
   CUTWATER_PORTABLE void operator()(int x, int y) const {
-    const int time = stirred_ms.at(x, y) + scene->elapsed_ms * pace(x, y) / 8;
-    stirred_ms.at(x, y) = scene->warm() ? clamp(time, 0, most_stirred_ms) : 0;
+    const int time = active_ms.at(x, y) + scene->elapsed_ms * pace(x, y) / 8;
+    active_ms.at(x, y) = scene->warm() ? clamp(time, 0, most_active_ms) : 0;
   }
 
-  /// In eighths of the time that passes.
+  /// How fast a tile's active time grows or shrinks, in eighths of the time that passes.
   CUTWATER_PORTABLE int pace(int x, int y) const {
     if (activities.at(x, y).darker + activities.at(x, y).brighter < 2) return -2;
     int darker = 0, brighter = 0, masked = 0;
@@ -28,7 +28,8 @@ struct TimeStirring {
       masked += choose(counts, near.masked, 0);
     });
     if (masked == 0) return 8;
-    // Traffic stirs a tile too. But leaves uncover about as much sky as they cover.
+    // Traffic keeps a tile active too, but it mostly darkens it or mostly brightens it. Leaves
+    // uncover about as much sky as they cover.
     return 4 * smaller(darker, brighter) > larger(darker, brighter) ? 4 : -1;
   }
 };
@@ -39,24 +40,24 @@ struct Sway {
   CellColor least, most;
 
   CUTWATER_PORTABLE static Sway near(const Grid<TileActivity>& activities,
-                                     const Grid<int>& stirred_ms, int x, int y) {
+                                     const Grid<int>& active_ms, int x, int y) {
     int longest_ms = 0;
     for_each_near<sway_reach>(activities.size(), x, y, [&](int column, int row, bool /*counts*/) {
       const int away = larger(magnitude(column - x), magnitude(row - y));
-      longest_ms = larger(longest_ms, stirred_ms.at(column, row) - away * sway_ms_per_tile);
+      longest_ms = larger(longest_ms, active_ms.at(column, row) - away * sway_ms_per_tile);
     });
     if (longest_ms <= sway_from_ms) return {};
     Sway sway{.strength = smaller(16 * (longest_ms - sway_from_ms) / sway_rise_ms, 16),
               .least = {255, 255, 255}};
     int swaying = 0;
     for_each_near<sway_reach + 1>(activities.size(), x, y, [&](int column, int row, bool counts) {
-      const bool sways = counts & (stirred_ms.at(column, row) >= sway_from_ms);
+      const bool sways = counts & (active_ms.at(column, row) >= sway_from_ms);
       const TileActivity& near = activities.at(column, row);
       swaying += sways ? 1 : 0;
       sway.least = choose(sways, lowest(sway.least, near.least), sway.least);
       sway.most = choose(sways, highest(sway.most, near.most), sway.most);
     });
-    // Someone who comes straight towards the camera stirs a few tiles for long too.
+    // Someone who comes straight towards the camera keeps a tile active too, but only a few.
     if (swaying < least_swaying_tiles) return {};
     return sway;
   }

@@ -48,12 +48,19 @@ struct TileFit {
 
   /// Whether the picture has no edge here that the background lacks, nor lacks any.
   constexpr bool fits() const {
-    // Water and leaves never fit closely, but unlike a coat before them they are always rough.
+    // Water and leaves never fit closely. They get a wider allowance only while the tile is as
+    // rough as usual, which it is not when a plain coat covers it.
     const int restless = usual_misfit * (luma + change() + 16) / (luma + 16);
     const bool as_rough = 8 * roughness >= 7 * larger(restless, lit_pattern());
     const int chance = larger(smaller(usual_misfit, 16 * calm_misfit), as_rough ? restless : 0);
     return misfit <= 2 * chance + 3 * lit_pattern() / 8 &&
            worst_misfit <= 6 * chance + 2 * lit_pattern();
+  }
+
+  /// Whether it could be the background out of place: as bright, as coloured and as rough.
+  constexpr bool may_be_displaced() const {
+    return magnitude(change()) + tint() <= light_tolerance(luma) + 2 * pattern &&
+           2 * roughness >= pattern && roughness <= 2 * pattern;
   }
 
   /// Whether it fits in a way that a plain object on a plain background would not.
@@ -125,9 +132,9 @@ struct MeasureTiles {
                               Candidate candidate) {
     activity.least = lowest(activity.least, usual);
     activity.most = highest(activity.most, usual);
-    const int swing = candidate.steady_ms < stir_ms ? seen.y - usual.y : 0;
-    activity.darker += swing < -stir_change ? 1 : 0;
-    activity.brighter += swing > stir_change ? 1 : 0;
+    const int swing = candidate.steady_ms < swing_ms ? seen.y - usual.y : 0;
+    activity.darker += swing < -least_swing ? 1 : 0;
+    activity.brighter += swing > least_swing ? 1 : 0;
     activity.masked += candidate.present;
   }
 

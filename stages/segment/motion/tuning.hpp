@@ -13,16 +13,27 @@ inline constexpr int settle_ms = 10'000;  ///< The longest wait for a changed sc
 /// For so long after a scene change, the picture may return to the scene that it had before.
 inline constexpr int return_ms = 60'000;
 
-// The camera's movement, in 256ths of the background's patterns that differ.
+// The camera's movement, measured as `SceneComparison::displacement`.
 inline constexpr int still_displacement = 64;    ///< Noise alone makes this much.
 inline constexpr int moving_displacement = 150;  ///< During a warm-up, this starts it over.
 inline constexpr int drift_displacement = 216;   ///< Later, this is a scene change if it lasts.
 inline constexpr int drift_confirm_ms = 2000;
+inline constexpr int peak_decay = 32;    ///< What the peak displacement loses in a second.
+inline constexpr int tremor_weight = 3;  ///< How much of the displacement a tremor of 1 explains.
+/// A displacement this far above the scene's usual one is a nudge. Each further 256th allows for
+/// a shift of `nudge_gain` 256ths of a cell.
+inline constexpr int nudge_margin = 12;
+inline constexpr int nudge_gain = 5;
+/// If more of the cells than this have changed, the cause is an object and not a nudge.
+inline constexpr int most_nudged_percent = 10;
 /// While more than this share of the patterns is intact, the scene is the same.
 inline constexpr int intact_percent = 8;
 
 // How long each average remembers.
 inline constexpr int light_memory_ms = 250;
+inline constexpr int tremor_memory_ms = 1000;
+inline constexpr int displacement_memory_ms = 3000;
+inline constexpr int nudged_displacement_memory_ms = 40'000;
 inline constexpr int mean_memory_ms = 10'000;
 inline constexpr int spread_memory_ms = 8000;
 
@@ -68,32 +79,42 @@ inline constexpr int same_light_share = 20;
 inline constexpr int light_floor = 2;       ///< Smaller changes are learned at the means' pace.
 inline constexpr int most_light_tint = 16;  ///< In grey levels of chroma.
 inline constexpr int calm_misfit = 4;       ///< A tile that usually fits worse is restless.
-/// In a frame, light spreads so many times over so many plain tiles.
+/// Light spreads to a tile that has changed like this many of the lit tiles in reach, and this
+/// share of those whose background is within `same_surface_luma` grey levels of its own.
+inline constexpr int least_alike_tiles = 2;
+inline constexpr int least_alike_percent = 20;
+inline constexpr int same_surface_luma = 30;
+/// A cell that has been foreground for longer is taken to hide its background from a new light.
+inline constexpr int occluded_ms = 300;
+/// In each frame, light spreads over plain tiles in this many passes, each of this many tiles.
 inline constexpr int light_passes = 4;
 inline constexpr int light_reach = 3;
 
-// Swaying. A cell stirs if it has changed this lately, and is this many grey levels from its mean.
-inline constexpr int stir_ms = 500;
-inline constexpr int stir_change = 56;
-inline constexpr int most_stirred_ms = 20'000;
-inline constexpr int sway_from_ms = 1500;  ///< How long a tile must have stirred to start swaying,
-inline constexpr int sway_rise_ms = 3000;  ///< how much longer to do so fully,
+// Swaying. A tile is active while its cells swing: they have changed within `swing_ms`, and are
+// more than `least_swing` grey levels from their means.
+inline constexpr int swing_ms = 500;
+inline constexpr int least_swing = 56;
+inline constexpr int most_active_ms = 20'000;
+inline constexpr int sway_from_ms = 1500;      ///< How long a tile must be active to start swaying,
+inline constexpr int sway_rise_ms = 3000;      ///< how much longer to do so fully,
 inline constexpr int sway_ms_per_tile = 1000;  ///< and how much longer to reach a tile further.
 inline constexpr int sway_reach = 3;
 inline constexpr int least_swaying_tiles = 8;
-/// In sixteenths. The evidence that is left lets the cut follow a person in among the leaves.
+/// The sixteenths of the evidence that swaying removes. The rest lets the cut follow a person in
+/// among the leaves.
 inline constexpr int sway_discount = 10;
 
-// Looks. A visit scores a step, and a point for each 64 ms. Above the threshold a look is
-// background.
-inline constexpr int look_step = 16;
-inline constexpr int most_look_dwell = 40;
-inline constexpr int look_threshold = 96;
-inline constexpr int most_look_score = 160;
+// Recurring colours. Each return to a colour earns it `return_score`, plus a point for each 64 ms
+// that it stayed. A colour whose score is above the threshold is background.
+inline constexpr int return_score = 16;
+inline constexpr int most_dwell_score = 40;
+inline constexpr int recurring_threshold = 96;
+inline constexpr int most_recurring_score = 160;
 inline constexpr int novelty_loss = 6;  ///< The sixteenths of each score that a new colour costs.
-/// The points lost in a second. A place that mostly shows its background soon forgets who came by.
-inline constexpr int look_fast_decay = 8;
-inline constexpr int look_slow_decay = 1;
+/// The points lost in a second. The fast rate applies while the cell shows its background, so that
+/// people who pass by are soon forgotten.
+inline constexpr int recurring_fast_decay = 8;
+inline constexpr int recurring_slow_decay = 1;
 
 // A ghost is false foreground, where an object that was learned as background has left. To be
 // cleared, it must hold still for half as long as that background was seen, within these limits.

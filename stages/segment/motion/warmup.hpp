@@ -87,7 +87,7 @@ struct WarmUp {
     cells.mean.set(x, y, Mean::of(usual));
     cells.spread.set(x, y, first_spread(luma, chroma));
     cells.candidate.set(x, y, candidate);
-    cells.looks.set(x, y, {});
+    cells.recurring.set(x, y, {});
   }
 
   static constexpr Spread first_spread(int luma, int chroma) {

@@ -65,6 +65,46 @@ TEST_P(MotionLightTest, SomeoneWhoStandsInTheLightStaysForegroundAndLeavesNoTrac
   }
 }
 
+/// In infrared, someone stands from 3 s on. At 6 s the light around them changes by `gain`.
+Script grey_on_grey(int luma, double gain) {
+  return [=](Point at, double seconds) {
+    const int pattern = wall(at).y % 16 - 8;
+    const Tone tone{seconds >= 3 && inside(at, stander) ? luma : 150 + pattern};
+    return lit(tone, seconds >= 6 && inside(at, lamp) ? gain : 1);
+  };
+}
+
+/// Each puts the person's new luma between the wall's old and new luma.
+constexpr std::pair<int, double> misleading_lights[] = {{190, 0.7}, {115, 1.5}};
+
+TEST_P(MotionLightTest, NewLightDoesNotExplainAwaySomeoneGreyBeforeAGreyWall) {
+  for (const auto& [luma, gain] : misleading_lights) {
+    for (const int fps : {5, 25}) {
+      SCOPED_TRACE(fmt::format("luma {} at {} fps", luma, fps));
+      const Masks masks = segment(film(grey_on_grey(luma, gain), 9, {.fps = fps}));
+      EXPECT_EQ(masks.scene_changes(), 0);
+      for (const double seconds : {5.8, 7.0, 9.0}) {
+        EXPECT_GT(f_measure(masks.mask(seconds), stander), 0.9) << seconds;
+      }
+    }
+  }
+}
+
+TEST_P(MotionLightTest, RedactionKeepsCoveringSomeoneGreyThroughNewLight) {
+  const Stages stages =
+      stages_from("[graphcut, redact: {style: fill, color: magenta, find_people: false}]");
+  for (const auto& [luma, gain] : misleading_lights) {
+    const std::vector<Outcome> outcomes =
+        run(stages, film(grey_on_grey(luma, gain), 12), GetParam());
+    for (const Outcome& outcome : std::span(outcomes).subspan(20)) {
+      const Plane cb = outcome.picture.cb;
+      const OwnedPlane covered =
+          paint(cb.size(), [&](int x, int y) { return cb.at(x, y) != neutral_chroma; });
+      ASSERT_EQ(coverage(covered, stander), 1) << luma;
+    }
+  }
+}
+
 TEST_P(MotionLightTest, LightSpreadsOverAPlainSurfaceFromThePatternBesideIt) {
   const Script scene = [](Point at, double) { return at.x < 0.35 ? wall(at) : Tone{130}; };
   const Masks masks =

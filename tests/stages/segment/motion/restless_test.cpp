@@ -80,7 +80,7 @@ TEST_P(MotionRestlessTest, ExpectsLeavesWhereAGustTakesThem) {
   EXPECT_GT(f_measure(masks.mask(18), stander), 0.95);
 }
 
-TEST_P(MotionRestlessTest, RedactionCoversWhatTheMaskTakesForALook) {
+TEST_P(MotionRestlessTest, RedactionCoversWhatTheMaskTakesForAScreen) {
   const std::vector<Frame> frames = film(slides(0.4), 14);
   const Stages stages = stages_from("[graphcut, redact: {style: fill, find_people: false}]");
   const Outcome last = run(stages, frames, GetParam()).back();

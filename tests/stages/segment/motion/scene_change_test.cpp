@@ -158,5 +158,16 @@ TEST_P(MotionSceneTest, ANudgeRaisesNoMotion) {
   }
 }
 
+TEST_P(MotionSceneTest, ANudgeOfHalfACellRaisesNoMotionOnThinBrightLines) {
+  const Script script = [](Point at, double seconds) {
+    const double x = at.x + (seconds < 6 ? 0 : 1.0 / 640);
+    const bool on_line = x > 0.3 && x < 0.6 && static_cast<int>(x * 640) % 8 < 3;
+    return on_line ? Tone{235} : wall({x, at.y});
+  };
+  const Masks masks = segment(film(script, 16, {.size = {640, 480}, .fps = 2}));
+  EXPECT_EQ(masks.scene_changes(), 0);
+  EXPECT_LT(masks.most_stray(0), motion_area);
+}
+
 }  // namespace
 }  // namespace cutwater::test

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <type_traits>
+
 #include "stages/segment/costs.hpp"
 
 /// Runs an op for every cell, in a way that a CPU's compiler can vectorise along the rows.
@@ -43,10 +45,28 @@ CUTWATER_PORTABLE void around(Column x, int y, int height, int pitch, const Visi
   visit_row(6, smaller(y + pitch, height - 1));
 }
 
-/// `dividend / divisor`, for a dividend below 2^24, where floats give exactly that. Neither a CPU's
-/// vectors nor a GPU can divide integers.
-constexpr int quotient(int dividend, int divisor) {
+/// `dividend / divisor`, for a dividend from 0 to 2^20. Neither a CPU's vectors nor a GPU can
+/// divide integers, but in that range floats give exactly the same.
+CUTWATER_PORTABLE constexpr int quotient(int dividend, int divisor) {
+#ifdef __CUDA_ARCH__
+  // The quick division errs by at most 2 ulp. Adding a half keeps the true quotient further than
+  // that from every whole number.
+  if (!std::is_constant_evaluated()) {
+    return static_cast<int>(
+        __fdividef(static_cast<float>(dividend) + 0.5F, static_cast<float>(divisor)));
+  }
+#endif
   return static_cast<int>(static_cast<float>(dividend) / static_cast<float>(divisor));
+}
+
+/// `dividend / Divisor`, for a dividend of either sign below 2^24.
+template <int Divisor>
+constexpr int divided_by(int dividend) {
+#ifdef __CUDA_ARCH__
+  return dividend / Divisor;
+#else
+  return static_cast<int>(static_cast<float>(dividend) / Divisor);
+#endif
 }
 
 /// `condition ? a : b`. When one condition chooses several values, GCC makes branches of the plain
@@ -55,7 +75,7 @@ constexpr int choose(bool condition, int a, int b) {
   return b ^ ((a ^ b) & -static_cast<int>(condition));
 }
 
-constexpr int ninth(int sum) { return quotient(sum, 9); }
+constexpr int ninth(int sum) { return divided_by<9>(sum); }
 
 /// Calls `visit(x, y, counts)` for each position of a grid within `Reach` of (x, y). A GPU also
 /// visits some at the edge again, with `counts` false. That way it has no branch between the loads,

@@ -127,18 +127,18 @@ struct CountChanges {
 
 /// Counts how many of the background's patterns are still in the picture.
 struct CountPatterns {
-  Grid<TileFit> fits;
-  Grid<TileActivity> activities;
+  PackedGrid<TileFit> fits;
+  PackedGrid<TileActivity> activities;
   const Scene* scene;
   RegionChanges* regions;
 
   CUTWATER_PORTABLE void operator()(int x, int y) const {
-    const TileFit& fit = fits.at(x, y);
+    const TileFit fit = fits.at(x, y);
     // The black of an ignored polygon makes an edge that stays wherever the camera turns.
-    if (!scene->monitored() || activities.at(x, y).has_black) return;
+    if (!scene->monitored() || activities.at(x, y).has_black != 0) return;
     if (fit.pattern < 3 * fit.usual_misfit) return;
     // The text that a camera writes along the top and the bottom stays in place too.
-    const bool at_margin = 10 * smaller(y, fits.height - 1 - y) < fits.height;
+    const bool at_margin = 10 * smaller(y, fits.height() - 1 - y) < fits.height();
     PatternCount& count = regions[RegionChanges::index(x, y, fits.size())].patterns;
     accumulate(count.tiles, 1);
     accumulate(count.intact, !at_margin && fit.shows_pattern() && fit.unchanged() ? 1 : 0);

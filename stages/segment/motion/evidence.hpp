@@ -24,7 +24,7 @@ struct LocalTexture {
     });
     constexpr int near_black = 9 * 16 * 4;  // Where a ratio is all noise, it tends to 1.
     ratio =
-        clamp(quotient(256 * (seen_sum + near_black), usual_sum + near_black),
+        clamp(quotient(16 * (seen_sum + near_black), (usual_sum + near_black + 8) >> 4),
               256 + smaller(light.darkest.slope, -160), 256 + larger(light.brightest.slope, 128));
     CUTWATER_UNROLL
     for (int i = 0; i < 9; ++i) {
@@ -91,6 +91,7 @@ struct Compare {
     const Mean mean = cells.mean.at(x, y);
     const Spread spread = cells.spread.at(x, y);
     const Candidate candidate = cells.candidate.at(x, y);
+    const RecurringColors recurring = cells.recurring.at_if(candidate.has_recurring != 0, x, y);
     const Surroundings near = surroundings.at(x, y >> tile_shift);
     const LocalTexture patch(now, cells.mean, x, y, near.light);
 
@@ -121,7 +122,7 @@ struct Compare {
                         context_same_pattern_weight * same_pattern +
                         context_texture_weight * relative(patch.texture, noise.texture, 24);
 
-    const int known = familiarity(cells.recurring.at(x, y), color, noise.luma >> 4);
+    const int known = familiarity(recurring, color, noise.luma >> 4);
     const int unexplained = 16 - larger(known, near.sway.explains(color));
     evidence.set(x, y,
                  {.bias = (bias * unexplained >> 8) - prior_weight,
@@ -172,8 +173,8 @@ struct PoolEvidence {
     // change has fallen to half of its peak.
     const int bleed = quotient(bleed_weight * larger(change - 2 * own.change, 0), change + 4);
     pooled.set(x, y,
-               {larger(quotient(bias + 3 * own.bias, 12) - bleed, -64), ninth(context), own.change,
-                luma_change, own.sensitivity});
+               {larger(divided_by<12>(bias + 3 * own.bias) - bleed, -64), ninth(context),
+                own.change, luma_change, own.sensitivity});
   }
 };
 

@@ -33,10 +33,12 @@ struct Learn {
     // Only a large jump counts, so that someone who sways a little is not learned.
     const bool left_color = (distance(color, before.color) > 2 * tolerance) &
                             (distance(before.color, mean.color()) > tolerance);
-    cells.recurring.set(
-        x, y,
-        remember(cells.recurring.at(x, y), {left_color, before.color, before.steady_ms}, tolerance,
-                 choose(clear_view, time.fast_decay, time.slow_decay)));
+    const bool recurs = (before.has_recurring != 0) | left_color;
+    const RecurringColors recurring =
+        remember(cells.recurring.at_if(recurs, x, y), {left_color, before.color, before.steady_ms},
+                 tolerance, choose(clear_view, time.fast_decay, time.slow_decay));
+    cells.recurring.set_if(recurs, x, y, recurring);
+    candidate.has_recurring = recurring.any();
 
     const bool replaced = (candidate.still_ms >= absorb_ms) |
                           ((present | !clear_view) & (residual.familiar == 0) &
@@ -93,8 +95,13 @@ struct Learn {
 
   static constexpr Candidate restart_if(bool replaced, Candidate candidate) {
     const auto kept = [&](int value) { return choose(replaced, 0, value); };
-    return {candidate.color,          kept(candidate.present),   candidate.stale_image, 0,
-            kept(candidate.still_ms), kept(candidate.steady_ms), kept(candidate.run_ms)};
+    return {.color = candidate.color,
+            .present = kept(candidate.present),
+            .stale_image = candidate.stale_image,
+            .has_recurring = candidate.has_recurring,
+            .still_ms = kept(candidate.still_ms),
+            .steady_ms = kept(candidate.steady_ms),
+            .run_ms = kept(candidate.run_ms)};
   }
 
   /// The longer the background had been seen, the longer the new view must hold, and the clearer

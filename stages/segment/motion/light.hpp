@@ -12,11 +12,11 @@ namespace cutwater::motion {
 
 /// Marks the tiles that show their background by their own evidence.
 struct FindBackgroundTiles {
-  Grid<TileFit> fits;
+  PackedGrid<TileFit> fits;
   Plane found;
 
   CUTWATER_PORTABLE void operator()(int x, int y) const {
-    const TileFit& fit = fits.at(x, y);
+    const TileFit fit = fits.at(x, y);
     const bool relit = fit.shows_pattern() && fit.tint() <= 16 * most_light_tint;
     found.at(x, y) = relit || (fit.unchanged() && fit.fits()) ? 1 : 0;
   }
@@ -24,11 +24,11 @@ struct FindBackgroundTiles {
 
 /// Marks the tiles that fit, and have changed like enough of the `known` ones nearby.
 struct SpreadLight {
-  Grid<TileFit> fits;
+  PackedGrid<TileFit> fits;
   Plane known, found;
 
   CUTWATER_PORTABLE void operator()(int x, int y) const {
-    const TileFit& fit = fits.at(x, y);
+    const TileFit fit = fits.at(x, y);
     found.at(x, y) = fit.fits() && (fit.unchanged() || changed_like_neighbours(x, y)) ? 1 : 0;
   }
 
@@ -37,7 +37,7 @@ struct SpreadLight {
     const int tolerance = TileFit::light_tolerance(own.luma + own.change());
     int neighbours = 0, alike = 0;
     for_each_near<light_reach>(known.size(), x, y, [&](int column, int row, bool counts) {
-      const TileFit& other = fits.at(column, row);
+      const TileFit other = fits.at(column, row);
       const int difference = magnitude(other.light.at(own.luma) - own.change()) +
                              magnitude(other.cb - own.cb) + magnitude(other.cr - own.cr);
       const int is_known = choose(counts, known.at(column, row), 0);
@@ -61,7 +61,7 @@ struct LightRange {
   int in_view;  ///< Whether the tile itself shows its background.
 
   /// `gain` is the whole picture's, which is all that is known deep inside an object.
-  CUTWATER_PORTABLE static LightRange near(const Grid<TileFit>& fits, Plane lit, int x, int y,
+  CUTWATER_PORTABLE static LightRange near(const PackedGrid<TileFit>& fits, Plane lit, int x, int y,
                                            int gain) {
     const int luma = fits.at(x, y).luma;
     LightRange range{.in_view = lit.at(x, y)};

@@ -52,7 +52,30 @@ struct PackedGrid {
   constexpr Size size() const { return {width(), height()}; }
 
   CUTWATER_PORTABLE T at(int x, int y) const { return unpack(x, y, Fields{}); }
-  CUTWATER_PORTABLE void set(int x, int y, const T& value) const { pack(x, y, value, Fields{}); }
+  CUTWATER_PORTABLE void set(int x, int y, const T& value) const { fill<1>(x, y, value); }
+
+  /// Sets `Length` elements of a row, from an `x` that is a multiple of `Length`.
+  template <int Length>
+  CUTWATER_PORTABLE void fill(int x, int y, const T& value) const {
+    pack<Length>(x, y, value, Fields{});
+  }
+
+  /// For a grid that few cells use. A GPU saves the memory traffic of the others, so where `used`
+  /// is false, the element must mean the same as `T{}` and must not need changing. A CPU loads and
+  /// stores regardless, because a branch would keep it from vectorising.
+  CUTWATER_PORTABLE T at_if([[maybe_unused]] bool used, int x, int y) const {
+#ifdef __CUDA_ARCH__
+    if (!used) return {};
+#endif
+    return at(x, y);
+  }
+
+  CUTWATER_PORTABLE void set_if([[maybe_unused]] bool used, int x, int y, const T& value) const {
+#ifdef __CUDA_ARCH__
+    if (!used) return;
+#endif
+    set(x, y, value);
+  }
 
   /// The element at (x, y), with the border repeating the edge.
   CUTWATER_PORTABLE T clamped(int x, int y) const {
@@ -84,7 +107,7 @@ struct PackedGrid {
     return T{Field<I>::from(words.at(x, y * word_count + Field<I>::word))...};
   }
 
-  template <int... I>
+  template <int Length, int... I>
   CUTWATER_PORTABLE void pack(int x, int y, const T& value,
                               std::integer_sequence<int, I...> /*fields*/) const {
     const auto field = [&](int index) {
@@ -94,7 +117,21 @@ struct PackedGrid {
     };
     std::uint32_t packed[word_count]{};
     ((packed[Field<I>::word] |= Field<I>::bits(field(I))), ...);
-    for (int i = 0; i < word_count; ++i) words.at(x, y * word_count + i) = packed[i];
+    for (int i = 0; i < word_count; ++i) repeat<Length>(packed[i], words.at(x, y * word_count + i));
+  }
+
+  template <int Length>
+  CUTWATER_PORTABLE static void repeat(std::uint32_t word, std::uint32_t& first) {
+    if constexpr (Length == 1) {
+      first = word;
+    } else {
+      // The alignment lets a GPU store four words with one instruction.
+      struct alignas(16) Run {
+        std::uint32_t words[Length];
+      } run;
+      for (std::uint32_t& copy : run.words) copy = word;
+      reinterpret_cast<Run&>(first) = run;
+    }
   }
 };
 

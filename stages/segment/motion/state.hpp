@@ -96,15 +96,16 @@ struct Spread {
 
 /// What a cell shows now and for how long it has, which may become its new background.
 struct Candidate {
-  using Packing = Bits<8, 8, 8, 2, 2, 2, 32, 16, 16>;
+  using Packing = Bits<8, 8, 8, 2, 2, 2, 2, 32, 16, 16>;
 
   CellColor color;
-  int present;       ///< Whether the cell is foreground in the last mask.
-  int stale_image;   ///< Whether the background image lacks this cell's detail or light so far.
-  int skips_warmup;  ///< Whether the warm-up that is under way leaves this cell as it is.
-  int still_ms;      ///< How long the candidate has kept still, less a penalty for moving.
-  int steady_ms;     ///< How long `color` has held without a break; saturates.
-  int run_ms;        ///< How long the cell has been foreground; saturates.
+  int present;        ///< Whether the cell is foreground in the last mask.
+  int stale_image;    ///< Whether the background image lacks this cell's detail or light so far.
+  int skips_warmup;   ///< Whether the warm-up that is under way leaves this cell as it is.
+  int has_recurring;  ///< Whether any of the cell's `RecurringColors` has a score.
+  int still_ms;       ///< How long the candidate has kept still, less a penalty for moving.
+  int steady_ms;      ///< How long `color` has held without a break; saturates.
+  int run_ms;         ///< How long the cell has been foreground; saturates.
 };
 
 /// A colour other than its background that a cell has shown.
@@ -117,6 +118,8 @@ struct RecurringColors {
   using Packing = Bits<8, 8, 8, 8, 8, 8, 8, 8, 8, 8, 8, 8>;
 
   RecurringColor first, second, third;
+
+  constexpr bool any() const { return (first.score | second.score | third.score) != 0; }
 };
 
 /// The colours that a cell showed during warm-up.

@@ -57,14 +57,15 @@ struct LearnedScene {
 struct Measurements {
   Measurements(Size size, StepContext& context)
       : now(new_packed_grid<CellColor>(size, context)),
-        fits(context.new_grid<TileFit>(tiles(size, tile_side, tile_side))),
-        activities(context.new_grid<TileActivity>(fits.size())),
-        surroundings(new_packed_grid<Surroundings>({fits.width * tile_side, fits.height}, context)),
+        fits(new_packed_grid<TileFit>(tiles(size, tile_side, tile_side), context)),
+        activities(new_packed_grid<TileActivity>(fits.size(), context)),
+        surroundings(
+            new_packed_grid<Surroundings>({fits.width() * tile_side, fits.height()}, context)),
         residuals(new_packed_grid<Residuals>(size, context)) {}
 
   PackedGrid<CellColor> now;
-  Grid<TileFit> fits;
-  Grid<TileActivity> activities;
+  PackedGrid<TileFit> fits;
+  PackedGrid<TileActivity> activities;
   PackedGrid<Surroundings> surroundings;
   PackedGrid<Residuals> residuals;
 };

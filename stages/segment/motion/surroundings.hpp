@@ -22,8 +22,8 @@ struct Surroundings {
 /// Writes each tile's `Surroundings` once for each of its columns of cells, so that a row of cells
 /// reads a row of them.
 struct DescribeSurroundings {
-  Grid<TileFit> fits;
-  Grid<TileActivity> activities;
+  PackedGrid<TileFit> fits;
+  PackedGrid<TileActivity> activities;
   Plane lit;
   Grid<int> active_ms;
   Grid<Votes> last_votes;
@@ -42,7 +42,7 @@ struct DescribeSurroundings {
       near.sway = Sway::near(activities, active_ms, tile_x, tile_y);
       near.nudge = fits.at(tile_x, tile_y).may_be_displaced() ? scene->nudge : 0;
     }
-    for (int i = 0; i < tile_side; ++i) surroundings.set(x + i, tile_y, near);
+    surroundings.fill<tile_side>(x, tile_y, near);
   }
 };
 

@@ -8,7 +8,7 @@ namespace cutwater::motion {
 
 /// Keeps count of how long each tile has been active, with cells swinging between dark and bright.
 struct UpdateActiveTime {
-  Grid<TileActivity> activities;
+  PackedGrid<TileActivity> activities;
   const Scene* scene;
   Grid<int> active_ms;
 
@@ -19,10 +19,11 @@ struct UpdateActiveTime {
 
   /// How fast a tile's active time grows or shrinks, in eighths of the time that passes.
   CUTWATER_PORTABLE int pace(int x, int y) const {
-    if (activities.at(x, y).darker + activities.at(x, y).brighter < 2) return -2;
+    const TileActivity own = activities.at(x, y);
+    if (own.darker + own.brighter < 2) return -2;
     int darker = 0, brighter = 0, masked = 0;
     for_each_near<1>(activities.size(), x, y, [&](int column, int row, bool counts) {
-      const TileActivity& near = activities.at(column, row);
+      const TileActivity near = activities.at(column, row);
       darker += choose(counts, near.darker, 0);
       brighter += choose(counts, near.brighter, 0);
       masked += choose(counts, near.masked, 0);
@@ -39,7 +40,7 @@ struct Sway {
   int strength;  ///< From 0 to 16.
   CellColor least, most;
 
-  CUTWATER_PORTABLE static Sway near(const Grid<TileActivity>& activities,
+  CUTWATER_PORTABLE static Sway near(const PackedGrid<TileActivity>& activities,
                                      const Grid<int>& active_ms, int x, int y) {
     int longest_ms = 0;
     for_each_near<sway_reach>(activities.size(), x, y, [&](int column, int row, bool /*counts*/) {
@@ -52,7 +53,7 @@ struct Sway {
     int swaying = 0;
     for_each_near<sway_reach + 1>(activities.size(), x, y, [&](int column, int row, bool counts) {
       const bool sways = counts & (active_ms.at(column, row) >= sway_from_ms);
-      const TileActivity& near = activities.at(column, row);
+      const TileActivity near = activities.at(column, row);
       swaying += sways ? 1 : 0;
       sway.least = choose(sways, lowest(sway.least, near.least), sway.least);
       sway.most = choose(sways, highest(sway.most, near.most), sway.most);

@@ -27,6 +27,8 @@ constexpr int tint_change(int seen, int usual, int gain) {
 
 /// How a tile of the picture fits the background, in sixteenths of a grey level.
 struct TileFit {
+  using Packing = Bits<16, -16, -16, -16, -16, 16, 16, 16, 16, 16>;
+
   int luma;           ///< The background's mean.
   LightChange light;  ///< The change that fits best.
   int cb, cr;         ///< The changes of chroma that remain in that light.
@@ -69,10 +71,12 @@ struct TileFit {
 
 /// What moves in a tile. The counts are of its samples.
 struct TileActivity {
+  using Packing = Bits<8, 8, 8, 8, 8, 8, 5, 5, 5, 2>;
+
   CellColor least, most;  ///< The range of the background's colours.
   int darker, brighter;   ///< Those that have just turned far darker, or brighter, than usual.
   int masked;             ///< Those that were foreground in the last mask.
-  bool has_black;         ///< Whether the background of any is black, as in an ignored polygon.
+  int has_black;          ///< Whether the background of any is black, as in an ignored polygon.
 };
 
 /// Measures each tile at every second cell. Neighbours share samples, so that no edge is missed.
@@ -84,8 +88,8 @@ struct MeasureTiles {
 
   PackedGrid<CellColor> now;
   Cells cells;
-  Grid<TileFit> fits;
-  Grid<TileActivity> activities;
+  PackedGrid<TileFit> fits;
+  PackedGrid<TileActivity> activities;
 
   CUTWATER_PORTABLE void operator()(int tile_x, int tile_y) const {
     Lumas seen, usual;
@@ -114,7 +118,7 @@ struct MeasureTiles {
     activity.has_black = activity.least.y == 0;
     activity.least = highest(activity.least - margin, {});
     activity.most = lowest(activity.most + margin, {255, 255, 255});
-    activities.at(tile_x, tile_y) = activity;
+    activities.set(tile_x, tile_y, activity);
 
     const auto mean = [](int sum) { return 16 * sum / samples; };
     const int gain = 256 * (seen_sum.y + samples) / (usual_sum.y + samples);
@@ -125,7 +129,7 @@ struct MeasureTiles {
                 .cr = tint_change(mean(seen_sum.cr), mean(usual_sum.cr), gain),
                 .usual_misfit = mean(spread_sum.texture) / level_one + 8};
     compare_steps(seen, usual, contrast, fit);
-    fits.at(tile_x, tile_y) = fit;
+    fits.set(tile_x, tile_y, fit);
   }
 
   static constexpr void count(TileActivity& activity, CellColor seen, CellColor usual,

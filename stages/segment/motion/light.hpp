@@ -18,7 +18,7 @@ struct FindBackgroundTiles {
   CUTWATER_PORTABLE void operator()(int x, int y) const {
     const TileFit fit = fits.at(x, y);
     const bool relit = fit.shows_pattern() && fit.tint() <= 16 * most_light_tint;
-    found.at(x, y) = relit || (fit.unchanged() && fit.fits()) ? 1 : 0;
+    found.at(x, y) = relit || (fit.unchanged() && fit.may_be_background()) ? 1 : 0;
   }
 };
 
@@ -29,7 +29,8 @@ struct SpreadLight {
 
   CUTWATER_PORTABLE void operator()(int x, int y) const {
     const TileFit fit = fits.at(x, y);
-    found.at(x, y) = fit.fits() && (fit.unchanged() || changed_like_neighbours(x, y)) ? 1 : 0;
+    found.at(x, y) =
+        fit.may_be_background() && (fit.unchanged() || changed_like_neighbours(x, y)) ? 1 : 0;
   }
 
   CUTWATER_PORTABLE bool changed_like_neighbours(int x, int y) const {
@@ -47,9 +48,8 @@ struct SpreadLight {
     });
     // In dim light a plain person fits a plain wall, and is like a few tiles of their own shadow.
     // On water, few tiles are alike even in one light, but nothing plain fits there.
-    const bool restless = own.usual_misfit > 16 * calm_misfit;
     return alike >= least_alike_tiles &&
-           (restless || 100 * alike >= least_alike_percent * neighbours);
+           (own.restless() || 100 * alike >= least_alike_percent * neighbours);
   }
 };
 
@@ -60,7 +60,7 @@ struct LightRange {
   int tint;     ///< How far the light's colour has changed, in grey levels.
   int in_view;  ///< Whether the tile itself shows its background.
 
-  /// `gain` is the whole picture's, which is all that is known deep inside an object.
+  /// `gain` is the whole picture's, which is all that is known deep inside a large object.
   CUTWATER_PORTABLE static LightRange near(const PackedGrid<TileFit>& fits, Plane lit, int x, int y,
                                            int gain) {
     const int luma = fits.at(x, y).luma;
@@ -74,9 +74,25 @@ struct LightRange {
       range.tint = clamp((fit.tint() - noise) >> 4, range.tint, 127);
       any = true;
     });
-    const LightChange exposure{0, 256 * (gain - gain_one) / gain_one};
-    if (!any) range.include(beyond_noise(exposure, luma, noise_of(fits.at(x, y))), luma);
+    if (any) return range;
+    const LightChange light = further_away(fits, lit, x, y, gain);
+    range.include(beyond_noise(light, luma, noise_of(fits.at(x, y))), luma);
     return range;
+  }
+
+  /// The mean change of the lit tiles around an object, or the exposure's if there are too few.
+  CUTWATER_PORTABLE static LightChange further_away(const PackedGrid<TileFit>& fits, Plane lit,
+                                                    int x, int y, int gain) {
+    LightChange sum{};
+    int count = 0;
+    for_each_near<light_reach>(fits.size(), x, y, [&](int column, int row, bool counts) {
+      const LightChange light = fits.at(column, row).light;
+      const int weight = choose(counts, lit.at(column, row), 0);
+      sum = {sum.at_black + weight * light.at_black, sum.slope + weight * light.slope};
+      count += weight;
+    });
+    if (count < least_surrounding_tiles) return {0, 256 * (gain - gain_one) / gain_one};
+    return {sum.at_black / count, sum.slope / count};
   }
 
   /// As much of a `change` from the `usual` luma as this light can explain.

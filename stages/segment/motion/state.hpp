@@ -64,7 +64,7 @@ struct Residuals {
   int relit;         ///< Whether the cell shows its background in another light.
   int familiar;      ///< Whether it shows one of its learned `RecurringColors`.
   /// Whether the mask could be losing someone here: to a recurring colour or swaying that has
-  /// overruled the evidence, or to a change of light.
+  /// overruled the evidence, to a change of light, or because they look like the background.
   int doubtful;
   int texture;
   int light_change;  ///< What the light has added to the background's luma.

@@ -27,7 +27,7 @@ constexpr int tint_change(int seen, int usual, int gain) {
 
 /// How a tile of the picture fits the background, in sixteenths of a grey level.
 struct TileFit {
-  using Packing = Bits<16, -16, -16, -16, -16, 16, 16, 16, 16, 16>;
+  using Packing = Bits<16, -16, -16, -16, -16, 16, 16, 16, 16, 14, 2>;
 
   int luma;           ///< The background's mean.
   LightChange light;  ///< The change that fits best.
@@ -37,6 +37,7 @@ struct TileFit {
   int misfit;         ///< How far the picture's steps are from the background's, in the new light.
   int worst_misfit;   ///< The same for the step that is furthest.
   int usual_misfit;
+  int occluded;  ///< Whether much of the tile has been foreground for over `occluded_ms`.
 
   constexpr int change() const { return light.at(luma); }
   constexpr int tint() const { return magnitude(cb) + magnitude(cr); }
@@ -52,9 +53,9 @@ struct TileFit {
   constexpr bool fits() const {
     // Water and leaves never fit closely. They get a wider allowance only while the tile is as
     // rough as usual, which it is not when a plain coat covers it.
-    const int restless = usual_misfit * (luma + change() + 16) / (luma + 16);
-    const bool as_rough = 8 * roughness >= 7 * larger(restless, lit_pattern());
-    const int chance = larger(smaller(usual_misfit, 16 * calm_misfit), as_rough ? restless : 0);
+    const int lit_misfit = usual_misfit * (luma + change() + 16) / (luma + 16);
+    const bool as_rough = 8 * roughness >= 7 * larger(lit_misfit, lit_pattern());
+    const int chance = larger(smaller(usual_misfit, 16 * calm_misfit), as_rough ? lit_misfit : 0);
     return misfit <= 2 * chance + 3 * lit_pattern() / 8 &&
            worst_misfit <= 6 * chance + 2 * lit_pattern();
   }
@@ -67,6 +68,15 @@ struct TileFit {
 
   /// Whether it fits in a way that a plain object on a plain background would not.
   constexpr bool shows_pattern() const { return fits() && lit_pattern() >= 2 * misfit + 16; }
+
+  /// Whether the background is one that never keeps still, such as water or leaves.
+  constexpr bool restless() const { return usual_misfit > 16 * calm_misfit; }
+
+  /// Whether it may be showing its background. Someone plain can fit a plain wall, so a tile that
+  /// they have been hiding needs a pattern, or a roughness that they lack.
+  constexpr bool may_be_background() const {
+    return occluded == 0 || restless() ? fits() : shows_pattern();
+  }
 };
 
 /// What moves in a tile. The counts are of its samples.
@@ -95,6 +105,7 @@ struct MeasureTiles {
     Lumas seen, usual;
     CellColor seen_sum{}, usual_sum{};
     Spread spread_sum{};
+    int occluded = 0;
     TileActivity activity{.least = {255, 255, 255}};
     CUTWATER_UNROLL
     for (int row = 0; row < side; ++row) {
@@ -109,7 +120,9 @@ struct MeasureTiles {
         usual_sum = usual_sum + learned;
         spread_sum.luma += cells.spread.at(x, y).luma;
         spread_sum.texture += cells.spread.at(x, y).texture;
-        count(activity, color, learned, cells.candidate.at(x, y));
+        const Candidate candidate = cells.candidate.at(x, y);
+        count(activity, color, learned, candidate);
+        occluded += candidate.run_ms > occluded_ms ? 1 : 0;
       }
     }
     // The means of swaying cells are blends, which their true colours exceed.
@@ -127,7 +140,8 @@ struct MeasureTiles {
                 .light = {mean(seen_sum.y) - (mean(usual_sum.y) * contrast >> 8), contrast - 256},
                 .cb = tint_change(mean(seen_sum.cb), mean(usual_sum.cb), gain),
                 .cr = tint_change(mean(seen_sum.cr), mean(usual_sum.cr), gain),
-                .usual_misfit = mean(spread_sum.texture) / level_one + 8};
+                .usual_misfit = mean(spread_sum.texture) / level_one + 8,
+                .occluded = occluded >= least_occluded_samples};
     compare_steps(seen, usual, contrast, fit);
     fits.set(tile_x, tile_y, fit);
   }

@@ -86,6 +86,9 @@ inline constexpr int least_alike_percent = 20;
 inline constexpr int same_surface_luma = 30;
 /// A cell that has been foreground for longer is taken to hide its background from a new light.
 inline constexpr int occluded_ms = 300;
+inline constexpr int least_occluded_samples = 8;  ///< Of a tile's 25.
+/// The light behind an object is estimated from the tiles around it if this many are lit.
+inline constexpr int least_surrounding_tiles = 10;
 /// In each frame, light spreads over plain tiles in this many passes, each of this many tiles.
 inline constexpr int light_passes = 4;
 inline constexpr int light_reach = 3;

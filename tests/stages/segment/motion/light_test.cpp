@@ -68,7 +68,7 @@ TEST_P(MotionLightTest, SomeoneWhoStandsInTheLightStaysForegroundAndLeavesNoTrac
 /// In infrared, someone stands from 3 s on. At 6 s the light around them changes by `gain`.
 Script grey_on_grey(int luma, double gain) {
   return [=](Point at, double seconds) {
-    const int pattern = wall(at).y % 16 - 8;
+    const int pattern = wall(at).y % 28 - 14;
     const Tone tone{seconds >= 3 && inside(at, stander) ? luma : 150 + pattern};
     return lit(tone, seconds >= 6 && inside(at, lamp) ? gain : 1);
   };
@@ -94,15 +94,29 @@ TEST_P(MotionLightTest, RedactionKeepsCoveringSomeoneGreyThroughNewLight) {
   const Stages stages =
       stages_from("[graphcut, redact: {style: fill, color: magenta, find_people: false}]");
   for (const auto& [luma, gain] : misleading_lights) {
-    const std::vector<Outcome> outcomes =
-        run(stages, film(grey_on_grey(luma, gain), 12), GetParam());
-    for (const Outcome& outcome : std::span(outcomes).subspan(20)) {
-      const Plane cb = outcome.picture.cb;
-      const OwnedPlane covered =
-          paint(cb.size(), [&](int x, int y) { return cb.at(x, y) != neutral_chroma; });
-      ASSERT_EQ(coverage(covered, stander), 1) << luma;
+    for (const Size size : {Size{160, 120}, {320, 240}}) {
+      SCOPED_TRACE(fmt::format("luma {} at a width of {}", luma, size.width));
+      const std::vector<Outcome> outcomes =
+          run(stages, film(grey_on_grey(luma, gain), 10, {.size = size, .fps = 10}), GetParam());
+      for (const Outcome& outcome : std::span(outcomes).subspan(40)) {
+        const Plane cb = outcome.picture.cb;
+        const OwnedPlane covered =
+            paint(cb.size(), [&](int x, int y) { return cb.at(x, y) != neutral_chroma; });
+        ASSERT_EQ(coverage(covered, stander), 1);
+      }
     }
   }
+}
+
+TEST_P(MotionLightTest, LightDoesNotSpreadFromAShadowIntoAPlainPersonInDimLight) {
+  constexpr Box shadow{0.3, 0.8, 0.65, 0.95};
+  const Script script = [&](Point at, double seconds) {
+    if (seconds >= 3 && inside(at, stander)) return Tone{58};
+    const double depth = seconds >= 3 && inside(at, shadow) ? 36 * (at.x - 0.25) : 0;
+    return Tone{static_cast<int>(76 - depth)};
+  };
+  const Masks masks = segment(film(script, 6, {.size = {320, 240}}));
+  EXPECT_GT(coverage(masks.mask(6), stander), 0.95);
 }
 
 TEST_P(MotionLightTest, LightSpreadsOverAPlainSurfaceFromThePatternBesideIt) {

@@ -142,6 +142,19 @@ TEST_P(MotionSceneTest, ASlowZoomIsOneSceneChangeAndLeavesNoForeground) {
   EXPECT_LT(masks.most_stray(26), motion_area);
 }
 
+TEST_P(MotionSceneTest, AShakingCameraIsNoSceneChange) {
+  const Script script = [](Point at, double seconds) {
+    const Point from{at.x + 0.006 * std::sin(17 * seconds), at.y + 0.006 * std::sin(23 * seconds)};
+    return seconds >= 14 && inside(from, stander) ? coat(from) : wall(from);
+  };
+  const Masks masks = segment(film(script, 15, {.size = {320, 240}}));
+  EXPECT_EQ(masks.scene_changes(), 0);
+  const auto trusted = [](const Outcome& outcome) { return outcome.findings->trusted; };
+  EXPECT_TRUE(std::all_of(&masks.at(8), &masks.at(15), trusted));
+  EXPECT_LT(masks.most_stray(8, stander), motion_area);
+  EXPECT_GT(f_measure(masks.mask(15), stander), 0.9);
+}
+
 TEST_P(MotionSceneTest, ANudgeRaisesNoMotion) {
   for (const auto& [size, pixels] :
        {std::pair{Size{320, 240}, 1}, {{320, 240}, 2}, {{640, 480}, 2}}) {

@@ -97,11 +97,11 @@ struct Compare {
 
     const int usual = mean.y >> 4;
     const bool occluded = candidate.run_ms > occluded_ms;
+    const bool still_hidden = occluded & (near.light.in_view == 0);
     const int likely_change = near.light.likely_change(usual);
     // When the light changes on someone, their luma can come to lie between the background's old
     // and new luma. So a cell that they were hiding gets the likely change, not any possible one.
-    const bool hidden_in_new_light =
-        occluded & (near.light.in_view == 0) & (magnitude(likely_change) > 16 * luma_floor);
+    const bool hidden_in_new_light = still_hidden & (magnitude(likely_change) > 16 * luma_floor);
     const int light_change = choose(hidden_in_new_light, likely_change,
                                     near.light.possible_change(usual, 16 * color.y - usual));
     Residuals residual = differences(color, mean, light_change, near.light.tint, patch);
@@ -113,9 +113,9 @@ struct Compare {
     const int shading = lit * (16 * color.y < lit ? shadow_depth : glare_height) >> 8;
     const int same_pattern = patch.same_pattern();
     // Whoever was here has not left until the background's pattern is back, whatever their luma.
-    const bool still_occluded = occluded & (patch.texture > noise.texture);
-    const bool held = still_occluded | ((candidate.present != 0) &
-                                        (distance(color, candidate.color) <= noise.luma >> 4));
+    const bool held =
+        (occluded & (patch.texture > noise.texture)) |
+        ((candidate.present != 0) & (distance(color, candidate.color) <= noise.luma >> 4));
     // A large change of colour counts as a change of luma too.
     const int bias = luma_weight * larger(luma_cue, chroma_cue - 32) +
                      beyond_light_weight * relative(residual.luma, noise.luma + shading, 24) +
@@ -139,9 +139,7 @@ struct Compare {
     residual.light_change = choose(relit, light_change, likely_change);
     residual.relit = relit;
     residual.familiar = known > 0;
-    residual.doubtful = still_occluded |
-                        ((unexplained < 16) & (bias + context > 16 * prior_weight)) |
-                        (occluded & (magnitude(likely_change) > noise.luma));
+    residual.doubtful = still_hidden | ((unexplained < 16) & (bias + context > 16 * prior_weight));
     residuals.set(x, y, residual);
   }
 

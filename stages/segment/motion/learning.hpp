@@ -24,7 +24,8 @@ struct Learn {
     const Residuals residual = residuals.at(x, y);
     const Spread spread = cells.spread.at(x, y);
     const Candidate before = cells.candidate.at(x, y);
-    const Mean mean = relight(cells.mean.at(x, y), color, residual, time.light_rate);
+    const Mean old_mean = cells.mean.at(x, y);
+    const Mean mean = relight(old_mean, color, residual, time.light_rate);
     const int tolerance = luma_floor + whole_levels(2 * spread.luma);
     const bool clear_view = distance(color, mean.color()) <= tolerance;
     const bool present = foreground.at(x, y) != 0;
@@ -50,6 +51,8 @@ struct Learn {
     // What is hidden follows a slow drift of the exposure, as the visible background does.
     const int exposed = smaller(mean.y * time.gain >> 12, 255 * level_one);
     next.y = choose(visible | replaced, next.y, towards(mean.y, exposed, time.mean_rate));
+    const bool color_unseen = !(visible | replaced | (residual.relit != 0));
+    next = scale_chroma(next, choose(color_unseen, old_mean.y, next.y));
     next.seen_ms =
         choose(replaced, 0, saturated(mean.seen_ms + choose(visible, time.elapsed_ms, 0)));
     cells.mean.set(x, y, next);
@@ -78,6 +81,19 @@ struct Learn {
     return {clamp(mean.y + portion(16 * residual.light_change, rate), 0, 255 * level_one),
             mean.seen_ms, towards(mean.cb, color.cb * level_one, tint_rate),
             towards(mean.cr, color.cr * level_one, tint_rate)};
+  }
+
+  /// Light scales a surface's chroma as it does its luma, which was `old_luma`.
+  static constexpr Mean scale_chroma(Mean mean, int old_luma) {
+    const int step = smaller(mean.y - old_luma, old_luma);
+    const int share = quotient(smaller(magnitude(step), 0x7fff) * (gain_one / level_one),
+                               whole_levels(old_luma) + 1);
+    const auto scaled = [&](int chroma) {
+      const int tint = chroma - neutral_chroma * level_one;
+      const int change = (tint * choose(step < 0, -share, share) + gain_one / 2) >> 12;
+      return clamp(chroma + change, 0, 255 * level_one);
+    };
+    return {mean.y, mean.seen_ms, scaled(mean.cb), scaled(mean.cr)};
   }
 
   static constexpr Candidate keep_times(Candidate candidate, CellColor color, int tolerance,

@@ -75,24 +75,33 @@ struct LightRange {
       any = true;
     });
     if (any) return range;
-    const LightChange light = further_away(fits, lit, x, y, gain);
-    range.include(beyond_noise(light, luma, noise_of(fits.at(x, y))), luma);
+    range.include(around_object(fits, lit, x, y, gain), luma);
     return range;
   }
 
   /// The mean change of the lit tiles around an object, or the exposure's if there are too few.
-  CUTWATER_PORTABLE static LightChange further_away(const PackedGrid<TileFit>& fits, Plane lit,
-                                                    int x, int y, int gain) {
+  CUTWATER_PORTABLE static LightChange around_object(const PackedGrid<TileFit>& fits, Plane lit,
+                                                     int x, int y, int gain) {
     LightChange sum{};
-    int count = 0;
+    int count = 0, clearest = 0;
     for_each_near<light_reach>(fits.size(), x, y, [&](int column, int row, bool counts) {
-      const LightChange light = fits.at(column, row).light;
+      const TileFit fit = fits.at(column, row);
       const int weight = choose(counts, lit.at(column, row), 0);
-      sum = {sum.at_black + weight * light.at_black, sum.slope + weight * light.slope};
+      sum = {sum.at_black + weight * fit.light.at_black, sum.slope + weight * fit.light.slope};
       count += weight;
+      clearest = larger(clearest, weight * (magnitude(fit.change()) - noise_of(fit)));
     });
-    if (count < least_surrounding_tiles) return {0, 256 * (gain - gain_one) / gain_one};
-    return {sum.at_black / count, sum.slope / count};
+    const TileFit own = fits.at(x, y);
+    if (count < least_surrounding_tiles) {
+      return beyond_noise({0, 256 * (gain - gain_one) / gain_one}, own.luma, noise_of(own));
+    }
+    // The hidden background must keep pace with the visible one, which follows the light only as
+    // far as some tile shows it beyond noise. A large change gets up to a quarter more, as in
+    // `beyond_noise`.
+    const LightChange mean{sum.at_black / count, sum.slope / count};
+    const int most = clearest + larger(clearest - 16 * luma_floor, 0);
+    const int share = smaller(256 * most / (magnitude(mean.at(own.luma)) + 1), 320);
+    return {mean.at_black * share / 256, mean.slope * share / 256};
   }
 
   /// As much of a `change` from the `usual` luma as this light can explain.

@@ -63,8 +63,8 @@ struct Residuals {
   int luma, chroma;  ///< What no change of light explains.
   int relit;         ///< Whether the cell shows its background in another light.
   int familiar;      ///< Whether it shows one of its learned `RecurringColors`.
-  /// Whether the mask could be losing someone here: to a recurring colour or swaying that has
-  /// overruled the evidence, to a change of light, or because they look like the background.
+  /// Whether someone could be here although the mask says not: a recurring colour or swaying has
+  /// overruled the evidence, or the cell was hidden and its tile does not show the background yet.
   int doubtful;
   int texture;
   int light_change;  ///< What the light has added to the background's luma.

@@ -109,10 +109,10 @@ TEST_P(MotionLightTest, RedactionKeepsCoveringSomeoneGreyThroughNewLight) {
 }
 
 TEST_P(MotionLightTest, LightDoesNotSpreadFromAShadowIntoAPlainPersonInDimLight) {
-  constexpr Box shadow{0.3, 0.8, 0.65, 0.95};
+  constexpr Box shadow{0.25, 0.8, 0.65, 0.9};
   const Script script = [&](Point at, double seconds) {
-    if (seconds >= 3 && inside(at, stander)) return Tone{58};
-    const double depth = seconds >= 3 && inside(at, shadow) ? 36 * (at.x - 0.25) : 0;
+    if (seconds >= 3 && inside(at, stander)) return Tone{50};
+    const double depth = seconds >= 3 && inside(at, shadow) ? 60 * (at.x - 0.25) : 0;
     return Tone{static_cast<int>(76 - depth)};
   };
   const Masks masks = segment(film(script, 6, {.size = {320, 240}}));

@@ -128,7 +128,9 @@ struct RowOfCells {
   void operator()(int /*x*/, int y) const {
     if (condition != nullptr && !*condition) return;
     const int inner_end = width - column_reach;
+#ifndef __clang__
 #pragma GCC ivdep
+#endif
     for (int x = column_reach; x < inner_end; ++x) op(InnerColumn{x}, y);
     // One loop for both edges, so that the op's code is not there a third time.
     for (int x = 0; x < width; x = x + 1 == column_reach ? larger(x + 1, inner_end) : x + 1) {

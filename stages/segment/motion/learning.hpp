@@ -32,8 +32,9 @@ struct Learn {
     Candidate candidate = keep_times(before, color, tolerance, present, time.elapsed_ms);
 
     // Only a large jump counts, so that someone who sways a little is not learned.
-    const bool left_color = (distance(color, before.color) > 2 * tolerance) &
-                            (distance(before.color, mean.color()) > tolerance);
+    const bool jumped = distance(color, before.color) > 2 * tolerance;
+    const bool showed_other = distance(before.color, mean.color()) > tolerance;
+    const bool left_color = jumped & showed_other;
     const bool recurs = (before.has_recurring != 0) | left_color;
     const RecurringColors recurring =
         remember(cells.recurring.at_if(recurs, x, y), {left_color, before.color, before.steady_ms},

@@ -104,6 +104,7 @@ struct PackedGrid {
 
   template <int... I>
   CUTWATER_PORTABLE T unpack(int x, int y, std::integer_sequence<int, I...> /*fields*/) const {
+    // NOLINTNEXTLINE(clang-diagnostic-missing-braces): nested structs are filled field by field.
     return T{Field<I>::from(words.at(x, y * word_count + Field<I>::word))...};
   }
 

@@ -94,7 +94,8 @@ TEST(AbsorbedAreas, ReleaseALargeChangeOfLightButNotSomeoneWhoStandsInIt) {
   using State = ThumbnailSample::State;
   constexpr int columns = Thumbnail::size.width;
   const auto is_person = [](int i) {
-    return inside({i % columns + 0.5, i / columns + 0.5}, {40, 40, 46, 60});
+    const int x = i % columns, y = i / columns;
+    return x >= 40 && x < 46 && y >= 40 && y < 60;
   };
   Thumbnail before, now;
   for (int i = 0; i < std::ssize(now.samples); ++i) {

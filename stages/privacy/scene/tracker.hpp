@@ -95,11 +95,13 @@ struct TrackSamples {
     const bool may_clear = !unchecked();
     if (has_left && may_clear) sample.state = State::clear;
 
+    const std::uint8_t last_scene = sample.scene;
     sample.picture = mean_luma(seen);
     sample.scene = mean_luma(learned);
     sample.foreground = marked != 0;
     if (sample.state == State::clear) {
-      sample.vacant = sample.scene;
+      // The model may already have learned from the first frame on which someone is covered.
+      sample.vacant = covered && may_clear && !starts_anew ? last_scene : sample.scene;
       sample.was_foreground = false;
     }
     if (sample.foreground) sample.was_foreground = true;

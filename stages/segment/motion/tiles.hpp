@@ -75,7 +75,8 @@ struct TileFit {
   /// Whether it may be showing its background. Someone plain can fit a plain wall, so a tile that
   /// they have been hiding needs a pattern, or a roughness that they lack.
   constexpr bool may_be_background() const {
-    return occluded == 0 || restless() ? fits() : shows_pattern();
+    if (occluded == 0) return fits();
+    return shows_pattern() || (restless() && fits() && 2 * roughness >= usual_misfit);
   }
 };
 

@@ -38,7 +38,11 @@ WebCamera::WebCamera(const std::string& password)
   still.frames = 1;
   const std::string image = read_file(write_footage(folder / "still.jpg", still));
   server_->set_mount_point("/", folder.path());
-  server_->Get("/video", [image](const auto&, auto& response) { stream_mjpeg(image, response); });
+  server_->Get("/video", [image](const httplib::Request& request, httplib::Response& response) {
+    // FFmpeg asks for a range. A camera ignores that, but newer httplib refuses it for a stream.
+    const_cast<httplib::Request&>(request).ranges.clear();
+    stream_mjpeg(image, response);
+  });
   server_->set_pre_routing_handler(
       [password](const httplib::Request& request, httplib::Response& response) {
         const auto [header, login] = httplib::make_basic_authentication_header("admin", password);

@@ -6,9 +6,12 @@ ARG BASE=docker.io/library/debian:12-slim
 # An image with the CUDA toolkit in /usr/local/cuda. For a CPU-only build, name one that has none.
 ARG TOOLKIT=docker.io/nvidia/cuda:13.0.0-devel-ubuntu24.04
 
-FROM ${TOOLKIT} AS toolkit
+FROM ${TOOLKIT} AS linked
 # That path is an absolute link, which buildah cannot follow when it mounts it. This one is relative.
 RUN mkdir -p /usr/local/cuda/lib64 && ln -s "$(realpath --relative-to=/ /usr/local/cuda)" /toolkit
+
+# When buildah mounts a stage, it leaves out a last step that it took from its cache.
+FROM linked AS toolkit
 
 FROM ${BASE} AS build
 # As for ./dev: the GPUs to compile for, and OFF to leave out the person detector.
@@ -24,16 +27,17 @@ RUN --mount=type=bind,from=toolkit,source=/toolkit,target=/usr/local/cuda \
     find /usr/local/cuda/lib64/ -name 'libnvjpeg.so.*' -exec cp -P -t /out/lib {} +
 
 FROM ${BASE}
+# With a mount in place of this copy, buildah's cache would keep the last build's package.
+COPY --from=build /out /out
 # The user's number is fixed, so that files on the host can be given to it.
-RUN --mount=type=bind,from=build,source=/out,target=/out \
-    groupadd --gid 9780 cutwater && \
+RUN groupadd --gid 9780 cutwater && \
     useradd --uid 9780 --gid 9780 --home-dir /var/lib/cutwater --shell /usr/sbin/nologin cutwater && \
     install -d -o cutwater -g cutwater /var/lib/cutwater /var/cache/cutwater /run/cutwater && \
     apt-get update -qq && \
     DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
       ca-certificates curl systemd-standalone-sysusers /out/cutwater_*.deb && \
-    rm -rf /var/lib/apt/lists/* && \
     cp -RP /out/lib /usr/local && \
+    rm -rf /out /var/lib/apt/lists/* && \
     ldconfig
 
 # Without `video`, NVIDIA's runtime leaves out the libraries of NVDEC and NVENC.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cuda/std/bit>
+#include <bit>
 
 #include "gpu/cut/workspace.cuh"
 
@@ -56,7 +56,7 @@ struct VisitQueue {
       word = slot.exchange(0, cuda::memory_order_acquire);
     }
     __syncwarp();
-    return cuda::std::bit_cast<Visit>(from_lane(0, word));
+    return std::bit_cast<Visit>(from_lane(0, word));
   }
 
   /// Returns the first of `count` slots. What the warp has written so far is visible to whoever
@@ -70,7 +70,7 @@ struct VisitQueue {
 
   __device__ void fill(int slot, Visit visit, cuda::memory_order order = relaxed) const {
     shared_word(reinterpret_cast<std::uint64_t&>(slots[slot]))
-        .store(cuda::std::bit_cast<std::uint64_t>(visit), order);
+        .store(std::bit_cast<std::uint64_t>(visit), order);
   }
 
   /// Reserves and fills one slot, for this lane alone.

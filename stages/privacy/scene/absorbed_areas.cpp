@@ -14,8 +14,8 @@ namespace {
 using State = ThumbnailSample::State;
 using Region = Thumbnail::Region;
 
-constexpr int columns = Thumbnail::size.width;
-constexpr int rows = Thumbnail::size.height;
+constexpr int columns = Thumbnail::columns;
+constexpr int rows = Thumbnail::rows;
 constexpr PixelBox everywhere{0, 0, columns, rows};
 
 /// The samples within `reach` of one.

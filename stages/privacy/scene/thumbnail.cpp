@@ -9,9 +9,6 @@
 namespace cutwater {
 namespace {
 
-constexpr int columns = Thumbnail::size.width;
-constexpr int rows = Thumbnail::size.height;
-
 /// The mean of `value(sample)` over a box; 0 if that lies outside the thumbnail.
 template <class Value>
 double mean_in(const Thumbnail& thumbnail, const Box& part, const Value& value) {
@@ -20,7 +17,7 @@ double mean_in(const Thumbnail& thumbnail, const Box& part, const Value& value) 
   double sum = 0;
   for (int y = pixels.top; y < pixels.bottom; ++y) {
     for (int x = pixels.left; x < pixels.right; ++x)
-      sum += thumbnail.samples[y * columns + x].*value;
+      sum += thumbnail.samples[y * Thumbnail::columns + x].*value;
   }
   return sum / ((pixels.right - pixels.left) * (pixels.bottom - pixels.top));
 }

@@ -26,7 +26,8 @@ struct ThumbnailSample {
 
 /// A frame, its mask and the learned scene, small enough to read back several times a second.
 struct Thumbnail {
-  static constexpr Size size{160, 120};
+  static constexpr int columns = 160, rows = 120;
+  static constexpr Size size{columns, rows};
   /// Luma on a fixed grid over some box, whatever that box's size.
   using Patch = std::array<float, 20 * 20>;
   /// The indices of some samples that lie together.

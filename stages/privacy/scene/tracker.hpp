@@ -75,7 +75,7 @@ struct TrackSamples {
 
   CUTWATER_PORTABLE void operator()(int column, int row) const {
     using State = ThumbnailSample::State;
-    constexpr int columns = Thumbnail::size.width, rows = Thumbnail::size.height;
+    constexpr int columns = Thumbnail::columns, rows = Thumbnail::rows;
     int seen = 0, learned = 0, marked = 0, faintly = 0;
     for (int i = 0; i < 4; ++i) {
       const int x = (4 * column + 1 + i % 2 * 2) * picture.width / (4 * columns);
@@ -129,7 +129,7 @@ struct CoverAbsorbed {
   Planes empty_scene;  ///< Without `data` if no later stage uses it.
 
   CUTWATER_PORTABLE void operator()(int column, int row) const {
-    constexpr int columns = Thumbnail::size.width, rows = Thumbnail::size.height;
+    constexpr int columns = Thumbnail::columns, rows = Thumbnail::rows;
     int absorbed = 0;
     for (int i = 0; i < 9; ++i) {
       const int x = column + i % 3 - 1, y = row + i / 3 - 1;
@@ -165,8 +165,8 @@ class SampleTracker {
   const ThumbnailSample* update(const Picture& picture, const Picture& scene, Frame& frame,
                                 Context& context) {
     if (!samples_.owner) {
-      samples_ = context.template new_state<ThumbnailSample>(
-          {Thumbnail::size.width * Thumbnail::size.height, 1});
+      samples_ =
+          context.template new_state<ThumbnailSample>({Thumbnail::columns * Thumbnail::rows, 1});
     }
     const Mask& mask = frame.mask.value();
     const ExtraCover& extra = mask.extra.value();

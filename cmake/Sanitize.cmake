@@ -8,7 +8,8 @@ endif()
 set(CUTWATER_CUDA OFF)
 set(CUTWATER_UNITY ON CACHE BOOL "Compile the sources of each folder as one file")
 set(CMAKE_BUILD_TYPE Sanitize)
-add_compile_options(-Og -g1 -fno-omit-frame-pointer
+# The sanitizers cause false warnings, and the ordinary build reports the true ones.
+add_compile_options(-w -Og -g1 -fno-omit-frame-pointer
   -fsanitize=${CUTWATER_SANITIZE} -fno-sanitize-recover=all)
 add_link_options(-fsanitize=${CUTWATER_SANITIZE})
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)

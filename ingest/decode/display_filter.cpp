@@ -11,6 +11,7 @@ extern "C" {
 }
 
 #include "media/ffmpeg/compat.hpp"
+#include "media/ffmpeg/convert.hpp"
 
 namespace cutwater::ingest {
 namespace {
@@ -22,6 +23,10 @@ std::string turning_filters(const DisplayMatrix& matrix) {
   return fmt::format("{}{}{}", transposed ? "transpose=cclock_flip," : "",
                      (transposed ? c : a) < 0 ? "hflip," : "",
                      (transposed ? b : d) < 0 ? "vflip," : "");
+}
+
+Ratio aspect_of(const AVFrame& frame) {
+  return ffmpeg::if_positive(frame.sample_aspect_ratio).value_or(Ratio{});
 }
 
 }  // namespace
@@ -42,11 +47,13 @@ DisplayFilter::DisplayFilter(std::string filters, const AVFrame& first)
     : filters_(std::move(filters)),
       size_{first.width, first.height},
       pixel_format_(first.format),
+      aspect_(aspect_of(first)),
       graph_(ffmpeg::allocated(avfilter_graph_alloc())) {
   graph_->nb_threads = 1;
-  const std::string chain =
-      fmt::format("buffer@in=video_size={}x{}:pix_fmt={}:time_base=1/1,{}buffersink@out",
-                  size_.width, size_.height, pixel_format_, filters_);
+  // FFmpeg 7 gives every frame the aspect that is named here, whatever its own.
+  const std::string chain = fmt::format(
+      "buffer@in=video_size={}x{}:pix_fmt={}:sar={}/{}:time_base=1/1,{}buffersink@out", size_.width,
+      size_.height, pixel_format_, aspect_.numerator, aspect_.denominator, filters_);
   AVFilterInOut* open_inputs = nullptr;
   AVFilterInOut* open_outputs = nullptr;
   ffmpeg::check(avfilter_graph_parse2(graph_.get(), chain.c_str(), &open_inputs, &open_outputs),
@@ -58,7 +65,7 @@ DisplayFilter::DisplayFilter(std::string filters, const AVFrame& first)
 
 bool DisplayFilter::suits(const std::string& filters, const AVFrame& frame) const {
   return filters == filters_ && Size{frame.width, frame.height} == size_ &&
-         frame.format == pixel_format_;
+         frame.format == pixel_format_ && aspect_of(frame) == aspect_;
 }
 
 void DisplayFilter::push(AVFrame* frame) {

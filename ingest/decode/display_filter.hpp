@@ -39,6 +39,7 @@ class DisplayFilter {
   std::string filters_;
   Size size_;
   int pixel_format_;
+  Ratio aspect_;
   Owned<AVFilterGraph, avfilter_graph_free> graph_;
   AVFilterContext* source_ = nullptr;
   AVFilterContext* sink_ = nullptr;

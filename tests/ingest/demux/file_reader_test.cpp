@@ -103,6 +103,11 @@ TEST_F(FileReaderTest, DecodesStraightIntoRecycledMemoryOfTheAllocator) {
   EXPECT_LT(made.size(), 50);
 }
 
+bool ffmpeg_lists(Command question, std::string_view text) {
+  question.insert(question.begin(), "ffmpeg");
+  return output_of(question).find(text) != std::string::npos;
+}
+
 TEST_F(FileReaderTest, KeepsTheSamplesAndTagsOfAnyPixelFormat) {
   for (const char* format : {"yuv422p", "yuv444p10le", "yuv420p12le", "yuva420p"}) {
     for (const bool full : {false, true}) {
@@ -110,6 +115,7 @@ TEST_F(FileReaderTest, KeepsTheSamplesAndTagsOfAnyPixelFormat) {
       const ReadResult result =
           read_all(make("a.mkv",
                         fmt::format("color=s=34x18:d=0.04,format=yuv420p,lutyuv=y=200:u=90:v=160,"
+                                    "setparams=range={0}:colorspace=bt709,"
                                     "scale=in_range={0}:out_range={0},format={1}",
                                     range, format),
                         {"-c:v", "ffv1", "-color_range", range, "-colorspace", "bt709"}));
@@ -157,8 +163,14 @@ TEST_F(FileReaderTest, TurnsThePictureAndItsAspectAsAPlayerDoes) {
   EXPECT_EQ(read_all(flat).frames[0].picture.sample_aspect, (Ratio{4, 3}));
   for (const int angle : {90, 180, 270}) {
     const path turned = folder / "turned.mp4";
-    output_of({"ffmpeg", "-y", "-i", flat, "-c", "copy", "-metadata:s:v",
-               fmt::format("rotate={}", angle), turned});
+    // FFmpeg 6 replaced the tag with an option.
+    if (ffmpeg_lists({"-h", "full"}, "-display_rotation")) {
+      output_of({"ffmpeg", "-y", "-display_rotation", std::to_string(angle), "-i", flat, "-c",
+                 "copy", turned});
+    } else {
+      output_of({"ffmpeg", "-y", "-i", flat, "-c", "copy", "-metadata:s:v",
+                 fmt::format("rotate={}", angle), turned});
+    }
     expect_like_ffmpeg(turned, angle == 180 ? Size{320, 240} : Size{240, 320});
     EXPECT_EQ(read_all(turned).frames[0].picture.sample_aspect,
               (angle == 180 ? Ratio{4, 3} : Ratio{3, 4}));
@@ -259,15 +271,14 @@ TEST_F(FileReaderTest, NamesHeicAndVvc) {
   const std::string filler(2000, 'U');
   std::string mp4 = read_file(make("a.mp4", "testsrc2=s=64x48:d=0.2"));
   mp4.replace(mp4.rfind("avc1"), 4, "vvc1").replace(mp4.rfind("avcC"), 4, "vvcC");
-  for (const auto& [file, cause] : {std::pair{folder.write("a.heic",
-                                                           "\0\0\0\x18"
-                                                           "ftypheic\0\0\0\0mif1heic"s +
-                                                               filler),
-                                              "HEIC"},
-                                    {folder.write("a.266", "\0\0\0\1\0\x79"s + filler), "VVC"},
-                                    {folder.write("vvc.mp4", mp4), "VVC"}}) {
-    EXPECT_THAT(read_all(file).error, HasSubstr(cause));
-  }
+  const path heic = folder.write("a.heic", "\0\0\0\x18"s + "ftypheic\0\0\0\0mif1heic"s + filler);
+  EXPECT_THAT(read_all(heic).error, HasSubstr("HEIC"));
+
+  // FFmpeg 7 decodes VVC, and finds that these files hold no picture.
+  const bool has_vvc = ffmpeg_lists({"-decoders"}, " vvc ");
+  EXPECT_THAT(read_all(folder.write("a.266", "\0\0\0\1\0\x79"s + filler)).error,
+              HasSubstr(has_vvc ? "no frames" : "VVC"));
+  EXPECT_THAT(read_all(folder.write("vvc.mp4", mp4)).error, HasSubstr(has_vvc ? "corrupt" : "VVC"));
 }
 
 /// Puts a pipe in the place of standard input while it lives.

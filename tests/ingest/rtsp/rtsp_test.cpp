@@ -32,7 +32,8 @@ TEST_P(RtspCodec, DeliversExactFramesInOrder) {
   known.expect_played(seen);
   EXPECT_THAT(seen.downs, IsEmpty());
   EXPECT_FALSE(seen.dropped.contains(DropReason::damaged));
-  EXPECT_GE(seen.decode_times, 24);
+  // A time is per packet, and FFmpeg 7 gives out H.265's two held frames along with another.
+  EXPECT_GE(seen.decode_times, codec == Codec::h265 ? 22 : 24);
   const std::array names{"h264", "hevc", "mjpeg"};
   EXPECT_EQ(
       seen.ups.back(),

@@ -105,10 +105,16 @@ TEST(H264Headers, CarryColourAspectAndRate) {
   picture.sample_aspect = {24, 22};
   EXPECT_EQ(probed(stream,
                    "profile,width,height,has_b_frames,sample_aspect_ratio,color_range,color_space,"
-                   "color_transfer,color_primaries,r_frame_rate"),
+                   "color_transfer,color_primaries"),
             "profile=Constrained Baseline|width=70|height=50|has_b_frames=0|"
             "sample_aspect_ratio=12:11|color_range=pc|color_space=smpte170m|color_transfer=bt709|"
-            "color_primaries=bt470bg|r_frame_rate=30000/1001\n");
+            "color_primaries=bt470bg\n");
+
+  // For a raw stream, FFmpeg 7's ffprobe prints the rate of fields.
+  const TempFolder folder;
+  const auto file = folder.write("a.h264", annex_b(encode_on_cpu(stream).units[0]));
+  EXPECT_THAT(output_of({"ffmpeg", "-i", file, "-f", "yuv4mpegpipe", "-"}),
+              HasSubstr(" F30000:1001 "));
 }
 
 TEST(H264Headers, NameTheLowestLevelThatHoldsTheStream) {

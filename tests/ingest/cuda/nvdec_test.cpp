@@ -9,6 +9,7 @@
 #include "gpu/runtime/nv12.hpp"
 #include "ingest/file_reader.hpp"
 #include "ingest/probe.hpp"
+#include "tests/ingest/ffmpeg_tool.hpp"
 #include "tests/ingest/watcher.hpp"
 #include "tests/support/test_camera.hpp"
 
@@ -121,7 +122,7 @@ TEST_F(NvdecTest, CropsTurnsAndDeinterlacesAsSoftwareDoes) {
     const path file = write_footage(folder / "a.ts", {.frames = 6, .options = options});
     EXPECT_EQ(compare_with_software(file).decoder, "nvdec") << options[1];
     const path turned = folder / "turned.mp4";
-    output_of({"ffmpeg", "-y", "-i", file, "-c", "copy", "-metadata:s:v", "rotate=90", turned});
+    write_turned(file, 90, turned);
     const ingest::StreamInfo stream = compare_with_software(turned);
     EXPECT_EQ(stream.decoder, "nvdec") << options[1];
     EXPECT_GT(stream.size.height, stream.size.width);

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "core/base/error.hpp"
+#include "tests/ingest/ffmpeg_tool.hpp"
 #include "tests/ingest/watcher.hpp"
 #include "tests/support/clip.hpp"
 
@@ -103,11 +104,6 @@ TEST_F(FileReaderTest, DecodesStraightIntoRecycledMemoryOfTheAllocator) {
   EXPECT_LT(made.size(), 50);
 }
 
-bool ffmpeg_lists(Command question, std::string_view text) {
-  question.insert(question.begin(), "ffmpeg");
-  return output_of(question).find(text) != std::string::npos;
-}
-
 TEST_F(FileReaderTest, KeepsTheSamplesAndTagsOfAnyPixelFormat) {
   for (const char* format : {"yuv422p", "yuv444p10le", "yuv420p12le", "yuva420p"}) {
     for (const bool full : {false, true}) {
@@ -163,14 +159,7 @@ TEST_F(FileReaderTest, TurnsThePictureAndItsAspectAsAPlayerDoes) {
   EXPECT_EQ(read_all(flat).frames[0].picture.sample_aspect, (Ratio{4, 3}));
   for (const int angle : {90, 180, 270}) {
     const path turned = folder / "turned.mp4";
-    // FFmpeg 6 replaced the tag with an option.
-    if (ffmpeg_lists({"-h", "full"}, "-display_rotation")) {
-      output_of({"ffmpeg", "-y", "-display_rotation", std::to_string(angle), "-i", flat, "-c",
-                 "copy", turned});
-    } else {
-      output_of({"ffmpeg", "-y", "-i", flat, "-c", "copy", "-metadata:s:v",
-                 fmt::format("rotate={}", angle), turned});
-    }
+    write_turned(flat, angle, turned);
     expect_like_ffmpeg(turned, angle == 180 ? Size{320, 240} : Size{240, 320});
     EXPECT_EQ(read_all(turned).frames[0].picture.sample_aspect,
               (angle == 180 ? Ratio{4, 3} : Ratio{3, 4}));

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
+#include <libavcodec/version.h>
 
 #include "core/base/error.hpp"
 #include "ingest/probe.hpp"
@@ -32,8 +33,8 @@ TEST_P(RtspCodec, DeliversExactFramesInOrder) {
   known.expect_played(seen);
   EXPECT_THAT(seen.downs, IsEmpty());
   EXPECT_FALSE(seen.dropped.contains(DropReason::damaged));
-  // A time is per packet, and FFmpeg 7 gives out H.265's two held frames along with another.
-  EXPECT_GE(seen.decode_times, codec == Codec::h265 ? 22 : 24);
+  // A packet gets one time, and FFmpeg 7 can return several frames of H.265 for one packet.
+  EXPECT_GE(seen.decode_times, codec == Codec::h265 && LIBAVCODEC_VERSION_MAJOR >= 61 ? 22 : 24);
   const std::array names{"h264", "hevc", "mjpeg"};
   EXPECT_EQ(
       seen.ups.back(),

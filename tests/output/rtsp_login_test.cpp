@@ -71,8 +71,12 @@ TEST_F(RtspLogin, AClientMayAnswerOnANewConnectionOnce) {
 }
 
 TEST_F(RtspLogin, GStreamerPlaysWithDigest) {
-  output_of({"gst-launch-1.0", "-q", "rtspsrc", "location=" + server.url("lobby"), "user-id=me",
-             "user-pw=sesame", "latency=0", "!", "fakesink", "num-buffers=5"});
+  // Its exit status says nothing, since rtspsrc can fail its own PAUSE while it shuts down.
+  const Finished player =
+      run({"gst-launch-1.0", "rtspsrc", "location=" + server.url("lobby"), "user-id=me",
+           "user-pw=sesame", "latency=0", "!", "fakesink", "num-buffers=5"},
+          {.environment = {"LC_ALL=C"}});
+  EXPECT_THAT(player.output, HasSubstr("Got EOS")) << player.errors;
   EXPECT_GT(camera.tally.sent, 0);
 }
 

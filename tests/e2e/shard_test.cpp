@@ -72,7 +72,9 @@ TEST_F(ShardedFolder, OpenMpiProcessesEveryFileOnceAndResumes) {
 TEST_F(ShardedFolder, WithTheDocumentedOptionOneBadFileStopsNoOtherRank) {
   in_private_network([&] {
     folder.write("2.mp4", "not a video");
-    const Finished finished = mpirun("--mca orte_abort_on_non_zero_status 0", "");
+    // Open MPI 4 reads the first option, and 5 the second.
+    const Finished finished =
+        mpirun("--mca orte_abort_on_non_zero_status 0 --mca state_base_error_non_zero_exit 0", "");
     EXPECT_THAT(finished.errors, HasSubstr("2.mp4"));
     EXPECT_THAT(outputs(), ElementsAre("0.mp4", "1.mp4", "3.mp4", "4.mp4", "5.mp4"));
   });

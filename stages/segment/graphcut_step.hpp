@@ -86,8 +86,7 @@ class GraphcutStep final : public BasicStep<Context> {
   void guard_scene(const Picture& picture, Frame& frame, Context& context) {
     const ObservationPlan plan =
         guard_->advance(frame.timing.time, guard_settings(frame), context.services());
-    const Picture scene = model_->learned_scene(/*in_color=*/plan.pictures, context);
-    guard_->cover(plan, picture, scene, frame, context);
+    guard_->cover(plan, picture, *model_, frame, context);
   }
 
   static std::unique_ptr<MaskModel<Context>> make_model(const Graphcut& settings) {

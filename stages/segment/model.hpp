@@ -50,6 +50,8 @@ class MaskModel {
   virtual bool follow(const Graphcut& /*settings*/, bool /*same_scene*/) { return false; }
   /// After `segment`: the empty scene, if it learns one. Its chroma means nothing unless asked for.
   virtual Picture learned_scene(bool /*in_color*/, Context& /*context*/) { return {}; }
+  /// Fills two planes, of any size, with that scene's chroma.
+  virtual void sample_chroma(Plane /*cb*/, Plane /*cr*/, Context& /*context*/) {}
 };
 
 }  // namespace cutwater

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <optional>
 
 #include "stages/privacy/boxes.hpp"
@@ -32,15 +31,14 @@ void for_each_in(const PixelBox& box, const Visit& visit) {
   }
 }
 
-/// How much brighter the scene has become, judged by the samples in a box that were clear.
-double gain_in(const PixelBox& box, const Thumbnail& before, const Thumbnail& now) {
-  double old_sum = 1, new_sum = 1;
+/// How the scene's light has changed, judged by the samples in a box that were clear.
+Relighting relighting_in(const PixelBox& box, const Thumbnail& before, const Thumbnail& now) {
+  Relighting relit;
   for_each_in(box, [&](int i) {
-    if (before.samples[i].state != State::clear || before.samples[i].scene == 0) return;
-    old_sum += before.samples[i].scene;
-    new_sum += now.samples[i].scene;
+    if (before.samples[i].state != State::clear || before.samples[i].scene.luma == 0) return;
+    relit.add(before.samples[i].scene, now.samples[i].scene);
   });
-  return new_sum / old_sum;
+  return relit;
 }
 
 /// Whether most of a region was too faint for the mask, so that the detector may not see it either.
@@ -48,42 +46,42 @@ bool is_faint(const Region& region, const Thumbnail& now) {
   constexpr int clear_contrast = 24;
   const auto faint = std::ranges::count_if(region, [&](int i) {
     const ThumbnailSample& sample = now.samples[i];
-    return !sample.was_foreground && std::abs(sample.picture - sample.vacant) < clear_contrast;
+    return !sample.was_foreground && std::abs(sample.picture - sample.vacant.luma) < clear_contrast;
   });
   return 2 * faint >= std::ssize(region);
 }
 
 /// Tells which samples of a region show only a change of light. The region must be large, and have
 /// the vacant scene's pattern. Someone who stands in it is too small to spoil that pattern, so the
-/// samples around each one must also fit the region's gain.
+/// samples around each one must also fit the region's light.
 class IsOnlyRelit {
  public:
   IsOnlyRelit(const Region& region, const Thumbnail& now) : now_(now) {
     if (region.size() < now.samples.size() / 10) return;
     std::vector<float> scene, vacant;
+    Relighting relit;
     for (const int i : region) {
-      scene.push_back(now.samples[i].scene);
-      vacant.push_back(now.samples[i].vacant);
+      scene.push_back(now.samples[i].scene.luma);
+      vacant.push_back(now.samples[i].vacant.luma);
+      relit.add(now.samples[i].vacant, now.samples[i].scene);
     }
-    if (likeness(scene, vacant) <= 0.9) return;
-    gain_ = std::accumulate(scene.begin(), scene.end(), 1.) /
-            std::accumulate(vacant.begin(), vacant.end(), 1.);
+    if (likeness(scene, vacant) > 0.9) relit_ = relit;
   }
 
   bool operator()(int index) const {
-    if (!gain_) return false;
+    if (!relit_) return false;
     int misfits = 0;
     for_each_in(around(index, 2), [&](int i) {
       const ThumbnailSample& sample = now_.samples[i];
       if (sample.state == State::clear) return;
-      misfits += differs_much(sample.scene, static_cast<int>(*gain_ * sample.vacant));
+      misfits += differs_much(sample.scene, (*relit_)(sample.vacant));
     });
     return misfits < CoverAbsorbed::least_samples;
   }
 
  private:
   const Thumbnail& now_;
-  std::optional<double> gain_;
+  std::optional<Relighting> relit_;
 };
 
 /// What is absorbed beside the foreground may be a part of someone, such as a dark head, which the
@@ -126,11 +124,11 @@ std::vector<Verdict> AbsorbedAreas::after_relearn(const Thumbnail& before, const
   std::ranges::fill(release_times_, unseen);
   for (const Region& region : last_.absorbed_regions()) {
     constexpr int margin = 6;
-    const double gain =
-        gain_in(PixelBox::of(now.box_around(region), {Thumbnail::size, now.box}, margin), old, now);
+    const Relighting relit = relighting_in(
+        PixelBox::of(now.box_around(region), {Thumbnail::size, now.box}, margin), old, now);
     for (const int i : region) {
       ThumbnailSample& sample = last_.samples[i];
-      sample.vacant = static_cast<std::uint8_t>(std::min(gain * old.samples[i].vacant + 0.5, 255.));
+      sample.vacant = relit(old.samples[i].vacant);
       sample.state = state_after_cover(sample, sample.foreground);
       verdicts.push_back({static_cast<std::uint16_t>(i), Verdict::Action::hold, sample.vacant});
     }
@@ -143,7 +141,7 @@ std::vector<Verdict> AbsorbedAreas::after_relearn(const Thumbnail& before, const
 
 std::vector<Verdict> AbsorbedAreas::after_look(const Thumbnail& now, Duration time) {
   const NearForeground is_near_foreground(now);
-  const double gain = gain_in(everywhere, last_, now);
+  const Relighting relit = relighting_in(everywhere, last_, now);
   std::vector<Verdict> verdicts;
   std::vector times(now.samples.size(), unseen);
   Thumbnail left = now;
@@ -151,7 +149,7 @@ std::vector<Verdict> AbsorbedAreas::after_look(const Thumbnail& now, Duration ti
     const bool faint = is_faint(region, now);
     const IsOnlyRelit is_only_relit(region, now);
     for (const int i : region) {
-      times[i] = release_time(i, region, now, gain);
+      times[i] = release_time(i, region, now, relit);
       if (is_near_foreground(i) || time < times[i]) continue;
       if (times[i] == unseen) {
         times[i] = faint && !is_only_relit(i) ? time + unconfirmed_for : time;
@@ -172,10 +170,10 @@ bool AbsorbedAreas::needs_look(const Thumbnail& now, Duration time) const {
   const std::vector<Region> regions = now.absorbed_regions();
   if (regions.empty()) return false;
   const NearForeground is_near_foreground(now);
-  const double gain = gain_in(everywhere, last_, now);
+  const Relighting relit = relighting_in(everywhere, last_, now);
   return std::ranges::any_of(regions, [&](const Region& region) {
     return std::ranges::count_if(region, [&](int i) {
-             return !is_near_foreground(i) && time >= release_time(i, region, now, gain);
+             return !is_near_foreground(i) && time >= release_time(i, region, now, relit);
            }) >= CoverAbsorbed::least_samples;
   });
 }
@@ -189,7 +187,7 @@ std::vector<Box> AbsorbedAreas::boxes() const {
 }
 
 Duration AbsorbedAreas::release_time(int index, const Region& region, const Thumbnail& now,
-                                     double gain) const {
+                                     const Relighting& relit) const {
   if (release_times_[index] == unseen) return unseen;
   // A speck is too small to be a face, and is not worth the long wait.
   constexpr std::size_t least_samples = 8;
@@ -197,7 +195,7 @@ Duration AbsorbedAreas::release_time(int index, const Region& region, const Thum
   // Its neighbours have a say, since parts of someone who has left match what was behind them.
   int changed = 0;
   for_each_in(around(index, 2), [&](int i) {
-    changed += differs_much(now.samples[i].scene, static_cast<int>(gain * last_.samples[i].scene));
+    changed += differs_much(now.samples[i].scene, relit(last_.samples[i].scene));
   });
   return changed >= 5 ? unseen : release_times_[index];
 }

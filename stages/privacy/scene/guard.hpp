@@ -9,7 +9,7 @@
 #include "stages/privacy/scene/absorbed_areas.hpp"
 #include "stages/privacy/scene/observation.hpp"
 #include "stages/privacy/scene/saved_scene.hpp"
-#include "stages/segment/seed.hpp"
+#include "stages/segment/model.hpp"
 
 namespace cutwater {
 
@@ -42,10 +42,13 @@ class SceneGuard {
 
   /// Adds to the cover of a frame that the model has segmented, and reads back what is planned.
   template <class Context>
-  void cover(ObservationPlan plan, const Picture& picture, const Picture& scene, Frame& frame,
+  void cover(ObservationPlan plan, const Picture& picture, MaskModel<Context>& model, Frame& frame,
              Context& context) {
     describe(frame.mask.value().extra.value());
-    const ThumbnailSample* samples = tracker_.update(picture, scene, frame, context);
+    const Picture scene = model.learned_scene(/*in_color=*/plan.pictures, context);
+    const Plane cb = context.new_plane(Thumbnail::size), cr = context.new_plane(Thumbnail::size);
+    model.sample_chroma(cb, cr, context);
+    const ThumbnailSample* samples = tracker_.update(picture, {scene.y, cb, cr}, frame, context);
     pending_.push_back({read_back(plan, picture, scene, frame, samples, context), plan});
   }
 

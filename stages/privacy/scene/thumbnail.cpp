@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 
 #include "stages/privacy/boxes.hpp"
@@ -17,24 +18,33 @@ double mean_in(const Thumbnail& thumbnail, const Box& part, const Value& value) 
   double sum = 0;
   for (int y = pixels.top; y < pixels.bottom; ++y) {
     for (int x = pixels.left; x < pixels.right; ++x)
-      sum += thumbnail.samples[y * Thumbnail::columns + x].*value;
+      sum += std::invoke(value, thumbnail.samples[y * Thumbnail::columns + x]);
   }
   return sum / ((pixels.right - pixels.left) * (pixels.bottom - pixels.top));
 }
 
-}  // namespace
-
-Thumbnail::Patch Thumbnail::patch(const Box& part, std::uint8_t ThumbnailSample::* luma) const {
+template <class Luma>
+Thumbnail::Patch patch_of(const Thumbnail& thumbnail, const Box& part, const Luma& luma) {
   constexpr int side = 20;
-  static_assert(side * side == Patch{}.size());
-  Patch result;
+  static_assert(side * side == Thumbnail::Patch{}.size());
+  Thumbnail::Patch result;
   for (int y = 0; y < side; ++y) {
     for (int x = 0; x < side; ++x) {
       const Box cell{1.0 * x / side, 1.0 * y / side, (x + 1.0) / side, (y + 1.0) / side};
-      result[y * side + x] = static_cast<float>(mean_in(*this, within(part, cell), luma));
+      result[y * side + x] = static_cast<float>(mean_in(thumbnail, within(part, cell), luma));
     }
   }
   return result;
+}
+
+}  // namespace
+
+Thumbnail::Patch Thumbnail::picture_in(const Box& part) const {
+  return patch_of(*this, part, &ThumbnailSample::picture);
+}
+
+Thumbnail::Patch Thumbnail::scene_in(const Box& part) const {
+  return patch_of(*this, part, [](const ThumbnailSample& sample) { return sample.scene.luma; });
 }
 
 double Thumbnail::foreground_share(const Box& part) const {

@@ -6,10 +6,11 @@
 #include <vector>
 
 #include "core/picture/geometry.hpp"
+#include "stages/privacy/scene/sample_color.hpp"
 
 namespace cutwater {
 
-/// What is known of one small part of the picture. Luma counts from black.
+/// What is known of one small part of the picture.
 struct ThumbnailSample {
   enum class State : std::uint8_t {
     clear,
@@ -17,8 +18,9 @@ struct ThumbnailSample {
     absorbed,  ///< The model has learned what was covered here.
   };
 
-  std::uint8_t picture, scene;  ///< The luma of the frame and of the learned scene.
-  std::uint8_t vacant;          ///< The scene's luma when the sample was last `clear`.
+  std::uint8_t picture;  ///< The frame's luma, from black.
+  SampleColor scene;     ///< What the model has learned.
+  SampleColor vacant;    ///< The same when the sample was last `clear`.
   bool foreground;
   bool was_foreground;  ///< At any time since it was last `clear`.
   State state;
@@ -37,8 +39,8 @@ struct Thumbnail {
   std::vector<ThumbnailSample> samples = std::vector<ThumbnailSample>(size.area());
 
   /// Boxes are in source coordinates.
-  Patch picture_in(const Box& part) const { return patch(part, &ThumbnailSample::picture); }
-  Patch scene_in(const Box& part) const { return patch(part, &ThumbnailSample::scene); }
+  Patch picture_in(const Box& part) const;
+  Patch scene_in(const Box& part) const;
   double foreground_share(const Box& part) const;
 
   /// The connected parts of what is absorbed.
@@ -46,9 +48,6 @@ struct Thumbnail {
   Box box_around(const Region& region) const;
   /// The same for another crop. What this one does not show is black and clear.
   Thumbnail moved_to(const Box& other) const;
-
- private:
-  Patch patch(const Box& part, std::uint8_t ThumbnailSample::* luma) const;
 };
 
 /// The correlation of two patterns of luma, from -1 to 1, which a change of brightness leaves as it

@@ -17,32 +17,23 @@ namespace cutwater {
 /// What a look has decided about one sample.
 struct Verdict {
   enum class Action : std::uint8_t {
-    hold,     ///< It was covered before a relearn, and would now have this `luma` if vacant.
-    release,  ///< Nobody is in the scene that the look saw, which had this `luma`.
+    hold,     ///< It was covered before a relearn, and would now have this `color` if vacant.
+    release,  ///< Nobody is in the scene that the look saw, which had this `color`.
   };
 
   std::uint16_t index;
   Action action;
-  std::uint8_t luma;
+  SampleColor color;
 };
 
-/// Whether two lumas differ by more than noise.
-constexpr bool differs(int luma, int usual) {
-  return luma > usual + 3 + usual / 12 || luma < usual - 3 - usual / 12;
-}
-
-/// Whether they differ by more than a drift of the light.
-constexpr bool differs_much(int luma, int usual) {
-  return luma > usual + 12 + usual / 8 || luma < usual - 12 - usual / 8;
-}
-
-/// The state of a sample that has been covered, once its lumas are up to date.
-constexpr ThumbnailSample::State state_after_cover(const ThumbnailSample& sample, bool covered) {
+/// The state of a sample that has been covered, once its colours are up to date.
+CUTWATER_PORTABLE ThumbnailSample::State state_after_cover(const ThumbnailSample& sample,
+                                                           bool covered) {
   using State = ThumbnailSample::State;
   if (differs(sample.scene, sample.vacant)) return State::absorbed;
   if (covered) return State::covered;
   // The model soon takes a faint change for noise, well before the scene shows it.
-  return differs(sample.picture, sample.vacant) ? State::absorbed : State::clear;
+  return differs(sample.picture, sample.vacant.luma) ? State::absorbed : State::clear;
 }
 
 /// Applies some verdicts. They travel in the op, since freeing an upload would stall a GPU.
@@ -57,8 +48,8 @@ struct ApplyVerdicts {
     ThumbnailSample& sample = samples[verdict.index];
     if (verdict.action == Verdict::Action::hold) {
       sample.state = ThumbnailSample::State::absorbed;
-      sample.vacant = verdict.luma;
-    } else if (!differs_much(sample.scene, verdict.luma)) {
+      sample.vacant = verdict.color;
+    } else if (!differs_much(sample.scene, verdict.color)) {
       sample.state = ThumbnailSample::State::clear;
     }
   }
@@ -66,7 +57,8 @@ struct ApplyVerdicts {
 
 /// Brings each of a thumbnail's samples up to date, from four pixels.
 struct TrackSamples {
-  Plane picture, scene, mask, faint;
+  Plane picture, mask, faint;
+  Planes scene;     ///< Its chroma has one value for each sample.
   int faint_shift;  ///< The faint plane's cells have 2^`faint_shift` pixels a side.
   int black;
   MaskUntrusted untrusted, unchecked;
@@ -81,7 +73,7 @@ struct TrackSamples {
       const int x = (4 * column + 1 + i % 2 * 2) * picture.width / (4 * columns);
       const int y = (4 * row + 1 + i / 2 * 2) * picture.height / (4 * rows);
       seen += picture.at(x, y);
-      learned += scene.at(x, y);
+      learned += scene.y.at(x, y);
       marked |= mask.at(x, y);
       faintly |= faint.at(x >> faint_shift, y >> faint_shift);
     }
@@ -95,9 +87,10 @@ struct TrackSamples {
     const bool may_clear = !unchecked();
     if (has_left && may_clear) sample.state = State::clear;
 
-    const std::uint8_t last_scene = sample.scene;
+    const SampleColor last_scene = sample.scene;
     sample.picture = mean_luma(seen);
-    sample.scene = mean_luma(learned);
+    sample.scene = {mean_luma(learned), from_grey(scene.cb.at(column, row)),
+                    from_grey(scene.cr.at(column, row))};
     sample.foreground = marked != 0;
     if (sample.state == State::clear) {
       // The model may already have learned from the first frame on which someone is covered.
@@ -113,6 +106,10 @@ struct TrackSamples {
 
   CUTWATER_PORTABLE std::uint8_t mean_luma(int sum) const {
     return static_cast<std::uint8_t>(sum / 4 > black ? sum / 4 - black : 0);
+  }
+
+  static constexpr std::int8_t from_grey(int chroma) {
+    return static_cast<std::int8_t>(chroma - neutral_chroma);
   }
 };
 
@@ -160,9 +157,10 @@ class SampleTracker {
   /// For the next frame. At most one for each sample.
   void set_verdicts(std::vector<Verdict> verdicts) { verdicts_ = std::move(verdicts); }
 
-  /// Follows a frame that the model has just segmented, and adds to its cover.
+  /// Follows a frame that the model has just segmented, and adds to its cover. The `scene`'s
+  /// chroma is of the thumbnail's size.
   template <class Context>
-  const ThumbnailSample* update(const Picture& picture, const Picture& scene, Frame& frame,
+  const ThumbnailSample* update(const Picture& picture, const Planes& scene, Frame& frame,
                                 Context& context) {
     if (!samples_.owner) {
       samples_ =
@@ -181,9 +179,9 @@ class SampleTracker {
     context.for_each(
         Thumbnail::size,
         TrackSamples{.picture = picture.y,
-                     .scene = scene.y,
                      .mask = mask.plane,
                      .faint = extra.faint,
+                     .scene = scene,
                      .faint_shift = shift,
                      .black = picture.color.full_range ? 0 : 16,
                      .untrusted = {.state = mask.state},

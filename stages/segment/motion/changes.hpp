@@ -115,16 +115,22 @@ struct CopyScene {
   }
 };
 
-/// Fills the background image's chroma from the cells. Only its luma is kept up by default.
-struct FillBackgroundChroma {
+/// Fills two planes with the cells' chroma, at points that are spread evenly over the picture.
+struct SampleChroma {
   PackedGrid<Mean> mean;
   int shift;
-  Planes background;
+  Size picture;
+  Plane cb, cr;
 
   CUTWATER_PORTABLE void operator()(int x, int y) const {
-    const CellColor color = mean.clamped(2 * x >> shift, 2 * y >> shift).color();
-    background.cb.at(x, y) = static_cast<std::uint8_t>(color.cb);
-    background.cr.at(x, y) = static_cast<std::uint8_t>(color.cr);
+    const CellColor color =
+        mean.at(cell(x, cb.width, picture.width), cell(y, cb.height, picture.height)).color();
+    cb.at(x, y) = static_cast<std::uint8_t>(color.cb);
+    cr.at(x, y) = static_cast<std::uint8_t>(color.cr);
+  }
+
+  CUTWATER_PORTABLE int cell(int point, int points, int pixels) const {
+    return ((2 * point + 1) * pixels - 1) / (2 * points) >> shift;
   }
 };
 

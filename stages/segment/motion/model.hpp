@@ -74,6 +74,10 @@ class MotionModel final : public MaskModel<Context> {
     return state_->current.background;
   }
 
+  void sample_chroma(Plane cb, Plane cr, Context& context) override {
+    context.for_each(cb.size(), chroma_op(state_->current, cb, cr));
+  }
+
  private:
   static std::int64_t milliseconds(Duration time) {
     return std::chrono::floor<std::chrono::milliseconds>(time).count();
@@ -90,10 +94,14 @@ class MotionModel final : public MaskModel<Context> {
     context.for_each({1, 1}, RestartWarmup{learned.scene.data, seed.id});
   }
 
+  motion::SampleChroma chroma_op(const motion::LearnedScene& learned, Plane cb, Plane cr) const {
+    return {learned.mean, state_->shift, learned.background.size(), cb, cr};
+  }
+
+  /// Only the background image's luma is kept up by default.
   void fill_chroma(const motion::LearnedScene& learned, Context& context) const {
-    context.for_each(
-        learned.background.cb.size(),
-        motion::FillBackgroundChroma{learned.mean, state_->shift, learned.background.planes()});
+    const Picture& background = learned.background;
+    context.for_each(background.cb.size(), chroma_op(learned, background.cb, background.cr));
   }
 
   /// Brings what is learned in line with settings that have changed since the last frame.
@@ -112,7 +120,7 @@ class MotionModel final : public MaskModel<Context> {
     job.context.for_each({1, 1}, RestartWarmup{learned.scene.data});
   }
 
-  /// RecurringColors for a scene change, and says in the frame's mask whether it can be trusted.
+  /// Looks for a scene change, and says in the frame's mask whether it can be trusted.
   void check_scene(const motion::Measurements& measured, Segmentation<Context>& job, Frame& frame) {
     using namespace motion;
     Context& context = job.context;

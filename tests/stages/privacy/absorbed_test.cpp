@@ -29,6 +29,17 @@ TEST_P(AbsorbedTest, SomeoneWhoIsAbsorbedIsNeverBareEvenWithNoHold) {
   EXPECT_TRUE(camera.always_covers(stander, 2));
 }
 
+TEST_P(AbsorbedTest, SoIsSomeoneWhoDiffersOnlyInColour) {
+  const Script script = [](Point at, double seconds) {
+    return seconds >= 2 && inside(at, stander) ? Tone{wall(at).y, 170, 110} : wall(at);
+  };
+  GuardedCamera camera(GetParam(), absorbs + "redact: {style: fill, color: white, hold: 0s}");
+  const Outcome& absorbed = camera.play(script, 9);
+  EXPECT_EQ(coverage(*absorbed.mask), 0);
+  EXPECT_EQ(filled(absorbed, far_corner), 0);
+  EXPECT_TRUE(camera.always_covers(stander, 2));
+}
+
 TEST_P(AbsorbedTest, BackgroundStyleNeverPaintsThem) {
   GuardedCamera camera(GetParam(), absorbs + "redact: {style: background, color: white}");
   EXPECT_EQ(coverage(*camera.play(stands(2), 7).mask), 0);
@@ -92,27 +103,38 @@ TEST_P(AbsorbedTest, OfTwoWhoStoodTogetherAtARelearnOneLeavesAndTheOtherStaysCov
 TEST(AbsorbedAreas, ReleaseALargeChangeOfLightButNotSomeoneWhoStandsInIt) {
   using namespace std::chrono_literals;
   using State = ThumbnailSample::State;
+  using Change = SampleColor (*)(SampleColor);
   constexpr int columns = Thumbnail::size.width;
   const auto is_person = [](int i) {
     const int x = i % columns, y = i / columns;
     return x >= 40 && x < 46 && y >= 40 && y < 60;
   };
-  Thumbnail before, now;
-  for (int i = 0; i < std::ssize(now.samples); ++i) {
-    const auto wall = static_cast<std::uint8_t>(80 + i % 7 * 20);
-    const auto seen = static_cast<std::uint8_t>(is_person(i) ? 10 : wall / 2);
-    before.samples[i] = {.scene = wall, .vacant = wall, .state = State::covered};
-    now.samples[i] = {.picture = seen, .scene = seen};
-  }
-  AbsorbedAreas areas;
-  areas.after_relearn(before, now, /*searched=*/true, 0s);
-  areas.after_look(Thumbnail(areas.last_seen()), 1s);
-  const std::vector<ThumbnailSample>& left = areas.last_seen().samples;
-  for (int i = 0; i < std::ssize(left); ++i) {
-    if (is_person(i)) {
-      ASSERT_EQ(left[i].state, State::absorbed) << i;
-    } else if (i % columns > 60) {
-      ASSERT_EQ(left[i].state, State::clear) << i;
+  const Change dimmed = [](SampleColor c) {
+    return SampleColor::of(c.luma / 2, c.cb / 2, c.cr / 2);
+  };
+  const Change warm_lamp = [](SampleColor c) { return SampleColor::of(c.luma / 2, c.cb - 30, 25); };
+  const Change infrared = [](SampleColor c) { return SampleColor::of(c.luma / 2, 0, 0); };
+  const Change dark_coat = [](SampleColor c) { return SampleColor::of(10, c.cb, c.cr); };
+  const Change red_coat = [](SampleColor c) { return SampleColor::of(c.luma, c.cb, c.cr + 50); };
+  for (const auto& [light, person] :
+       {std::pair{dimmed, dark_coat}, {infrared, dark_coat}, {warm_lamp, red_coat}}) {
+    Thumbnail before, now;
+    for (int i = 0; i < std::ssize(now.samples); ++i) {
+      const SampleColor wall = SampleColor::of(80 + i % 7 * 20, i % 5 * 20 - 40, 0);
+      const SampleColor seen = is_person(i) ? person(light(wall)) : light(wall);
+      before.samples[i] = {.scene = wall, .vacant = wall, .state = State::covered};
+      now.samples[i] = {.picture = seen.luma, .scene = seen};
+    }
+    AbsorbedAreas areas;
+    areas.after_relearn(before, now, /*searched=*/true, 0s);
+    areas.after_look(Thumbnail(areas.last_seen()), 1s);
+    const std::vector<ThumbnailSample>& left = areas.last_seen().samples;
+    for (int i = 0; i < std::ssize(left); ++i) {
+      if (is_person(i)) {
+        ASSERT_EQ(left[i].state, State::absorbed) << i;
+      } else if (i % columns > 60) {
+        ASSERT_EQ(left[i].state, State::clear) << i;
+      }
     }
   }
 }

@@ -144,9 +144,10 @@ def build(weights: Mapping[str, Array]) -> onnx.ModelProto:
     g = Graph(weights)
     x = g.op("Cast", "pixels", to=TensorProto.FLOAT)
     # The mean and deviation of ImageNet's pixels, which the backbone was trained to expect.
-    x = g.op(
-        "Div", g.op("Sub", x, floats([123.675, 116.28, 103.53])), floats([58.395, 57.12, 57.375])
-    )
+    # They are expanded first, since ONNX Runtime is slow to broadcast rows of three.
+    shape = g.op("Shape", x)
+    x = g.op("Sub", x, g.op("Expand", floats([123.675, 116.28, 103.53]), shape))
+    x = g.op("Div", x, g.op("Expand", floats([58.395, 57.12, 57.375]), shape))
     x = g.op("Transpose", g.op("Unsqueeze", x, integers(0)), perm=[0, 3, 1, 2])
     features = g.op("Conv", resnet50(g, x), *g.parameters("model.input_projection"))
     x = transformer(g, features)

@@ -14,6 +14,7 @@
 
 #include "core/base/error.hpp"
 #include "stages/common/host_plane.hpp"
+#include "stages/resize/scale_step.hpp"
 
 namespace cutwater {
 namespace {
@@ -63,22 +64,28 @@ RgbImage RgbImage::load(const std::filesystem::path& file) {
 }
 
 RgbImage to_rgb(const Picture& picture, const Box& box, Size size) {
-  const PixelSpan columns(box.x0, box.x1, picture.y.width);
-  const PixelSpan rows(box.y0, box.y1, picture.y.height);
+  const auto part_of = [&](Plane plane, Size to) {
+    const PixelSpan columns(box.x0, box.x1, plane.width);
+    const PixelSpan rows(box.y0, box.y1, plane.height);
+    return scaled_on_host(
+        {&plane.at(columns.first, rows.first), plane.stride, columns.count, rows.count}, to);
+  };
+  const OwnedPlane luma = part_of(picture.y, size);
+  const OwnedPlane cb = part_of(picture.cb, chroma_size(size));
+  const OwnedPlane cr = part_of(picture.cr, chroma_size(size));
   const ColorSpace space(picture);
   const auto level = [](int fine) {
     return static_cast<std::uint8_t>((fine + FineRgb::limit + 64) >> FineRgb::fraction_bits);
   };
-  std::vector<Rgb> pixels;
-  pixels.reserve(Size{columns.count, rows.count}.area());
-  for (int y = rows.first; y < rows.first + rows.count; ++y) {
-    for (int x = columns.first; x < columns.first + columns.count; ++x) {
-      const FineRgb color =
-          space.rgb(picture.y.at(x, y), picture.cb.at(x / 2, y / 2), picture.cr.at(x / 2, y / 2));
-      pixels.push_back({level(color.at[0]), level(color.at[1]), level(color.at[2])});
+  RgbImage image{size, std::vector<Rgb>(size.area())};
+  auto pixel = image.pixels.begin();
+  for (int y = 0; y < size.height; ++y) {
+    for (int x = 0; x < size.width; ++x) {
+      const FineRgb color = space.rgb(luma.at(x, y), cb.at(x / 2, y / 2), cr.at(x / 2, y / 2));
+      *pixel++ = {level(color.at[0]), level(color.at[1]), level(color.at[2])};
     }
   }
-  return resized(pixels.data(), {columns.count, rows.count}, columns.count, size);
+  return image;
 }
 
 Picture to_picture(const RgbImage& image, const Box& box, const Picture& like) {

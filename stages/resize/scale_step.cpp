@@ -4,6 +4,8 @@
 #include <numeric>
 #include <vector>
 
+#include "stages/common/host_plane.hpp"
+
 namespace cutwater {
 namespace {
 
@@ -31,15 +33,15 @@ Taps bilinear_taps(int index, int from, int to, int source_length) {
 
 }  // namespace
 
-ScaleAxis::ScaleAxis(int from, int to, StepContext& context) {
+ScaleAxis::ScaleAxis(int from, int to, StepContext* context) {
   const int source = from / std::gcd(from, to);
   const int target = to / std::gcd(from, to);
   const bool down = to <= from;
-  std::vector<Taps> table(round_up(to, row_alignment));
+  const auto table = std::make_shared<std::vector<Taps>>(round_up(to, row_alignment));
   for (int i = 0; i < to; ++i) {
-    table[i] = down ? area_taps(i, source, target) : bilinear_taps(i, source, target, from);
+    (*table)[i] = down ? area_taps(i, source, target) : bilinear_taps(i, source, target, from);
   }
-  taps = context.upload(table);
+  taps = context ? context->upload(*table) : std::shared_ptr<const Taps>(table, table->data());
   inner_weight = target;
   total_weight = down ? source : 2 * target;
 }
@@ -55,6 +57,16 @@ Resample PlaneScaler::op(Plane from, Plane to, bool binary) const {
           rows_.inner_weight,
           (one + total - 1) / total,
           binary};
+}
+
+OwnedPlane scaled_on_host(Plane plane, Size size) {
+  OwnedPlane result = host_plane(size);
+  const PlaneScaler scaler(plane.size(), size, nullptr);
+  const Resample resample = scaler.op(plane, result);
+  for (int y = 0; y < size.height; ++y) {
+    for (int run = 0; run < divide_up(size.width, Resample::width); ++run) resample(run, y);
+  }
+  return result;
 }
 
 }  // namespace cutwater

@@ -18,7 +18,8 @@ struct alignas(8) Taps {
 
 /// The taps along one axis, in a back end's memory.
 struct ScaleAxis {
-  ScaleAxis(int from, int to, StepContext& context);
+  /// With no context, they are in host memory.
+  ScaleAxis(int from, int to, StepContext* context);
 
   std::shared_ptr<const Taps> taps;  ///< Padded to a multiple of `row_alignment`.
   std::uint32_t inner_weight;        ///< Of each sample between the first and the last.
@@ -67,7 +68,7 @@ struct Resample {
 /// The tables for planes of one size.
 class PlaneScaler {
  public:
-  PlaneScaler(Size from, Size to, StepContext& context)
+  PlaneScaler(Size from, Size to, StepContext* context)
       : columns_(from.width, to.width, context), rows_(from.height, to.height, context) {}
 
   Resample op(Plane from, Plane to, bool binary = false) const;
@@ -75,6 +76,9 @@ class PlaneScaler {
  private:
   ScaleAxis columns_, rows_;
 };
+
+/// Scales a host plane, or a part of one, on the calling thread.
+OwnedPlane scaled_on_host(Plane plane, Size size);
 
 template <class Context>
 class ScaleStep final : public BasicStep<Context> {
@@ -85,8 +89,8 @@ class ScaleStep final : public BasicStep<Context> {
     const Size size = scale_.size_for(frame.picture.size());
     if (size == frame.picture.size()) return;
     if (source_size_ != frame.picture.size()) {
-      luma_.emplace(frame.picture.size(), size, context);
-      chroma_.emplace(chroma_size(frame.picture.size()), chroma_size(size), context);
+      luma_.emplace(frame.picture.size(), size, &context);
+      chroma_.emplace(chroma_size(frame.picture.size()), chroma_size(size), &context);
       source_size_ = frame.picture.size();
     }
 

@@ -31,11 +31,14 @@ void code_macroblocks(const PictureJob& job) {
   }
   std::vector<std::pair<int, int>> queued;
   for_each_cell(grid, [&](int x, int y) {
-    if (takes_intra_pass(job, x, y)) queued.emplace_back(x, y);
+    std::uint16_t* step = job.intra_steps + job.index(x, y);
+    *step =
+        intra_step(job, trial_of(job, x, y), x > 0 ? step[-1] : 0, y > 0 ? step[-job.columns] : 0);
+    if (*step != 0) queued.emplace_back(x, y);
   });
   // Raster order would do. This one shows, with no GPU, that the steps are in a valid order.
-  std::ranges::sort(queued, {},
-                    [&](const auto& at) { return intra_step(job, at.first, at.second); });
+  std::ranges::sort(
+      queued, {}, [&](const auto& at) { return job.intra_steps[job.index(at.first, at.second)]; });
   IntraScratch scratch{};
   for (const auto& [x, y] : queued) {
     LaneBlocks source;
@@ -54,8 +57,8 @@ std::vector<std::uint32_t> write_slice(const PictureJob& job) {
     place_span(job, before, begin, begin + job.columns);
     before = join(job, before, measure_span(job, begin, begin + job.columns));
   }
-  job.summary->moving =
-      static_cast<int>(std::count_if(job.macroblocks, job.macroblocks + job.count(), is_moving));
+  job.summary->moving = 0;
+  for (int i = 0; i < job.count(); ++i) job.summary->moving += is_moving(job, i);
   std::vector<std::uint32_t> slice(divide_up(job.summary->bits, 32));
   for (int i = 0; i < std::ssize(slice); ++i) slice[i] = slice_word(job, i);
   return slice;

@@ -109,7 +109,7 @@ Budget RateControl::plan(Duration time, bool keyframe) {
 double RateControl::quality_qp() const {
   const double brevity = std::clamp(std::log2(0.04 / interval_), -2.0, 1.0);
   const double noise = std::clamp(std::log2(inter_complexity_ / macroblocks_) - 9.5, 0.0, 1.7);
-  return settings_.quality - 6 + 11.2 * std::cbrt(moving_) + 0.55 * noise + 1.4 * brevity;
+  return settings_.quality - 6 + 11.2 * std::cbrt(moving_) + 0.25 * noise + 1.4 * brevity;
 }
 
 /// The base QP.

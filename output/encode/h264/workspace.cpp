@@ -14,13 +14,15 @@ void lay_out_history(PictureJob& job, Arena& arena) {
   };
   job.reference = {origin_of(4 * plane_bytes, margin), origin_of(plane_bytes / 2, margin / 2),
                    stride, plane_bytes, width / 2};
-  job.macroblocks = arena.take<Macroblock>(job.count());
+  job.motion = arena.take<Motion>(job.count());
 }
 
 void lay_out_scratch(PictureJob& job, Arena& arena) {
   const int count = job.count();
-  job.searched = arena.take<PackedVector>(count);
-  job.refined = arena.take<PackedVector>(count);
+  job.macroblocks = arena.take<Macroblock>(count);
+  job.searched = arena.take<FirstChoice>(count);
+  job.refined = arena.take<Motion>(count);
+  job.intra_steps = arena.take<std::uint16_t>(count);
   job.details = arena.take<MacroblockDetail>(count);
   job.unfiltered = arena.take<MacroblockSamples>(count);
   job.filtered = arena.take<std::uint8_t>(count * sizeof(MacroblockSamples));

@@ -56,6 +56,14 @@ TEST(H264Conformance, TheWidestAndTallestPicturesDecodeToTheReconstruction) {
   expect_exact(encode_on_cpu(stream));
 }
 
+TEST(H264Conformance, ChainsOfIntraMacroblocksThatHaveToBeBrokenDecodeToTheReconstruction) {
+  for (const Size size : {Size{3000, 80}, Size{64, 1500}}) {
+    TestVideo stream{{.qp = 22}};
+    expect_exact(
+        encode_on_cpu(stream.add(Pattern::pixelated, size, 3).add(Pattern::panning, size, 1)));
+  }
+}
+
 TEST(H264Conformance, FrameNumbersWrapRound) {
   expect_exact(encode_on_cpu(TestVideo{{.qp = 30}}.add(Pattern::panning, {32, 18}, 600)));
 }

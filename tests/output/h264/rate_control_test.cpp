@@ -143,14 +143,23 @@ TEST(H264RateControl, TheDefaultHasThePsnrOfUltrafastOrBetter) {
   EXPECT_GE(with_builtin(stream).psnr, with_ultrafast(stream, "-crf", 23).psnr);
 }
 
-TEST(H264RateControl, TheSamePsnrAsUltrafastTakesAFifthFewerBits) {
-  TestVideo stream = sample_stream({.qp = 27}, {256, 192}, 2 * fps);
+/// The share of the bits of `ultrafast` at QP 27 that gives its PSNR.
+double share_of_ultrafast(TestVideo stream) {
+  stream.settings.qp = 27;
   const RatePoint fine = with_builtin(stream);
   stream.settings.qp = 30;
   const RatePoint coarse = with_builtin(stream);
   const RatePoint theirs = with_ultrafast(stream, "-qp", 27);
   const double between = (theirs.psnr - coarse.psnr) / (fine.psnr - coarse.psnr);
-  EXPECT_LE(coarse.bits * std::pow(fine.bits / coarse.bits, between), 0.8 * theirs.bits);
+  return coarse.bits * std::pow(fine.bits / coarse.bits, between) / theirs.bits;
+}
+
+TEST(H264RateControl, TheSamePsnrAsUltrafastTakesAQuarterFewerBits) {
+  EXPECT_LE(share_of_ultrafast(sample_stream({}, {256, 192}, 2 * fps)), 0.75);
+}
+
+TEST(H264RateControl, FlatCoversTakeAboutAsFewBitsAsWithUltrafast) {
+  EXPECT_LE(share_of_ultrafast(TestVideo{}.add(Pattern::pixelated, {640, 480}, 8)), 1.1);
 }
 
 }  // namespace

@@ -39,6 +39,9 @@ int sample_at(Pattern scene, unsigned seed, int plane, int x, int y, int time) {
       const int at_y = 4 * y + time * (static_cast<int>(hash(seed, 8) % (2 * speed)) - speed);
       return (3 * smooth(own, at_x, at_y, 7) + smooth(own, at_x, at_y, 4)) / 4;
     }
+    case Pattern::pixelated:
+      return static_cast<int>(40 + hash(own, x / 80, y / 80) % 160 +
+                              hash(own + time, x / 80, y / 80) % 12);
     case Pattern::patchwork:
       break;
   }

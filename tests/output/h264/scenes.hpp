@@ -14,7 +14,8 @@ enum class Pattern {
   noise,      ///< Any sample value, new in each picture.
   extremes,   ///< Only 0 and 255, in cells of one size, which turn over in each picture.
   panning,    ///< A smooth texture that moves by fractions of a pixel, or by dozens.
-  patchwork,  ///< A still texture with patches of all the others, and grain.
+  patchwork,  ///< A still texture with patches of all of those, and grain.
+  pixelated,  ///< Flat blocks of 80 pixels, as in a cover, whose colours waver.
 };
 
 /// Picture number `time` of the scene that `seed` picks.

@@ -19,7 +19,8 @@ inline constexpr int deblock_rows = 10;
 struct DeblockScratch {
   static constexpr int stride = 36;
 
-  Macroblock macroblocks[2 * (deblock_rows + 2)];  ///< Of all rows, the left and the right in turn.
+  MacroblockEdges
+      macroblocks[2 * (deblock_rows + 2)];  ///< Of all rows, the left and the right in turn.
   alignas(4) std::uint8_t samples[(20 + 12 + 12) * stride];
 
   /// (0, 0) is the first sample of the right macroblock.
@@ -30,12 +31,12 @@ struct DeblockScratch {
 
 /// The macroblocks that meet in a strip's row. Those outside the picture mean nothing.
 struct DeblockNeighbours {
-  Macroblock top_left, top, left, own;
+  MacroblockEdges top_left, top, left, own;
 
   CUTWATER_PORTABLE bool idle() const {
     return ((top_left.coded | top.coded | left.coded | own.coded) & luma_set) == 0 &&
            !(top_left.is_intra() || top.is_intra() || left.is_intra() || own.is_intra()) &&
-           !(moves_apart(top_left, left) || moves_apart(left, own) || moves_apart(top, own));
+           (left.apart | own.apart) == 0;
   }
 };
 
@@ -45,7 +46,7 @@ CUTWATER_PORTABLE void filter_strip_row(const PictureJob& job, const DeblockNeig
                                         DeblockScratch& scratch) {
   constexpr int stride = DeblockScratch::stride;
   const int qp_chroma = chroma_qp(job.qp);
-  const auto filter_rows = [&](int column, int first_edge, const Macroblock& macroblock) {
+  const auto filter_rows = [&](int column, int first_edge, const MacroblockEdges& macroblock) {
     warp::each([&](int lane) {
       const bool luma = lane < 16;
       const int row = luma ? lane : lane & 7;
@@ -54,7 +55,8 @@ CUTWATER_PORTABLE void filter_strip_row(const PictureJob& job, const DeblockNeig
           row >> (luma ? 2 : 1), first_edge, around.left, macroblock, luma ? job.qp : qp_chroma);
     });
   };
-  const auto filter_columns = [&](int column, const Macroblock& top, const Macroblock& macroblock) {
+  const auto filter_columns = [&](int column, const MacroblockEdges& top,
+                                  const MacroblockEdges& macroblock) {
     warp::each([&](int lane) {
       const bool luma = lane < 16;
       const int side = luma ? 16 : 8;
@@ -106,7 +108,7 @@ CUTWATER_PORTABLE void deblock_strip(const PictureJob& job, int x, int part,
     const int y = warm_up + lane / 2;
     if (y >= end) return;
     scratch.macroblocks[lane] =
-        job.macroblocks[job.index(lane % 2 == 0 ? columns[0] : columns[1], y)];
+        MacroblockEdges::of(job, lane % 2 == 0 ? columns[0] : columns[1], y);
   });
   // Each row's samples are loaded while the row above is filtered.
   warp::PerLane<Blocks<2>> next_samples;
@@ -121,7 +123,7 @@ CUTWATER_PORTABLE void deblock_strip(const PictureJob& job, int x, int part,
   DeblockNeighbours around{};
   load(warm_up);
   for (int y = warm_up; y < end; ++y) {
-    const Macroblock* row = scratch.macroblocks + 2 * (y - warm_up);
+    const MacroblockEdges* row = scratch.macroblocks + 2 * (y - warm_up);
     around = {around.left, around.own, row[0], row[1]};
     warp::each([&](int lane) {
       if (lane >= sample_blocks) return;

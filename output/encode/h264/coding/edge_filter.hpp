@@ -73,21 +73,51 @@ CUTWATER_PORTABLE void filter_edge(std::uint8_t* q, int step, int strength, bool
   if (q_flat) q[step] = q1 + clamp((q2 + middle - 2 * q1) >> 1, -clip, clip);
 }
 
-CUTWATER_PORTABLE bool moves_apart(const Macroblock& a, const Macroblock& b) {
-  const MotionVector first = a.vector;
-  const MotionVector second = b.vector;
-  return greater(std::abs(first.x - second.x), std::abs(first.y - second.y)) >= 4;
+CUTWATER_PORTABLE bool move_apart(MotionVector a, MotionVector b) {
+  return greater(std::abs(a.x - b.x), std::abs(a.y - b.y)) >= 4;
 }
 
 enum class EdgeDirection { vertical, horizontal };
+
+/// What sets the strengths of a macroblock's edges.
+struct alignas(8) MacroblockEdges {
+  std::uint32_t coded;
+  MacroblockType type;
+  /// A bit for each quadrant that moves apart from the one to its left, and then four for those
+  /// that do from the one above.
+  std::uint8_t apart;
+
+  CUTWATER_PORTABLE static MacroblockEdges of(const PictureJob& job, int x, int y) {
+    const Motion own = job.motion[job.index(x, y)];
+    const Motion left = job.motion[job.index(greater(x - 1, 0), y)];
+    const Motion top = job.motion[job.index(x, greater(y - 1, 0))];
+    int apart = 0;
+    CUTWATER_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      apart |= move_apart(own.at(i), i % 2 == 0 ? left.at(i + 1) : own.at(i - 1)) << i;
+      apart |= move_apart(own.at(i), i < 2 ? top.at(i + 2) : own.at(i - 2)) << (4 + i);
+    }
+    const Macroblock macroblock = job.macroblocks[job.index(x, y)];
+    return {macroblock.coded, macroblock.type, static_cast<std::uint8_t>(apart)};
+  }
+
+  constexpr bool is_intra() const { return type != MacroblockType::inter; }
+
+  /// `edge` and `line` count in luma blocks, across the edges and along them.
+  constexpr bool moves_apart(EdgeDirection edges, int edge, int line) const {
+    const int bit =
+        edges == EdgeDirection::vertical ? (line & 2) + (edge >> 1) : 4 + (edge & 2) + (line >> 1);
+    return (apart >> bit & ~edge & 1) != 0;
+  }
+};
 
 /// Filters one line of a macroblock across its edges from `first_edge` on, which count in luma
 /// blocks. The line starts at `samples` and passes through the `line`th row or column of luma
 /// blocks. `before` lies across edge 0.
 template <EdgeDirection edges>
 CUTWATER_PORTABLE void filter_line(std::uint8_t* samples, int step, bool luma, int line,
-                                   int first_edge, const Macroblock& before, const Macroblock& own,
-                                   int qp) {
+                                   int first_edge, const MacroblockEdges& before,
+                                   const MacroblockEdges& own, int qp) {
   constexpr int block_step = edges == EdgeDirection::vertical ? 1 : 4;
   const int first_block = edges == EdgeDirection::vertical ? 4 * line : line;
   const std::uint32_t coded = own.coded >> first_block;
@@ -98,12 +128,13 @@ CUTWATER_PORTABLE void filter_line(std::uint8_t* samples, int step, bool luma, i
     int edge_qp = own_qp;
     if (edge == 0) {
       const bool has_levels = ((coded | before.coded >> (first_block + 3 * block_step)) & 1) != 0;
-      strength =
-          own.is_intra() || before.is_intra() ? 4 : (has_levels ? 2 : moves_apart(before, own));
+      strength = own.is_intra() || before.is_intra()
+                     ? 4
+                     : (has_levels ? 2 : own.moves_apart(edges, edge, line));
       edge_qp = (own_qp + (before.type == MacroblockType::pcm ? 0 : qp) + 1) >> 1;
     } else if (luma || edge == 2) {
       const bool has_levels = (coded >> (edge - 1) * block_step & (1 | 1 << block_step)) != 0;
-      strength = own.is_intra() ? 3 : (has_levels ? 2 : 0);
+      strength = own.is_intra() ? 3 : (has_levels ? 2 : own.moves_apart(edges, edge, line));
     }
     if (strength == 0) continue;
     filter_edge(samples + edge * (luma ? 4 : 2) * step, step, strength, luma, edge_limits(edge_qp));

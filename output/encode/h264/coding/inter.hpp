@@ -28,53 +28,81 @@ CUTWATER_PORTABLE int guess_intra_error(const PictureJob& job, int x, int y,
   });
 }
 
-/// Chooses between the vector that was found, with a residual, and the likely vector of a skipped
+/// `guess` and `inter` are SATDs. A residual that was not worth coding block by block may be a
+/// change of brightness, which Intra16x16 codes once for all.
+constexpr IntraTrial choose_trial(const PictureJob& job, int guess, int inter, bool has_residual) {
+  const int mode_cost = tuning::intra_mode_bits * job.motion_lambda;
+  if (!has_residual)
+    return 3 * guess + mode_cost < 2 * inter ? IntraTrial::plain : IntraTrial::none;
+  if (guess + mode_cost >= inter) return IntraTrial::none;
+  return guess < tuning::plain_error * job.motion_lambda ? IntraTrial::plain : IntraTrial::detailed;
+}
+
+/// What the vectors that the search has chosen would take, with the partitions' type.
+CUTWATER_PORTABLE int motion_length(const PictureJob& job, int x, int y, const Motion& motion,
+                                    MotionVector predicted) {
+  const Partitions partitions = motion.partitions();
+  if (partitions == Partitions::whole) return 1 + vector_length(motion.at(0), predicted);
+  return type_length(partitions) + static_cast<int>(warp::sum([&](int lane) {
+           if (!starts_partition(partitions, lane)) return 0;
+           return vector_length(job.refined[job.index(x, y)].at(lane),
+                                predict_partition(job, job.refined, x, y, partitions, lane));
+         }));
+}
+
+/// Chooses between the vectors that were found, with a residual, and the likely vector of a skipped
 /// macroblock. Whether it really can be skipped shows only when all vectors are final.
 CUTWATER_PORTABLE void code_inter(const PictureJob& job, int x, int y, ResidualScratch& scratch) {
   const int index = job.index(x, y);
   const VectorPrediction prediction = predict_vector(job, job.refined, x, y);
-  const MotionVector vector = job.refined[index];
+  const Motion& found = job.refined[index];
   LaneBlocks source;
   load_source(job, x, y, source);
 
   const bool can_skip = VectorRange(job, x, y).holds(prediction.skip);
-  Macroblock skipped{.vector = can_skip ? prediction.skip : vector};
+  const PackedVector skip = can_skip ? PackedVector::of(prediction.skip) : found.at(0);
+  Macroblock skipped{};
   LaneBlocks skipped_samples;
-  predict_inter(job, x, y, skipped.vector, skipped_samples);
+  predict_inter(job, x, y, [&](int) { return skip; }, skipped_samples);
   skipped.cost = distortion_scale * warp::sum([&](int lane) {
                    return lane < sample_blocks ? ssd(source[lane], skipped_samples[lane]) : 0;
                  });
   if (skipped.cost <= tuning::sure_skip_error * job.lambda) {
-    store_macroblock(job, index, skipped, skipped_samples, scratch.levels);
+    store_macroblock(job, index, skipped, Motion::all(skip), skipped_samples, scratch.levels);
     return;
   }
 
   LaneBlocks samples = skipped_samples;
-  if (vector != skipped.vector) predict_inter(job, x, y, vector, samples);
+  if (!found.is_all(skip)) {
+    predict_inter(job, x, y, [&](int quadrant) { return found.at(quadrant); }, samples);
+  }
+  const int motion_bits = motion_length(job, x, y, found, prediction.predicted);
   const LaneBlocks predicted = samples;
   const Residual residual = code_residual(job, false, source, samples, scratch);
-  Macroblock coded{.vector = vector, .coded = residual.luma.coded | residual.chroma.coded};
-  // The type and the skip run take a bit each, and so does the QP if there are levels.
-  const int header_bits = 2 + prediction.bits(vector) + (coded.coded != 0) +
+  Macroblock coded{.coded = residual.luma.coded | residual.chroma.coded};
+  // The skip run takes a bit, and so does the QP if there are levels.
+  const int header_bits = 1 + motion_bits + (coded.coded != 0) +
                           unsigned_length(pattern_number(false, block_pattern(coded.coded)));
   coded.cost = residual.luma.cost + residual.chroma.cost + job.lambda * header_bits;
+  Motion motion = found;
   if (skipped.cost <= coded.cost) {
     coded = skipped;
+    motion = Motion::all(skip);
     samples = skipped_samples;
   }
 
   if (needs_pcm(job, residual.luma.bits + residual.chroma.bits, coded.cost)) {
     coded = {.type = MacroblockType::pcm};
+    motion = Motion::all(PackedVector::none());
     samples = source;
-  } else if (coded.cost > tuning::least_cost_for_intra * job.lambda &&
-             (coded.coded & luma_set) != 0) {
+  } else if (coded.cost > tuning::least_cost_for_intra * job.lambda) {
     const int error = warp::sum(
         [&](int lane) { return lane < luma_blocks ? satd(source[lane], predicted[lane]) : 0; });
-    const int guess =
-        guess_intra_error(job, x, y, source) + tuning::intra_mode_bits * job.motion_lambda;
-    coded.try_intra = guess < error + job.motion_lambda * prediction.bits(vector);
+    coded.trial =
+        choose_trial(job, guess_intra_error(job, x, y, source),
+                     error + job.motion_lambda * motion_bits, (coded.coded & luma_set) != 0);
   }
-  store_macroblock(job, index, coded, samples, scratch.levels);
+  store_macroblock(job, index, coded, motion, samples, scratch.levels);
 }
 
 }  // namespace cutwater::h264

@@ -27,47 +27,68 @@ struct VectorRange {
   }
 };
 
-struct VectorPrediction {
-  MotionVector predicted;  ///< A vector is sent as its difference from this.
-  MotionVector skip;       ///< The vector of a skipped macroblock.
-
-  CUTWATER_PORTABLE int bits(MotionVector vector) const {
-    return signed_length(vector.x - predicted.x) + signed_length(vector.y - predicted.y);
-  }
-};
-
-struct NeighbourVector {
-  MotionVector vector;
-  bool inter;
-};
-
-constexpr NeighbourVector as_neighbour(PackedVector vector) { return {vector, true}; }
-constexpr NeighbourVector as_neighbour(const Macroblock& macroblock) {
-  return {macroblock.vector, !macroblock.is_intra()};
-}
-
 constexpr int median(int a, int b, int c) {
   return greater(lesser(a, b), lesser(greater(a, b), c));
 }
 
-/// `field` has a vector or a macroblock for each macroblock.
+/// The vectors to the left of a partition, above it and diagonally above it (8.4.1.3.2).
+struct NeighbourVectors {
+  PackedVector a, b, c;
+
+  /// For the partition that holds `quadrant`. `field` has a `Motion` or a `FirstChoice` for each
+  /// macroblock, also for the one at (x, y).
+  template <class T>
+  CUTWATER_PORTABLE static NeighbourVectors of(const PictureJob& job, const T* field, int x, int y,
+                                               Partitions partitions, int quadrant) {
+    // These count in quadrants.
+    const int first = quadrant & partition_bits(partitions);
+    const int left = 2 * x + (first & 1);
+    const int top = 2 * y + (first >> 1);
+    const int right = left + 2 - (partition_bits(partitions) & 1);
+    const bool right_is_coded = first < 2 ? right < 2 * job.columns : (right & 1) != 0;
+    const auto at = [&](int column, int row) {
+      if (column < 0 || row < 0) return PackedVector::none();
+      return field[job.index(column >> 1, row >> 1)].at((column & 1) + 2 * (row & 1));
+    };
+    return {at(left - 1, top), at(left, top - 1), at(right_is_coded ? right : left - 1, top - 1)};
+  }
+
+  CUTWATER_PORTABLE MotionVector predict(Partitions partitions, int quadrant) const {
+    if (partitions == Partitions::top_and_bottom || partitions == Partitions::left_and_right) {
+      const PackedVector preferred = partitions == Partitions::top_and_bottom
+                                         ? PackedVector{quadrant < 2 ? b.word : a.word}
+                                         : PackedVector{quadrant % 2 == 0 ? a.word : c.word};
+      if (preferred.exists()) return preferred;
+    }
+    const MotionVector u = a, v = b, w = c;
+    if (a.exists() + b.exists() + c.exists() == 1) return {u.x + v.x + w.x, u.y + v.y + w.y};
+    return {median(u.x, v.x, w.x), median(u.y, v.y, w.y)};
+  }
+};
+
+/// A vector is sent as its difference from this.
+template <class T>
+CUTWATER_PORTABLE MotionVector predict_partition(const PictureJob& job, const T* field, int x,
+                                                 int y, Partitions partitions, int quadrant) {
+  return NeighbourVectors::of(job, field, x, y, partitions, quadrant).predict(partitions, quadrant);
+}
+
+CUTWATER_PORTABLE int vector_length(MotionVector vector, MotionVector predicted) {
+  return signed_length(vector.x - predicted.x) + signed_length(vector.y - predicted.y);
+}
+
+/// For a whole macroblock.
+struct VectorPrediction {
+  MotionVector predicted;
+  MotionVector skip;  ///< Its vector if it is skipped.
+};
+
 template <class T>
 CUTWATER_PORTABLE VectorPrediction predict_vector(const PictureJob& job, const T* field, int x,
                                                   int y) {
-  const T* here = field + job.index(x, y);
-  NeighbourVector a{}, b{}, c{};
-  if (x > 0) a = as_neighbour(here[-1]);
-  if (y > 0) {
-    b = as_neighbour(here[-job.columns]);
-    if (job.columns > 1) c = as_neighbour(here[(x + 1 < job.columns ? 1 : -1) - job.columns]);
-  }
-  MotionVector predicted = {median(a.vector.x, b.vector.x, c.vector.x),
-                            median(a.vector.y, b.vector.y, c.vector.y)};
-  if (a.inter + b.inter + c.inter == 1) {
-    predicted = {a.vector.x + b.vector.x + c.vector.x, a.vector.y + b.vector.y + c.vector.y};
-  }
-  const bool still = x == 0 || y == 0 || (a.inter && a.vector == MotionVector{}) ||
-                     (b.inter && b.vector == MotionVector{});
+  const auto around = NeighbourVectors::of(job, field, x, y, Partitions::whole, 0);
+  const MotionVector predicted = around.predict(Partitions::whole, 0);
+  const bool still = x == 0 || y == 0 || around.a.word == 0 || around.b.word == 0;
   return {predicted, still ? MotionVector{} : predicted};
 }
 
@@ -133,10 +154,13 @@ CUTWATER_PORTABLE Block predict_chroma(const ReferencePlanes& reference, int pla
   return block;
 }
 
-CUTWATER_PORTABLE void predict_inter(const PictureJob& job, int x, int y, MotionVector vector,
+/// `vector_of(quadrant)` gives the vectors.
+template <class F>
+CUTWATER_PORTABLE void predict_inter(const PictureJob& job, int x, int y, F vector_of,
                                      LaneBlocks& prediction) {
   warp::each([&](int lane) {
     const BlockPlace place(lane);
+    const MotionVector vector = vector_of(place.quadrant());
     if (lane < luma_blocks) {
       prediction[lane] =
           predict_luma<1>(job.reference, 16 * x + place.x, 16 * y + place.y, vector).at[0];

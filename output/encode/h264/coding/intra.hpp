@@ -53,6 +53,7 @@ CUTWATER_PORTABLE void code_intra(const PictureJob& job, int x, int y, const Lan
                                   IntraScratch& scratch) {
   const int index = job.index(x, y);
   const int inter_cost = job.keyframe ? 0x7fffffff : job.macroblocks[index].cost;
+  const bool detailed = trial_of(job, x, y) == IntraTrial::detailed;
   const Available available = intra_neighbours(job, x, y);
   load_borders(job, x, y, available, scratch.borders);
   LaneBlocks samples;
@@ -66,7 +67,7 @@ CUTWATER_PORTABLE void code_intra(const PictureJob& job, int x, int y, const Lan
   const int header_bits = (job.keyframe ? 6 : 12) + unsigned_length(macroblock.chroma_mode);
   const int shared_cost = residual.chroma.cost + job.lambda * header_bits;
   const int limit = lesser(residual.luma.cost, inter_cost - shared_cost);
-  if (limit > tuning::least_cost_for_4x4 * job.lambda) {
+  if (detailed && limit > tuning::least_cost_for_4x4 * job.lambda) {
     Intra4x4Scratch& blocks = scratch.blocks;
     const ResidualPart luma = code_intra4x4(job, x, y, source, scratch.borders[0], limit, blocks);
     if (luma.cost < limit) {
@@ -92,7 +93,8 @@ CUTWATER_PORTABLE void code_intra(const PictureJob& job, int x, int y, const Lan
     macroblock = {.type = MacroblockType::pcm};
     samples = source;
   }
-  store_macroblock(job, index, macroblock, samples, scratch.residual.levels);
+  store_macroblock(job, index, macroblock, Motion::all(PackedVector::none()), samples,
+                   scratch.residual.levels);
 }
 
 }  // namespace cutwater::h264

@@ -2,30 +2,30 @@
 
 #include "output/encode/h264/coding/intra_prediction.hpp"
 
-/// Which macroblocks the intra pass codes, and in what order. Each needs its neighbours'
-/// reconstruction, so they go one diagonal after another: a wavefront.
+/// Which macroblocks the intra pass codes, and in what order. Each needs the reconstruction of its
+/// neighbours to the left and above, so they form chains: a wavefront.
 ///
-/// A keyframe has one wavefront. A P picture has one for each band of diagonals, all at the same
-/// time, which bounds how long it can take. So nothing may depend on intra coding in another band.
+/// In a P picture, a macroblock that would make its chain too long stays inter, which bounds how
+/// long the pass can take. Plain ones are quick to code, so their chains may be longer. That
+/// matters to redacted video, in which each block of a cover changes with every frame.
 namespace cutwater::h264 {
 
-/// A macroblock depends only on those of earlier steps.
-CUTWATER_PORTABLE int intra_step(const PictureJob& job, int x, int y) {
-  return job.keyframe ? x + y : (x + y) % tuning::band_diagonals;
+/// To be asked before the macroblock's turn.
+CUTWATER_PORTABLE IntraTrial trial_of(const PictureJob& job, int x, int y) {
+  return job.keyframe ? IntraTrial::detailed : job.macroblocks[job.index(x, y)].trial;
 }
 
-/// The top left neighbour of a band's second diagonal is in the band before.
+/// When a macroblock's turn ends, given when its neighbours' do. It is 0 if it gets none.
+constexpr int intra_step(const PictureJob& job, IntraTrial trial, int left, int top) {
+  if (job.keyframe) return greater(left, top) + 1;
+  const int step = greater(left, top) + (trial == IntraTrial::plain ? 1 : tuning::detailed_steps);
+  return trial == IntraTrial::none || step > tuning::most_intra_steps ? 0 : step;
+}
+
+/// The corner is left out if it has a later turn, as it may where a chain was broken.
 CUTWATER_PORTABLE Available intra_neighbours(const PictureJob& job, int x, int y) {
-  return {x > 0, y > 0, x > 0 && y > 0 && intra_step(job, x, y) != 1};
-}
-
-/// To be asked before any macroblock of the picture is coded as intra.
-CUTWATER_PORTABLE bool takes_intra_pass(const PictureJob& job, int x, int y) {
-  if (job.keyframe) return true;
-  const auto asks = [&](int dx, int dy) {
-    return x >= dx && y >= dy && job.macroblocks[job.index(x - dx, y - dy)].try_intra;
-  };
-  return asks(0, 0) && (intra_step(job, x, y) != 0 || !(asks(1, 0) || asks(0, 1) || asks(1, 1)));
+  const std::uint16_t* step = job.intra_steps + job.index(x, y);
+  return {x > 0, y > 0, x > 0 && y > 0 && step[-job.columns - 1] < *step};
 }
 
 }  // namespace cutwater::h264

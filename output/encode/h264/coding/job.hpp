@@ -2,6 +2,7 @@
 
 #include "core/picture/picture.hpp"
 #include "output/encode/h264/coding/block.hpp"
+#include "output/encode/h264/coding/motion.hpp"
 #include "output/encode/h264/coding/tuning.hpp"
 
 /// What the passes over a picture read and write. Numbers such as 8.4.1 name the standard's
@@ -33,37 +34,25 @@ struct BlockPlace {
         side(block < luma_blocks ? 16 : 8),
         x(4 * (block < luma_blocks ? block & 3 : block & 1)),
         y(4 * (block < luma_blocks ? block >> 2 : block >> 1 & 1)) {}
-};
 
-/// In quarters of a luma sample.
-struct MotionVector {
-  int x, y;
-
-  constexpr bool operator==(const MotionVector&) const = default;
-};
-
-/// The same in one word, for memory.
-class PackedVector {
- public:
-  PackedVector() = default;
-  constexpr PackedVector(MotionVector vector) : word_(vector.y * 0x10000 | (vector.x & 0xffff)) {}
-  constexpr operator MotionVector() const {
-    return {static_cast<std::int16_t>(word_), word_ >> 16};
-  }
-
- private:
-  int word_;
+  constexpr int quadrant() const { return (2 * x >= side) + 2 * (2 * y >= side); }
 };
 
 enum class MacroblockType : std::uint8_t { inter, intra4x4, intra16x16, pcm };
 
+/// What the intra pass is asked to try against an inter macroblock.
+enum class IntraTrial : std::uint8_t {
+  none,
+  plain,     ///< Only Intra16x16.
+  detailed,  ///< Also Intra4x4.
+};
+
 struct alignas(16) Macroblock {
-  PackedVector vector;  ///< Zero unless it is `inter`.
   std::uint32_t coded;  ///< The set of blocks that have coefficients.
   MacroblockType type;
   std::uint8_t luma_mode;  ///< Of `intra16x16`.
   std::uint8_t chroma_mode;
-  bool try_intra;  ///< Asks the intra pass to beat `cost`.
+  IntraTrial trial;  ///< It has to beat `cost`.
   int cost;
 
   constexpr bool is_intra() const { return type != MacroblockType::inter; }
@@ -109,7 +98,7 @@ struct SliceSummary {
   int bits;      ///< From the start of the slice header to the end of the last entry.
   int entries;   ///< The header is the first.
   int last_run;  ///< The number of macroblocks that are skipped at the end.
-  int moving;    ///< The number that are intra or have a vector.
+  int moving;    ///< The number that have a vector, or are intra and not plain.
 };
 
 /// The last picture, with its edges repeated all round so that no vector needs a clamp.
@@ -147,10 +136,12 @@ struct PictureJob {
 
   // These last from one picture to the next.
   ReferencePlanes reference;
-  Macroblock* macroblocks;
+  Motion* motion;
 
-  PackedVector* searched;
-  PackedVector* refined;
+  Macroblock* macroblocks;
+  FirstChoice* searched;
+  Motion* refined;
+  std::uint16_t* intra_steps;
   MacroblockDetail* details;
   MacroblockSamples* unfiltered;
   std::uint8_t* filtered;  ///< Three planes without margins, one after the other.

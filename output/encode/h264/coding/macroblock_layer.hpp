@@ -84,11 +84,13 @@ struct SyntaxScratch {
   MacroblockBits bits;
   Levels levels[warp::size];
   Code modes[luma_blocks];
+  MotionVector differences[4];  ///< Of each quadrant's vector from its prediction.
 };
 
 template <class Sink>
 CUTWATER_PORTABLE void put_header(Sink& sink, const PictureJob& job, const Macroblock& macroblock,
-                                  int pattern, MotionVector predicted, const Code* modes) {
+                                  int pattern, Partitions partitions,
+                                  const SyntaxScratch& scratch) {
   if (macroblock.type == MacroblockType::intra16x16) {
     const int type = 1 + macroblock.luma_mode + 4 * (pattern >> 4) + ((pattern & 15) != 0 ? 12 : 0);
     put_unsigned(sink, intra_type_number(job, type));
@@ -98,13 +100,17 @@ CUTWATER_PORTABLE void put_header(Sink& sink, const PictureJob& job, const Macro
   }
   if (macroblock.type == MacroblockType::intra4x4) {
     put_unsigned(sink, intra_type_number(job, 0));
-    for (int i = 0; i < luma_blocks; ++i) put_code(sink, modes[i]);
+    for (int i = 0; i < luma_blocks; ++i) put_code(sink, scratch.modes[i]);
     put_unsigned(sink, macroblock.chroma_mode);
   } else {
-    const MotionVector vector = macroblock.vector;
-    put_unsigned(sink, 0);  // P_L0_16x16
-    put_signed(sink, vector.x - predicted.x);
-    put_signed(sink, vector.y - predicted.y);
+    put_unsigned(sink, static_cast<int>(partitions));
+    if (partitions == Partitions::quadrants) sink.put(15, 4);  // No quadrant is split further.
+    CUTWATER_KEEP_LOOP
+    for (int i = 0; i <= partition_bits(partitions); ++i) {
+      if (!starts_partition(partitions, i)) continue;
+      put_signed(sink, scratch.differences[i].x);
+      put_signed(sink, scratch.differences[i].y);
+    }
   }
   put_unsigned(sink, pattern_number(macroblock.is_intra(), pattern));
   if (pattern != 0) put_signed(sink, 0);  // mb_qp_delta
@@ -142,8 +148,9 @@ CUTWATER_PORTABLE void write_macroblock(const PictureJob& job, int x, int y,
                                         SyntaxScratch& scratch) {
   const int index = job.index(x, y);
   const Macroblock macroblock = job.macroblocks[index];
-  const VectorPrediction prediction = predict_vector(job, job.macroblocks, x, y);
-  if (!macroblock.is_intra() && macroblock.coded == 0 && prediction.skip == macroblock.vector) {
+  const Motion motion = job.motion[index];
+  if (macroblock.coded == 0 &&
+      motion.is_all(PackedVector::of(predict_vector(job, job.motion, x, y).skip))) {
     warp::once([&] { job.lengths[index] = 0; });
     return;
   }
@@ -154,12 +161,18 @@ CUTWATER_PORTABLE void write_macroblock(const PictureJob& job, int x, int y,
 
   const int pattern = block_pattern(macroblock.coded);
   const bool intra16x16 = macroblock.type == MacroblockType::intra16x16;
+  const Partitions partitions = motion.partitions();
   warp::PerLane<int> blocks;
   warp::PerLane<TokenTable> tables;
   warp::each([&](int lane) {
     for (int i = lane; i < MacroblockBits::capacity; i += warp::size) scratch.bits.words[i] = 0;
     if (macroblock.type == MacroblockType::intra4x4 && lane < luma_blocks) {
       scratch.modes[lane] = mode_code(job, x, y, luma_block_at(lane));
+    }
+    if (!macroblock.is_intra() && lane < 4) {
+      const MotionVector vector = job.motion[index].at(lane);
+      const MotionVector predicted = predict_partition(job, job.motion, x, y, partitions, lane);
+      scratch.differences[lane] = {vector.x - predicted.x, vector.y - predicted.y};
     }
     const int block = blocks[lane] = block_sent_by(lane, pattern, intra16x16);
     tables[lane] = block < 0 ? TokenTable{} : table_for(job, x, y, block);
@@ -170,7 +183,7 @@ CUTWATER_PORTABLE void write_macroblock(const PictureJob& job, int x, int y,
   });
   const auto put_part = [&](auto& sink, int lane) {
     const int block = blocks[lane];
-    if (lane == 0) put_header(sink, job, macroblock, pattern, prediction.predicted, scratch.modes);
+    if (lane == 0) put_header(sink, job, macroblock, pattern, partitions, scratch);
     if (block < 0) return;
     const int first = block < sample_blocks && (intra16x16 || block >= luma_blocks);
     put_block(sink, scratch.levels[lane].at, scratch.levels[lane].nonzero, first, tables[lane]);

@@ -166,18 +166,21 @@ CUTWATER_PORTABLE Residual code_residual(const PictureJob& job, bool intra,
 }
 
 /// Whether a macroblock should be sent as plain samples. The estimate of its residual's `bits` can
-/// be short by 12 for each block, and its header can take 120 more.
+/// be short by 12 for each block, and its header can take 180 more.
 CUTWATER_PORTABLE bool needs_pcm(const PictureJob& job, int bits, int cost) {
   constexpr int pcm_bits = 3090;
-  return bits > max_macroblock_bits - 12 * all_blocks - 120 || cost / pcm_bits > job.lambda;
+  return bits > max_macroblock_bits - 12 * all_blocks - 180 || cost / pcm_bits > job.lambda;
 }
 
 /// Records the decision for a macroblock.
 CUTWATER_PORTABLE void store_macroblock(const PictureJob& job, int index,
-                                        const Macroblock& macroblock, const LaneBlocks& samples,
-                                        const Levels* levels) {
+                                        const Macroblock& macroblock, const Motion& motion,
+                                        const LaneBlocks& samples, const Levels* levels) {
   warp::each([&](int lane) {
-    if (lane == 0) job.macroblocks[index] = macroblock;
+    if (lane == 0) {
+      job.macroblocks[index] = macroblock;
+      job.motion[index] = motion;
+    }
     if (lane < sample_blocks) job.unfiltered[index].blocks[lane] = samples[lane];
     if ((macroblock.coded >> lane & 1) != 0) job.details[index].levels[lane] = levels[lane];
   });

@@ -72,8 +72,10 @@ CUTWATER_PORTABLE void place_span(const PictureJob& job, MacroblockSpan before, 
   }
 }
 
-CUTWATER_PORTABLE bool is_moving(const Macroblock& macroblock) {
-  return macroblock.is_intra() || MotionVector{} != macroblock.vector;
+/// Intra16x16 does not count: it suits plain areas such as covers, beside which errors show well.
+CUTWATER_PORTABLE bool is_moving(const PictureJob& job, int index) {
+  const MacroblockType type = job.macroblocks[index].type;
+  return type != MacroblockType::intra16x16 && !job.motion[index].is_all({});
 }
 
 /// Word `index` of the slice, with its first byte lowest. The header's bits are left 0.

@@ -12,6 +12,10 @@ inline constexpr int wide_search_error = 200;
 inline constexpr int good_error = 200;
 /// What a vector costs beyond its own bits, by keeping its macroblock from being skipped.
 inline constexpr int unskipped_bits = 3;
+/// With less error than this, a macroblock is not partitioned.
+inline constexpr int split_error = 200;
+/// What partitions cost beyond their type and their vectors.
+inline constexpr int split_bits = 5;
 
 /// With less error than this, a macroblock is skipped without a look at its residual.
 inline constexpr int sure_skip_error = 48;
@@ -24,7 +28,11 @@ inline constexpr int least_cost_for_intra = 40;
 inline constexpr int least_cost_for_4x4 = 64;
 /// What Intra4x4's modes are guessed to cost.
 inline constexpr int intra_mode_bits = 16;
-/// The longest chain of intra macroblocks in a P picture.
-inline constexpr int band_diagonals = 8;
+/// With less error than this in the guess at intra coding, a macroblock counts as plain.
+inline constexpr int plain_error = 60;
+/// How long a chain of intra macroblocks in a P picture may take, in the time of a plain one.
+inline constexpr int most_intra_steps = 80;
+/// How long one takes that is also tried as Intra4x4.
+inline constexpr int detailed_steps = 8;
 
 }  // namespace cutwater::h264::tuning

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <numeric>
 
 #include "core/base/portable.hpp"
 
@@ -73,11 +72,20 @@ CUTWATER_PORTABLE int least(F term) {
 #endif
 }
 
-/// Replaces each lane's value by the sum over its group of 8 lanes.
-CUTWATER_PORTABLE void sum_eights(PerLane<int>& values) {
-  for (int step = 1; step < 8; step *= 2) {
-    values.value += __shfl_xor_sync(all_lanes, values.value, step);
+/// Joins the values of the lanes whose numbers differ only in `bits`, and gives each the result.
+template <class Join>
+CUTWATER_PORTABLE void join_across(int bits, PerLane<int>& values, Join join) {
+  CUTWATER_UNROLL
+  for (int step = 1; step < size; step *= 2) {
+    if ((bits & step) == 0) continue;
+    values.value = join(values.value, __shfl_xor_sync(all_lanes, values.value, step));
   }
+}
+
+/// Replaces each lane's value by that of the lane that it names.
+template <class F>
+CUTWATER_PORTABLE void shuffle(PerLane<int>& values, F source) {
+  values.value = __shfl_sync(all_lanes, values.value, source(own_lane()));
 }
 
 template <class F>
@@ -133,10 +141,19 @@ CUTWATER_PORTABLE int least(F term) {
   return value;
 }
 
-CUTWATER_PORTABLE void sum_eights(PerLane<int>& values) {
-  for (int* group = values.values; group != values.values + size; group += 8) {
-    std::fill_n(group, 8, std::accumulate(group, group + 8, 0));
+template <class Join>
+CUTWATER_PORTABLE void join_across(int bits, PerLane<int>& values, Join join) {
+  for (int step = 1; step < size; step *= 2) {
+    if ((bits & step) == 0) continue;
+    const PerLane<int> before = values;
+    for (int lane = 0; lane < size; ++lane) values[lane] = join(before[lane], before[lane ^ step]);
   }
+}
+
+template <class F>
+CUTWATER_PORTABLE void shuffle(PerLane<int>& values, F source) {
+  const PerLane<int> before = values;
+  for (int lane = 0; lane < size; ++lane) values[lane] = before[source(lane)];
 }
 
 template <class F>

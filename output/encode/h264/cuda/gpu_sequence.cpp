@@ -9,7 +9,7 @@
 namespace cutwater::h264 {
 namespace {
 
-/// A picture with more intra macroblocks than this has a wavefront nearly as long as a keyframe's.
+/// A picture with more Intra4x4 trials than this takes nearly as long as a keyframe.
 int quick_intra_limit(const PictureJob& job) { return std::max(job.count() / 4, 1024); }
 
 void lay_out(GpuJob& job, Arena& arena) {

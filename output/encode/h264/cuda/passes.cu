@@ -69,6 +69,38 @@ __global__ void __launch_bounds__(block_threads, 8) inter(const __grid_constant_
   code_inter(batch.own(), own_column(), blockIdx.y, own_scratch<ResidualScratch>());
 }
 
+/// Sets the macroblocks' steps, and counts how many have each. A thread takes a row, and keeps one
+/// macroblock behind the thread for the row above.
+__device__ void find_intra_steps(const GpuJob& job, int* counts) {
+  static_assert(max_picture_side / 16 <= scan_threads);
+  constexpr int loaded_at_once = 16;
+  __shared__ int latest[2][scan_threads + 1];  // Each row's step, on even and odd diagonals.
+  const int y = threadIdx.x;
+  latest[0][y] = latest[1][y] = 0;
+  __syncthreads();
+  int step = 0;
+  for (int first = -y; first + y < job.columns + job.rows; first += loaded_at_once) {
+    const auto exists = [&](int i) {
+      return y < job.rows && first + i >= 0 && first + i < job.columns;
+    };
+    IntraTrial trials[loaded_at_once];
+#pragma unroll
+    for (int i = 0; i < loaded_at_once; ++i) {
+      trials[i] = exists(i) ? trial_of(job, first + i, y) : IntraTrial::none;
+    }
+#pragma unroll
+    for (int i = 0; i < loaded_at_once; ++i) {
+      if (exists(i)) {
+        step = intra_step(job, trials[i], step, latest[i % 2][y]);
+        latest[1 - i % 2][y + 1] = step;
+        job.intra_steps[job.index(first + i, y)] = step;
+        if (step != 0) atomicAdd(&counts[step], 1);
+      }
+      __syncthreads();
+    }
+  }
+}
+
 /// Lists the intra pass's macroblocks, sorted by their steps.
 __global__ void __launch_bounds__(scan_threads) list_intra(const __grid_constant__ JobBatch batch) {
   constexpr int per_thread = 2 * max_picture_side / 16 / scan_threads;
@@ -76,27 +108,26 @@ __global__ void __launch_bounds__(scan_threads) list_intra(const __grid_constant
   __shared__ int totals[scan_threads];
   const GpuJob& job = batch.own();
   for (int i = 0; i < per_thread; ++i) starts[per_thread * threadIdx.x + i] = 0;
-  __syncthreads();
+  find_intra_steps(job, starts);
 
-  const auto step = [&](int i) { return intra_step(job, i % job.columns, i / job.columns); };
-#pragma unroll 4
-  for (int i = threadIdx.x; i < job.count(); i += scan_threads) {
-    const bool wanted = takes_intra_pass(job, i % job.columns, i / job.columns);
-    job.pending[i] = wanted;
-    if (wanted) atomicAdd(&starts[step(i)], 1);
-  }
-  __syncthreads();
   int* own = starts + per_thread * threadIdx.x;
   int count = 0;
   for (int i = 0; i < per_thread; ++i) own[i] = count += own[i];
   inclusive_scan(count, totals, [](int a, int b) { return a + b; });
   for (int i = 0; i < per_thread; ++i) own[i] += totals[threadIdx.x] - count;
   __syncthreads();
+  int detailed = 0;
 #pragma unroll 4
   for (int i = threadIdx.x; i < job.count(); i += scan_threads) {
-    if (job.pending[i] != 0) job.queued[atomicSub(&starts[step(i)], 1) - 1] = i;
+    const int step = job.pending[i] = job.intra_steps[i];
+    if (step == 0) continue;
+    job.queued[atomicSub(&starts[step], 1) - 1] = i;
+    detailed += trial_of(job, i % job.columns, i / job.columns) == IntraTrial::detailed;
   }
-  if (threadIdx.x == 0) *job.queue = {totals[scan_threads - 1], 0};
+  const int size = totals[scan_threads - 1];
+  __syncthreads();
+  inclusive_scan(detailed, totals, [](int a, int b) { return a + b; });
+  if (threadIdx.x == 0) *job.queue = {.size = size, .detailed = totals[scan_threads - 1]};
 }
 
 /// The wavefront. Warps take macroblocks in the queue's order, so whatever one waits for is already
@@ -155,8 +186,7 @@ __global__ void __launch_bounds__(scan_threads) place(const __grid_constant__ Jo
   __shared__ int moving[scan_threads];
   int count = 0;
 #pragma unroll 4
-  for (int i = threadIdx.x; i < job.count(); i += scan_threads)
-    count += is_moving(job.macroblocks[i]);
+  for (int i = threadIdx.x; i < job.count(); i += scan_threads) count += is_moving(job, i);
   inclusive_scan(count, moving, [](int a, int b) { return a + b; });
   if (threadIdx.x == 0) job.summary->moving = moving[scan_threads - 1];
 }

@@ -11,6 +11,7 @@ namespace cutwater::h264 {
 /// The macroblocks that the intra pass has to code.
 struct IntraQueue {
   int size;
+  int detailed;  ///< Those that are also tried as Intra4x4, which takes far longer.
   int taken;
 };
 
@@ -27,10 +28,11 @@ struct GpuJob : PictureJob {
   int* queued;   ///< The macroblocks, each after those that it needs.
   int* pending;  ///< For each macroblock, whether it is still to be coded.
   GpuOutcome* outcome;
-  int intra_limit;  ///< A longer queue postpones the job, so that it does not hold up its batch.
+  int intra_limit;  ///< More detailed trials postpone the job, so that it does not hold up its
+                    ///< batch.
   bool resumed;     ///< The job goes on from where it was postponed.
 
-  constexpr bool postponed() const { return queue->size > intra_limit; }
+  constexpr bool postponed() const { return queue->detailed > intra_limit; }
 };
 
 inline constexpr int max_batch = 16;

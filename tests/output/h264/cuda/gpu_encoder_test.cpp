@@ -62,6 +62,7 @@ TEST_F(H264OnGpu, GivesTheCpusBytesForEveryKindOfMacroblock) {
     expect_same_bytes(
         stream.add(Pattern::patchwork, {70, 180}, 2).add(Pattern::panning, {70, 180}, 2));
   }
+  expect_same_bytes(TestVideo{{.qp = 22}}.add(Pattern::pixelated, {1400, 34}, 2));
 }
 
 TEST_F(H264OnGpu, GivesTheCpusBytesForStreamsThatShareBatches) {
@@ -86,6 +87,7 @@ TEST_F(H264OnGpu, GivesTheCpusBytesForPicturesThatArePostponedOrCodedAgain) {
 TEST_F(H264OnGpu, GivesTheCpusBytesForLargePictures) {
   TestVideo stream{{.qp = 26}};
   stream.add(Pattern::patchwork, {3840, 2160}, 2)
+      .add(Pattern::pixelated, {3840, 2160}, 2)
       .add(Pattern::patchwork, {max_picture_side, 18}, 2);
   expect_same_bytes(stream.add(Pattern::patchwork, {18, max_picture_side}, 2));
 }

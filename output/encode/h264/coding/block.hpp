@@ -150,6 +150,13 @@ CUTWATER_PORTABLE int dot_difference(SampleWord a, SampleWord b) {
 #endif
 }
 
+CUTWATER_PORTABLE int sum_of_differences(const Block& a, const Block& b) {
+  int sum = 0;
+  CUTWATER_UNROLL
+  for (int y = 0; y < 4; ++y) sum += dot_difference<1, 1, 1, 1>(a.rows[y], b.rows[y]);
+  return sum;
+}
+
 /// The sum of absolute differences.
 CUTWATER_PORTABLE int sad(const Block& a, const Block& b) {
   int sum = 0;

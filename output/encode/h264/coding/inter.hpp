@@ -28,14 +28,30 @@ CUTWATER_PORTABLE int guess_intra_error(const PictureJob& job, int x, int y,
   });
 }
 
-/// `guess` and `inter` are SATDs. A residual that was not worth coding block by block may be a
-/// change of brightness, which Intra16x16 codes once for all.
-constexpr IntraTrial choose_trial(const PictureJob& job, int guess, int inter, bool has_residual) {
-  const int mode_cost = tuning::intra_mode_bits * job.motion_lambda;
-  if (!has_residual)
-    return 3 * guess + mode_cost < 2 * inter ? IntraTrial::plain : IntraTrial::none;
-  if (guess + mode_cost >= inter) return IntraTrial::none;
-  return guess < tuning::plain_error * job.motion_lambda ? IntraTrial::plain : IntraTrial::detailed;
+/// Whether most of a prediction's luma is wrong in the same direction.
+CUTWATER_PORTABLE bool is_offset(const LaneBlocks& source, const LaneBlocks& predicted) {
+  const auto offset = static_cast<int>(warp::sum([&](int lane) {
+    return lane < luma_blocks ? sum_of_differences(source[lane], predicted[lane]) : 0;
+  }));
+  const auto error = static_cast<int>(warp::sum(
+      [&](int lane) { return lane < luma_blocks ? sad(source[lane], predicted[lane]) : 0; }));
+  return 2 * std::abs(offset) > error;
+}
+
+/// A residual that was not worth coding block by block may be a change of brightness, which
+/// Intra16x16 codes once for all.
+CUTWATER_PORTABLE IntraTrial choose_trial(const PictureJob& job, int x, int y,
+                                          const LaneBlocks& source, const LaneBlocks& predicted,
+                                          int motion_bits, bool has_residual) {
+  if (!has_residual && !is_offset(source, predicted)) return IntraTrial::none;
+  const int error = warp::sum(
+      [&](int lane) { return lane < luma_blocks ? satd(source[lane], predicted[lane]) : 0; });
+  const int guess = guess_intra_error(job, x, y, source);
+  if (guess + job.motion_lambda * (tuning::intra_mode_bits - motion_bits) >= error) {
+    return IntraTrial::none;
+  }
+  const bool plain = !has_residual || guess < tuning::plain_error * job.motion_lambda;
+  return plain ? IntraTrial::plain : IntraTrial::detailed;
 }
 
 /// What the vectors that the search has chosen would take, with the partitions' type.
@@ -96,11 +112,8 @@ CUTWATER_PORTABLE void code_inter(const PictureJob& job, int x, int y, ResidualS
     motion = Motion::all(PackedVector::none());
     samples = source;
   } else if (coded.cost > tuning::least_cost_for_intra * job.lambda) {
-    const int error = warp::sum(
-        [&](int lane) { return lane < luma_blocks ? satd(source[lane], predicted[lane]) : 0; });
     coded.trial =
-        choose_trial(job, guess_intra_error(job, x, y, source),
-                     error + job.motion_lambda * motion_bits, (coded.coded & luma_set) != 0);
+        choose_trial(job, x, y, source, predicted, motion_bits, (coded.coded & luma_set) != 0);
   }
   store_macroblock(job, index, coded, motion, samples, scratch.levels);
 }

@@ -16,10 +16,11 @@ CUTWATER_PORTABLE IntraTrial trial_of(const PictureJob& job, int x, int y) {
 }
 
 /// When a macroblock's turn ends, given when its neighbours' do. It is 0 if it gets none.
-constexpr int intra_step(const PictureJob& job, IntraTrial trial, int left, int top) {
+CUTWATER_PORTABLE int intra_step(const PictureJob& job, IntraTrial trial, int left, int top) {
+  if (trial == IntraTrial::none) return 0;
   if (job.keyframe) return greater(left, top) + 1;
   const int step = greater(left, top) + (trial == IntraTrial::plain ? 1 : tuning::detailed_steps);
-  return trial == IntraTrial::none || step > tuning::most_intra_steps ? 0 : step;
+  return step > tuning::most_intra_steps ? 0 : step;
 }
 
 /// The corner is left out if it has a later turn, as it may where a chain was broken.

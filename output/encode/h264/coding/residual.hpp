@@ -49,13 +49,7 @@ CUTWATER_PORTABLE void code_dc(int first_block, const LaneBlocks& source,
 
   warp::each([&](int lane) {
     dc[lane] = 0;
-    if (!takes_part(lane)) return;
-    int sum = 0;
-    CUTWATER_UNROLL
-    for (int y = 0; y < 4; ++y) {
-      sum += dot_difference<1, 1, 1, 1>(source[lane].rows[y], prediction[lane].rows[y]);
-    }
-    scratch.sums[lane] = sum;
+    if (takes_part(lane)) scratch.sums[lane] = sum_of_differences(source[lane], prediction[lane]);
   });
   const std::uint32_t nonzero = warp::ballot([&](int lane) {
     if (!takes_part(lane)) return false;

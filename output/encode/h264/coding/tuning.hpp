@@ -13,7 +13,7 @@ inline constexpr int good_error = 200;
 /// What a vector costs beyond its own bits, by keeping its macroblock from being skipped.
 inline constexpr int unskipped_bits = 3;
 /// With less error than this, a macroblock is not partitioned.
-inline constexpr int split_error = 200;
+inline constexpr int split_error = 260;
 /// What partitions cost beyond their type and their vectors.
 inline constexpr int split_bits = 5;
 
@@ -29,10 +29,10 @@ inline constexpr int least_cost_for_4x4 = 64;
 /// What Intra4x4's modes are guessed to cost.
 inline constexpr int intra_mode_bits = 16;
 /// With less error than this in the guess at intra coding, a macroblock counts as plain.
-inline constexpr int plain_error = 60;
+inline constexpr int plain_error = 90;
 /// How long a chain of intra macroblocks in a P picture may take, in the time of a plain one.
 inline constexpr int most_intra_steps = 80;
 /// How long one takes that is also tried as Intra4x4.
-inline constexpr int detailed_steps = 8;
+inline constexpr int detailed_steps = 12;
 
 }  // namespace cutwater::h264::tuning

@@ -69,16 +69,18 @@ __global__ void __launch_bounds__(block_threads, 8) inter(const __grid_constant_
   code_inter(batch.own(), own_column(), blockIdx.y, own_scratch<ResidualScratch>());
 }
 
-/// Sets the macroblocks' steps, and counts how many have each. A thread takes a row, and keeps one
-/// macroblock behind the thread for the row above.
-__device__ void find_intra_steps(const GpuJob& job, int* counts) {
+/// Sets the macroblocks' steps. A thread takes a row, and keeps one macroblock behind the thread
+/// for the row above. Returns how many of its row's trials are detailed.
+__device__ int find_intra_steps(const GpuJob& job) {
   static_assert(max_picture_side / 16 <= scan_threads);
-  constexpr int loaded_at_once = 16;
+  constexpr int loaded_at_once = 32;
   __shared__ int latest[2][scan_threads + 1];  // Each row's step, on even and odd diagonals.
   const int y = threadIdx.x;
+  const int threads = round_up(job.rows, warp::size);
+  if (y >= threads) return 0;
   latest[0][y] = latest[1][y] = 0;
-  __syncthreads();
   int step = 0;
+  int detailed = 0;
   for (int first = -y; first + y < job.columns + job.rows; first += loaded_at_once) {
     const auto exists = [&](int i) {
       return y < job.rows && first + i >= 0 && first + i < job.columns;
@@ -90,15 +92,14 @@ __device__ void find_intra_steps(const GpuJob& job, int* counts) {
     }
 #pragma unroll
     for (int i = 0; i < loaded_at_once; ++i) {
-      if (exists(i)) {
-        step = intra_step(job, trials[i], step, latest[i % 2][y]);
-        latest[1 - i % 2][y + 1] = step;
-        job.intra_steps[job.index(first + i, y)] = step;
-        if (step != 0) atomicAdd(&counts[step], 1);
-      }
-      __syncthreads();
+      __barrier_sync_count(1, threads);
+      step = intra_step(job, trials[i], step, latest[i % 2][y]);
+      latest[1 - i % 2][y + 1] = step;
+      detailed += step != 0 && trials[i] == IntraTrial::detailed;
+      if (exists(i)) job.intra_steps[job.index(first + i, y)] = step;
     }
   }
+  return detailed;
 }
 
 /// Lists the intra pass's macroblocks, sorted by their steps.
@@ -106,28 +107,31 @@ __global__ void __launch_bounds__(scan_threads) list_intra(const __grid_constant
   constexpr int per_thread = 2 * max_picture_side / 16 / scan_threads;
   __shared__ int starts[per_thread * scan_threads];
   __shared__ int totals[scan_threads];
+  __shared__ int all_detailed;
   const GpuJob& job = batch.own();
   for (int i = 0; i < per_thread; ++i) starts[per_thread * threadIdx.x + i] = 0;
-  find_intra_steps(job, starts);
+  if (threadIdx.x == 0) all_detailed = 0;
+  const int detailed = find_intra_steps(job);
+  __syncthreads();
 
+  if (detailed != 0) atomicAdd(&all_detailed, detailed);
+#pragma unroll 4
+  for (int i = threadIdx.x; i < job.count(); i += scan_threads) {
+    const int step = job.pending[i] = job.intra_steps[i];
+    if (step != 0) atomicAdd(&starts[step], 1);
+  }
+  __syncthreads();
   int* own = starts + per_thread * threadIdx.x;
   int count = 0;
   for (int i = 0; i < per_thread; ++i) own[i] = count += own[i];
   inclusive_scan(count, totals, [](int a, int b) { return a + b; });
   for (int i = 0; i < per_thread; ++i) own[i] += totals[threadIdx.x] - count;
   __syncthreads();
-  int detailed = 0;
 #pragma unroll 4
   for (int i = threadIdx.x; i < job.count(); i += scan_threads) {
-    const int step = job.pending[i] = job.intra_steps[i];
-    if (step == 0) continue;
-    job.queued[atomicSub(&starts[step], 1) - 1] = i;
-    detailed += trial_of(job, i % job.columns, i / job.columns) == IntraTrial::detailed;
+    if (const int step = job.intra_steps[i]) job.queued[atomicSub(&starts[step], 1) - 1] = i;
   }
-  const int size = totals[scan_threads - 1];
-  __syncthreads();
-  inclusive_scan(detailed, totals, [](int a, int b) { return a + b; });
-  if (threadIdx.x == 0) *job.queue = {.size = size, .detailed = totals[scan_threads - 1]};
+  if (threadIdx.x == 0) *job.queue = {.size = totals[scan_threads - 1], .detailed = all_detailed};
 }
 
 /// The wavefront. Warps take macroblocks in the queue's order, so whatever one waits for is already

@@ -1,5 +1,6 @@
 // What was covered stays covered when the model learns it.
 
+#include "stages/common/host_plane.hpp"
 #include "stages/privacy/scene/absorbed_areas.hpp"
 #include "tests/stages/privacy/guarded_camera.hpp"
 
@@ -31,7 +32,8 @@ TEST_P(AbsorbedTest, SomeoneWhoIsAbsorbedIsNeverBareEvenWithNoHold) {
 
 TEST_P(AbsorbedTest, SoIsSomeoneWhoDiffersOnlyInColour) {
   const Script script = [](Point at, double seconds) {
-    return seconds >= 2 && inside(at, stander) ? Tone{wall(at).y, 170, 110} : wall(at);
+    if (seconds >= 2 && inside(at, stander)) return Tone{120, 170, 110};
+    return inside(at, {0.3, 0.2, 0.65, 0.9}) ? Tone{120} : wall(at);
   };
   GuardedCamera camera(GetParam(), absorbs + "redact: {style: fill, color: white, hold: 0s}");
   const Outcome& absorbed = camera.play(script, 9);
@@ -98,6 +100,28 @@ TEST_P(AbsorbedTest, OfTwoWhoStoodTogetherAtARelearnOneLeavesAndTheOtherStaysCov
     EXPECT_EQ(filled(camera.play(script, 16), {0.4, 0.3, 0.5, 0.45}), 0);
     EXPECT_TRUE(camera.always_covers(child, 2));
   }
+}
+
+TEST(TrackSamples, NoticeWhatIsLearnedOnTheFirstFrameOnWhichItIsCovered) {
+  ThumbnailSample sample{};
+  const auto track = [&](int luma, bool covered) {
+    const auto plane = [](int value) {
+      OwnedPlane result = host_plane(Thumbnail::size);
+      result.at(0, 0) = static_cast<std::uint8_t>(value);
+      return result;
+    };
+    const OwnedPlane seen = plane(luma), none = plane(0), mask = plane(covered);
+    const OwnedPlane grey = plane(neutral_chroma);
+    TrackSamples{.picture = seen,
+                 .mask = mask,
+                 .faint = none,
+                 .scene = {seen, grey, grey},
+                 .samples = &sample}(0, 0);
+  };
+  track(140, false);
+  track(40, true);
+  track(40, false);
+  EXPECT_EQ(sample.state, ThumbnailSample::State::absorbed);
 }
 
 TEST(AbsorbedAreas, ReleaseALargeChangeOfLightButNotSomeoneWhoStandsInIt) {

@@ -1,3 +1,4 @@
+#include "stages/segment/motion/tiles.hpp"
 #include "tests/stages/segment/motion/fixture.hpp"
 
 namespace cutwater::test {
@@ -27,6 +28,17 @@ TEST_P(MotionRestlessTest, GetsUsedToAFlashingLight) {
   const Masks masks = segment(film(script, 16));
   EXPECT_GT(coverage(masks.mask(2.4), lamp), 0.9);
   EXPECT_EQ(coverage(masks.mask(16)), 0);
+}
+
+TEST(TileFit, WaterThatWasHiddenIsBackOnlyWhenItIsRoughAgain) {
+  // Ripples average out, so the learned background is plain, and a plain coat fits it.
+  const motion::TileFit coat{
+      .luma = 16 * 100, .roughness = 16, .misfit = 16, .usual_misfit = 16 * 12, .occluded = 1};
+  motion::TileFit water = coat;
+  water.roughness = water.misfit = water.worst_misfit = 16 * 12;
+  EXPECT_TRUE(coat.fits());
+  EXPECT_FALSE(coat.may_be_background());
+  EXPECT_TRUE(water.may_be_background());
 }
 
 constexpr Box screen{0.3, 0.2, 0.7, 0.6};

@@ -26,7 +26,18 @@ struct Shape {
   unsigned shared_bytes = 0;  ///< Dynamic; up to 48 KiB.
   /// Whether its blocks wait for each other. They then all start together, so they must fit.
   bool cooperative = false;
+  /// Whether it starts with `await_earlier_launches`. It is then launched before those have ended.
+  bool early = false;
 };
+
+#ifdef __CUDACC__
+/// Every thread of an `early` launch calls this before it touches memory.
+__device__ inline void await_earlier_launches() {
+#if __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();
+#endif
+}
+#endif
 
 enum class Order {
   after,      ///< Sees the results of every earlier launch for this frame.

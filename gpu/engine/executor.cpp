@@ -15,7 +15,7 @@ namespace {
 
 /// Launches with the same key differ only in their parameters.
 auto merge_key(const Program::Launch* launch) {
-  const auto& [grid, block, shared_bytes, cooperative] = launch->shape;
+  const auto& [grid, block, shared_bytes, cooperative, early] = launch->shape;
   return std::tuple(launch->kernel, grid.x, grid.y, block.x, block.y, block.z, shared_bytes,
                     cooperative);
 }
@@ -23,7 +23,7 @@ auto merge_key(const Program::Launch* launch) {
 /// How many launches like this one can be merged.
 std::ptrdiff_t room_for(const Program::Launch& launch) {
   const auto by_params = static_cast<std::ptrdiff_t>(batch_bytes / launch.params.size());
-  const auto& [grid, block, shared_bytes, cooperative] = launch.shape;
+  const auto& [grid, block, shared_bytes, cooperative, early] = launch.shape;
   if (!cooperative) return by_params;
   int blocks_each = 0;
   check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks_each, launch.kernel,
@@ -116,10 +116,29 @@ void Executor::launch_merged(std::span<const Program::Launch* const> launches) {
   const auto& [kernel, shape, params] = *launches.front();
   const dim3 grid(shape.grid.x, shape.grid.y, launches.size());
   void* argument = batch.data();
-  cudaLaunchAttribute together{cudaLaunchAttributeCooperative, {}, {.cooperative = 1}};
-  const cudaLaunchConfig_t config{grid,    shape.block, shape.shared_bytes,
-                                  stream_, &together,   shape.cooperative ? 1U : 0U};
+  cudaLaunchConfig_t config{grid, shape.block, shape.shared_bytes, stream_};
+  cudaLaunchAttribute attribute{};
+  if (shape.cooperative) {
+    attribute = {cudaLaunchAttributeCooperative, {}, {.cooperative = 1}};
+  } else if (shape.early && can_start_early(kernel)) {
+    attribute = {cudaLaunchAttributeProgrammaticStreamSerialization,
+                 {},
+                 {.programmaticStreamSerializationAllowed = 1}};
+  }
+  config.attrs = &attribute;
+  config.numAttrs = attribute.id == cudaLaunchAttributeIgnore ? 0 : 1;
   check(cudaLaunchKernelExC(&config, kernel, &argument), "launch a kernel");
+}
+
+/// Code that was compiled for a GPU before Hopper does not wait, even if it runs on a later one.
+/// All kernels are compiled alike, so the first speaks for all.
+bool Executor::can_start_early(const void* kernel) {
+  if (!can_start_early_) {
+    cudaFuncAttributes attributes{};
+    check(cudaFuncGetAttributes(&attributes, kernel), "find what a kernel was compiled for");
+    can_start_early_ = attributes.ptxVersion >= 90;
+  }
+  return *can_start_early_;
 }
 
 }  // namespace cutwater::gpu

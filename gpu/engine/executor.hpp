@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -28,9 +29,11 @@ class Executor {
   std::vector<Program*> run_stage(std::string_view stage, std::vector<Program*> programs);
   void launch_next_passes(std::span<Program* const> programs);
   void launch_merged(std::span<const Program::Launch* const> launches);
+  bool can_start_early(const void* kernel);
 
   cudaStream_t stream_;
   CutSolver solver_;
+  std::optional<bool> can_start_early_;
 };
 
 }  // namespace cutwater::gpu

@@ -74,7 +74,7 @@ class IsOnlyRelit {
     for_each_in(around(index, 2), [&](int i) {
       const ThumbnailSample& sample = now_.samples[i];
       if (sample.state == State::clear) return;
-      misfits += differs_much(sample.scene, (*relit_)(sample.vacant));
+      misfits += differs_much(sample.scene, relit_->expected(sample.vacant, sample.scene));
     });
     return misfits < CoverAbsorbed::least_samples;
   }
@@ -128,7 +128,7 @@ std::vector<Verdict> AbsorbedAreas::after_relearn(const Thumbnail& before, const
         PixelBox::of(now.box_around(region), {Thumbnail::size, now.box}, margin), old, now);
     for (const int i : region) {
       ThumbnailSample& sample = last_.samples[i];
-      sample.vacant = relit(old.samples[i].vacant);
+      sample.vacant = relit.expected(old.samples[i].vacant, sample.scene);
       sample.state = state_after_cover(sample, sample.foreground);
       verdicts.push_back({static_cast<std::uint16_t>(i), Verdict::Action::hold, sample.vacant});
     }
@@ -193,9 +193,11 @@ Duration AbsorbedAreas::release_time(int index, const Region& region, const Thum
   constexpr std::size_t least_samples = 8;
   if (region.size() < least_samples) return Duration::zero();
   // Its neighbours have a say, since parts of someone who has left match what was behind them.
+  // Colour has none, since a lamp could change that of someone who is still there.
   int changed = 0;
   for_each_in(around(index, 2), [&](int i) {
-    changed += differs_much(now.samples[i].scene, relit(last_.samples[i].scene));
+    const SampleColor seen = now.samples[i].scene;
+    changed += differs_much(seen.luma, relit.expected(last_.samples[i].scene, seen).luma);
   });
   return changed >= 5 ? unseen : release_times_[index];
 }

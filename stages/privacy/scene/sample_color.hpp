@@ -34,8 +34,12 @@ CUTWATER_PORTABLE bool differs(SampleColor color, SampleColor usual) {
 }
 
 /// Whether they differ by more than a drift of the light.
+CUTWATER_PORTABLE bool differs_much(int luma, int usual) {
+  return std::abs(luma - usual) > 12 + usual / 8;
+}
+
 CUTWATER_PORTABLE bool differs_much(SampleColor color, SampleColor usual) {
-  return std::abs(color.luma - usual.luma) > 12 + usual.luma / 8 ||
+  return differs_much(color.luma, usual.luma) ||
          chroma_distance(color, usual) > 16 + chroma_distance(usual, {}) / 8;
 }
 
@@ -44,15 +48,20 @@ CUTWATER_PORTABLE bool differs_much(SampleColor color, SampleColor usual) {
 class Relighting {
  public:
   void add(SampleColor before, SampleColor after);
-  SampleColor operator()(SampleColor before) const;
+  /// What `before` should look like. Infrared says nothing of colour, so after a switch from that,
+  /// it is the chroma that is `seen`.
+  SampleColor expected(SampleColor before, SampleColor seen) const;
 
  private:
   struct Sums {
-    double luma = 1, cb = 0, cr = 0;
+    double luma = 1, cb = 0, cr = 0, chroma_squares = 0;
+
+    void add(SampleColor color);
+    double chroma_variance(double count) const;
   };
 
   Sums before_, after_;
-  double count_ = 1, squares_ = 0, products_ = 0;
+  double count_ = 1, chroma_products_ = 0;
 };
 
 }  // namespace cutwater

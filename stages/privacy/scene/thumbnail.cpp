@@ -55,13 +55,14 @@ std::vector<Thumbnail::Region> Thumbnail::absorbed_regions() const {
   std::vector<bool> reached(samples.size());
   std::vector<Region> regions;
   std::vector<int> pending;
-  const auto reach = [&](int index) {
+  const auto reach = [&](int index, int first) {
     if (samples[index].state != ThumbnailSample::State::absorbed || reached[index]) return;
+    if (samples[index].differs_only_in_color() != samples[first].differs_only_in_color()) return;
     reached[index] = true;
     pending.push_back(index);
   };
   for (int first = 0; first < columns * rows; ++first) {
-    reach(first);
+    reach(first, first);
     if (!pending.empty()) regions.emplace_back();
     while (!pending.empty()) {
       const int x = pending.back() % columns, y = pending.back() / columns;
@@ -71,7 +72,7 @@ std::vector<Thumbnail::Region> Thumbnail::absorbed_regions() const {
       constexpr int gap = 2;
       for (int j = std::max(y - gap, 0); j <= std::min(y + gap, rows - 1); ++j) {
         for (int i = std::max(x - gap, 0); i <= std::min(x + gap, columns - 1); ++i) {
-          reach(j * columns + i);
+          reach(j * columns + i, first);
         }
       }
     }

@@ -24,6 +24,11 @@ struct ThumbnailSample {
   bool foreground;
   bool was_foreground;  ///< At any time since it was last `clear`.
   State state;
+
+  bool differs_only_in_color() const {
+    return differs(scene, vacant) && !differs(scene.luma, vacant.luma) &&
+           !differs(picture, vacant.luma);
+  }
 };
 
 /// A frame, its mask and the learned scene, small enough to read back several times a second.
@@ -43,7 +48,8 @@ struct Thumbnail {
   Patch scene_in(const Box& part) const;
   double foreground_share(const Box& part) const;
 
-  /// The connected parts of what is absorbed.
+  /// The connected parts of what is absorbed. What differs only in colour makes parts of its own,
+  /// so that someone faint is not judged together with a coloured light beside them.
   std::vector<Region> absorbed_regions() const;
   Box box_around(const Region& region) const;
   /// The same for another crop. What this one does not show is black and clear.

@@ -140,12 +140,17 @@ TEST(AbsorbedAreas, ReleaseALargeChangeOfLightButNotSomeoneWhoStandsInIt) {
   const Change infrared = [](SampleColor c) { return SampleColor::of(c.luma / 2, 0, 0); };
   const Change dark_coat = [](SampleColor c) { return SampleColor::of(10, c.cb, c.cr); };
   const Change red_coat = [](SampleColor c) { return SampleColor::of(c.luma, c.cb, c.cr + 50); };
-  for (const auto& [light, person] :
-       {std::pair{dimmed, dark_coat}, {infrared, dark_coat}, {warm_lamp, red_coat}}) {
+  const Change same = [](SampleColor c) { return c; };
+  const Change grey = [](SampleColor c) { return SampleColor::of(c.luma, 0, 0); };
+  for (const auto& [old_light, light, person] : {std::tuple{same, dimmed, dark_coat},
+                                                 {same, infrared, dark_coat},
+                                                 {grey, dimmed, dark_coat},
+                                                 {same, warm_lamp, red_coat}}) {
     Thumbnail before, now;
     for (int i = 0; i < std::ssize(now.samples); ++i) {
-      const SampleColor wall = SampleColor::of(80 + i % 7 * 20, i % 5 * 20 - 40, 0);
-      const SampleColor seen = is_person(i) ? person(light(wall)) : light(wall);
+      const SampleColor paint = SampleColor::of(80 + i % 7 * 20, i % 5 * 20 - 40, 0);
+      const SampleColor wall = old_light(paint);
+      const SampleColor seen = is_person(i) ? person(light(paint)) : light(paint);
       before.samples[i] = {.scene = wall, .vacant = wall, .state = State::covered};
       now.samples[i] = {.picture = seen.luma, .scene = seen};
     }
@@ -161,6 +166,29 @@ TEST(AbsorbedAreas, ReleaseALargeChangeOfLightButNotSomeoneWhoStandsInIt) {
       }
     }
   }
+}
+
+TEST(AbsorbedAreas, SomeoneFaintWaitsThoughAColouredLightBesideThemIsReleased) {
+  using namespace std::chrono_literals;
+  using State = ThumbnailSample::State;
+  constexpr int columns = Thumbnail::size.width;
+  constexpr SampleColor wall{120, 0, 0}, person{100, 0, 0}, light{120, 0, 40};
+  Thumbnail now;
+  for (int i = 0; i < 20 * columns; ++i) {
+    if (i % columns >= 30) continue;
+    const bool is_person = i % columns < 6;
+    const SampleColor seen = is_person ? person : light;
+    now.samples[i] = {.picture = seen.luma,
+                      .scene = seen,
+                      .vacant = wall,
+                      .was_foreground = !is_person,
+                      .state = State::absorbed};
+  }
+  AbsorbedAreas areas;
+  areas.after_look(now, 0s);
+  areas.after_look(now, 1s);
+  EXPECT_EQ(areas.last_seen().samples[3].state, State::absorbed);
+  EXPECT_EQ(areas.last_seen().samples[20].state, State::clear);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-"""DETR (Carion et al., 2020) as an ONNX graph that finds people in a picture of any size.
+"""DETR (Carion et al., 2020) as an ONNX graph that finds people in a picture of any even size.
 
 The graph takes `pixels`, RGB bytes of shape [height, width, 3]. It gives `scores`, each candidate's
 probability of being a person, and `boxes`, its [x0, y0, x1, y1] as shares of the picture.
@@ -48,14 +48,17 @@ class Graph:
     def parameters(self, layer: str) -> tuple[Array, Array]:
         return self.weights[f"{layer}.weight"], self.weights[f"{layer}.bias"]
 
-    def convolve(self, x: str, layer: str, norm: str, stride: int = 1) -> str:
-        """A convolution with its batch normalisation folded in."""
+    def folded(self, layer: str, norm: str) -> tuple[Array, Array]:
+        """A convolution's kernel and bias, with its batch normalisation folded in."""
         gain, bias = self.parameters(norm)
         gain = gain / np.sqrt(self.weights[f"{norm}.running_var"] + 1e-5)
-        bias = bias - gain * self.weights[f"{norm}.running_mean"]
         kernel = self.weights[f"{layer}.weight"] * gain[:, None, None, None]
         # A few channels are dead. Left as tiny numbers, they would overflow a quantised bias.
         kernel[np.abs(kernel).max(axis=(1, 2, 3)) < 1e-4] = 0
+        return kernel, bias - gain * self.weights[f"{norm}.running_mean"]
+
+    def convolve(self, x: str, layer: str, norm: str, stride: int = 1) -> str:
+        kernel, bias = self.folded(layer, norm)
         return self.op(
             "Conv", x, kernel, bias, strides=[stride] * 2, pads=[kernel.shape[2] // 2] * 4
         )
@@ -68,8 +71,31 @@ class Graph:
         return self.op("LayerNormalization", x, *self.parameters(layer))
 
 
-def resnet50(g: Graph, x: str) -> str:
-    x = g.op("Relu", g.convolve(x, f"{BACKBONE}.conv1", f"{BACKBONE}.bn1", 2))
+def first_layer(g: Graph, pixels: str) -> str:
+    """ResNet's 7x7 convolution of stride 2, as a 4x4 one over cells of 2x2 pixels.
+
+    The result is the same, but ONNX Runtime is far quicker with twelve channels than with three.
+    """
+    cells = g.op("Div", g.op("Shape", pixels, end=2), integers(2, 2))
+    rows = g.op("Gather", cells, integers(0))
+    x = g.op("Reshape", pixels, g.op("Concat", rows, integers(2, -1, 6), axis=0))
+    x = g.op("Transpose", x, perm=[0, 2, 1, 3])
+    shape = g.op("Concat", integers(1), cells, integers(12), axis=0)
+    x = g.op("Cast", g.op("Reshape", x, shape), to=TensorProto.FLOAT)
+    # The mean and deviation of ImageNet's pixels, which the backbone was trained to expect.
+    # They are expanded first, since ONNX Runtime is slow to broadcast short rows.
+    x = g.op("Sub", x, g.op("Expand", floats([123.675, 116.28, 103.53] * 4), shape))
+    x = g.op("Div", x, g.op("Expand", floats([58.395, 57.12, 57.375] * 4), shape))
+
+    kernel, bias = g.folded(f"{BACKBONE}.conv1", f"{BACKBONE}.bn1")
+    kernel = np.pad(kernel, [(0, 0), (0, 0), (1, 0), (1, 0)]).reshape(64, 3, 4, 2, 4, 2)
+    kernel = kernel.transpose(0, 3, 5, 1, 2, 4).reshape(64, 12, 4, 4)
+    x = g.op("Transpose", x, perm=[0, 3, 1, 2])
+    return g.op("Relu", g.op("Conv", x, kernel, bias, pads=[2, 2, 1, 1]))
+
+
+def resnet50(g: Graph, pixels: str) -> str:
+    x = first_layer(g, pixels)
     x = g.op("MaxPool", x, kernel_shape=[3, 3], strides=[2, 2], pads=[1] * 4)
     for stage, blocks in enumerate((3, 4, 6, 3), 1):
         for index in range(blocks):
@@ -142,14 +168,7 @@ def transformer(g: Graph, features: str) -> str:
 def build(weights: Mapping[str, Array]) -> onnx.ModelProto:
     """`weights` are those of facebook/detr-resnet-50."""
     g = Graph(weights)
-    x = g.op("Cast", "pixels", to=TensorProto.FLOAT)
-    # The mean and deviation of ImageNet's pixels, which the backbone was trained to expect.
-    # They are expanded first, since ONNX Runtime is slow to broadcast rows of three.
-    shape = g.op("Shape", x)
-    x = g.op("Sub", x, g.op("Expand", floats([123.675, 116.28, 103.53]), shape))
-    x = g.op("Div", x, g.op("Expand", floats([58.395, 57.12, 57.375]), shape))
-    x = g.op("Transpose", g.op("Unsqueeze", x, integers(0)), perm=[0, 3, 1, 2])
-    features = g.op("Conv", resnet50(g, x), *g.parameters("model.input_projection"))
+    features = g.op("Conv", resnet50(g, "pixels"), *g.parameters("model.input_projection"))
     x = transformer(g, features)
 
     classes = g.op("Softmax", g.linear(x, "class_labels_classifier"))

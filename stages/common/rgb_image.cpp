@@ -14,7 +14,7 @@
 
 #include "core/base/error.hpp"
 #include "stages/common/host_plane.hpp"
-#include "stages/resize/scale_step.hpp"
+#include "stages/common/resample.hpp"
 
 namespace cutwater {
 namespace {

@@ -4,6 +4,10 @@
 
 #include <dlfcn.h>
 
+#ifdef __SSE__
+#include <pmmintrin.h>
+#endif
+
 #include "core/base/error.hpp"
 
 namespace cutwater {
@@ -65,6 +69,19 @@ FunctionTable load_functions(const std::filesystem::path& file) {
   if (table == nullptr) throw Error(file.string() + " is older than ONNX Runtime 1.16");
   return table;
 }
+
+/// Attention gives many tiny weights, with which Intel's cores are very slow unless they count as
+/// 0.
+struct FlushDenormals {
+#ifdef __SSE__
+  FlushDenormals() { _mm_setcsr(before | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON); }
+  FlushDenormals(const FlushDenormals&) = delete;
+  FlushDenormals& operator=(const FlushDenormals&) = delete;
+  ~FlushDenormals() { _mm_setcsr(before); }
+
+  const unsigned before = _mm_getcsr();
+#endif
+};
 
 struct ReleaseObject {
   void (*release)(OrtHandle);
@@ -147,6 +164,7 @@ std::vector<std::vector<float>> OnnxSession::run(const char* input,
                  bytes.size(), shape.data(), shape.size(), byte_elements);
   OrtHandle const fed = tensor.get();
   std::vector<OrtHandle> made(outputs.size());
+  [[maybe_unused]] const FlushDenormals flush;
   api.call(run_session, handles_->session.get(), nullptr, &input, &fed, 1, outputs.data(),
            outputs.size(), made.data());
 

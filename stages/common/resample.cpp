@@ -1,4 +1,4 @@
-#include "stages/resize/scale_step.hpp"
+#include "stages/common/resample.hpp"
 
 #include <algorithm>
 #include <numeric>

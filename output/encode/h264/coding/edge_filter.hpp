@@ -73,7 +73,7 @@ CUTWATER_PORTABLE void filter_edge(std::uint8_t* q, int step, int strength, bool
   if (q_flat) q[step] = q1 + clamp((q2 + middle - 2 * q1) >> 1, -clip, clip);
 }
 
-CUTWATER_PORTABLE bool move_apart(MotionVector a, MotionVector b) {
+CUTWATER_PORTABLE bool differ_by_a_sample(MotionVector a, MotionVector b) {
   return greater(std::abs(a.x - b.x), std::abs(a.y - b.y)) >= 4;
 }
 
@@ -94,8 +94,8 @@ struct alignas(8) MacroblockEdges {
     int apart = 0;
     CUTWATER_UNROLL
     for (int i = 0; i < 4; ++i) {
-      apart |= move_apart(own.at(i), i % 2 == 0 ? left.at(i + 1) : own.at(i - 1)) << i;
-      apart |= move_apart(own.at(i), i < 2 ? top.at(i + 2) : own.at(i - 2)) << (4 + i);
+      apart |= differ_by_a_sample(own.at(i), i % 2 == 0 ? left.at(i + 1) : own.at(i - 1)) << i;
+      apart |= differ_by_a_sample(own.at(i), i < 2 ? top.at(i + 2) : own.at(i - 2)) << (4 + i);
     }
     const Macroblock macroblock = job.macroblocks[job.index(x, y)];
     return {macroblock.coded, macroblock.type, static_cast<std::uint8_t>(apart)};

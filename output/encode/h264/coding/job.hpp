@@ -98,7 +98,7 @@ struct SliceSummary {
   int bits;      ///< From the start of the slice header to the end of the last entry.
   int entries;   ///< The header is the first.
   int last_run;  ///< The number of macroblocks that are skipped at the end.
-  int moving;    ///< The number that have a vector, or are intra and not plain.
+  int moving;    ///< The number that have a vector, or are Intra4x4 or PCM.
 };
 
 /// The last picture, with its edges repeated all round so that no vector needs a clamp.
@@ -136,12 +136,12 @@ struct PictureJob {
 
   // These last from one picture to the next.
   ReferencePlanes reference;
-  Motion* motion;
+  Motion* motion;  ///< The last try's, until the inter pass has written this one's.
 
   Macroblock* macroblocks;
-  FirstChoice* searched;
-  Motion* refined;
-  std::uint16_t* intra_steps;
+  FirstChoice* searched;       ///< By the first round of the search.
+  Motion* refined;             ///< By the second.
+  std::uint16_t* intra_steps;  ///< Each macroblock's `intra_step`.
   MacroblockDetail* details;
   MacroblockSamples* unfiltered;
   std::uint8_t* filtered;  ///< Three planes without margins, one after the other.

@@ -94,12 +94,14 @@ class VectorSearch {
     });
     warp::join_across(24, keys, lesser);
     warp::shuffle(vectors, [&](int lane) { return keys[lane] & 31; });
-    return warp::ballot([&](int lane) {
-             if (keys[lane] >> 5 >= costs_[lane]) return false;
-             costs_[lane] = keys[lane] >> 5;
-             best_[lane] = {vectors[lane]};
-             return true;
-           }) != 0;
+    const auto is_better = [&](int lane) { return keys[lane] >> 5 < costs_[lane]; };
+    if (warp::ballot(is_better) == 0) return false;
+    warp::each([&](int lane) {
+      if (!is_better(lane)) return;
+      costs_[lane] = keys[lane] >> 5;
+      best_[lane] = {vectors[lane]};
+    });
+    return true;
   }
 
   /// Moves to the best of the four nearest points until none is better.

@@ -10,7 +10,7 @@ namespace cutwater::h264 {
 namespace {
 
 /// A picture with more Intra4x4 trials than this takes nearly as long as a keyframe.
-int quick_intra_limit(const PictureJob& job) { return std::max(job.count() / 4, 1024); }
+int quick_detailed_limit(const PictureJob& job) { return std::max(job.count() / 4, 1024); }
 
 void lay_out(GpuJob& job, Arena& arena) {
   lay_out_scratch(job, arena);
@@ -57,7 +57,7 @@ GpuJob GpuSequence::prepare(const Input& input, const gpu::Stream& stream, bool 
   Arena arena(buffers_->scratch.get());
   lay_out(job, arena);
   job.outcome = static_cast<GpuOutcome*>(buffers_->outcome.get());
-  job.intra_limit = may_postpone ? quick_intra_limit(job) : job.count();
+  job.detailed_limit = may_postpone ? quick_detailed_limit(job) : job.count();
   job.resumed = buffers_->postponed;
   return job;
 }

@@ -92,7 +92,7 @@ __device__ int find_intra_steps(const GpuJob& job) {
     }
 #pragma unroll
     for (int i = 0; i < loaded_at_once; ++i) {
-      __barrier_sync_count(1, threads);
+      __barrier_sync_count(1, threads);  // The warps without rows wait at barrier 0.
       step = intra_step(job, trials[i], step, latest[i % 2][y]);
       latest[1 - i % 2][y + 1] = step;
       detailed += step != 0 && trials[i] == IntraTrial::detailed;

@@ -26,13 +26,13 @@ struct alignas(128) GpuOutcome {
 struct GpuJob : PictureJob {
   IntraQueue* queue;
   int* queued;   ///< The macroblocks, each after those that it needs.
-  int* pending;  ///< For each macroblock, whether it is still to be coded.
+  int* pending;  ///< For each macroblock, not 0 while it is still to be coded.
   GpuOutcome* outcome;
-  int intra_limit;  ///< More detailed trials postpone the job, so that it does not hold up its
-                    ///< batch.
-  bool resumed;     ///< The job goes on from where it was postponed.
+  int detailed_limit;  ///< More detailed trials postpone the job, so that it does not hold up its
+                       ///< batch.
+  bool resumed;        ///< The job goes on from where it was postponed.
 
-  constexpr bool postponed() const { return queue->detailed > intra_limit; }
+  constexpr bool postponed() const { return queue->detailed > detailed_limit; }
 };
 
 inline constexpr int max_batch = 16;

@@ -1,6 +1,12 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
+
+#if defined(__SSE2__) && !defined(__CUDACC__)
+#define CUTWATER_SSE2
+#include <emmintrin.h>
+#endif
 
 #include "core/picture/color_space.hpp"
 #include "core/picture/samples.hpp"
@@ -23,6 +29,9 @@ CUTWATER_PORTABLE std::uint32_t bits_within(int x, int width) {
 
 /// A bit for each sample of a mask.
 CUTWATER_PORTABLE std::uint32_t as_bits(const Words<paint_run>& words) {
+#ifdef CUTWATER_SSE2
+  return _mm_movemask_epi8(_mm_slli_epi16(std::bit_cast<__m128i>(words), 7));
+#else
   std::uint32_t bits = 0;
   CUTWATER_UNROLL
   for (int k = 0; k < paint_run / 4; ++k) {
@@ -30,6 +39,7 @@ CUTWATER_PORTABLE std::uint32_t as_bits(const Words<paint_run>& words) {
     bits |= (words.at[k] & 0x01010101U) * 0x10204080U >> 28 << 4 * k;
   }
   return bits;
+#endif
 }
 
 /// The region where a mask is set.
@@ -98,6 +108,7 @@ struct Repaint {
                                    std::uint32_t bits) const {
     if (bits == 0) return samples;
     const Words<N> painted = paint(plane, x, y, samples);
+    if (bits == (1U << N) - 1) return painted;
     CUTWATER_UNROLL
     for (int k = 0; k < N / 4; ++k) {
       // The first product sends each of four bits to the lowest of a byte.

@@ -102,11 +102,18 @@ struct HoldAndPack {
 
   CUTWATER_PORTABLE std::uint32_t covered(Words<paint_run> marks, Words<paint_run> ticks, int x,
                                           int y) const {
+    if (countdown.data == nullptr) return as_bits(marks);
+#ifdef CUTWATER_SSE2
+    const __m128i left =
+        _mm_subs_epu8(std::bit_cast<__m128i>(ticks), _mm_set1_epi8(static_cast<char>(elapsed))) |
+        std::bit_cast<__m128i>(marks);
+    store(countdown, x, y, std::bit_cast<Words<paint_run>>(left));
+    return whole_run ^ _mm_movemask_epi8(_mm_cmpeq_epi8(left, _mm_setzero_si128()));
+#else
     std::uint32_t any = 0;
     CUTWATER_VECTORIZE
     for (int k = 0; k < paint_run / 4; ++k) any |= marks.at[k] | ticks.at[k];
     if (any == 0) return 0;
-    if (countdown.data == nullptr) return as_bits(marks);
     Words<paint_run> alive;
     CUTWATER_VECTORIZE
     for (int k = 0; k < paint_run / 4; ++k) {
@@ -117,6 +124,7 @@ struct HoldAndPack {
     }
     store(countdown, x, y, ticks);
     return as_bits(alive);
+#endif
   }
 
   /// The even bytes of a word, less `elapsed` but no less than 0.

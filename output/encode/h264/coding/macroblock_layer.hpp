@@ -100,7 +100,7 @@ CUTWATER_PORTABLE void put_header(Sink& sink, const PictureJob& job, const Macro
   }
   if (macroblock.type == MacroblockType::intra4x4) {
     put_unsigned(sink, intra_type_number(job, 0));
-    for (int i = 0; i < luma_blocks; ++i) put_code(sink, scratch.modes[i]);
+    for (const Code mode : scratch.modes) put_code(sink, mode);
     put_unsigned(sink, macroblock.chroma_mode);
   } else {
     put_unsigned(sink, static_cast<int>(partitions));

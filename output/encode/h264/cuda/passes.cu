@@ -76,8 +76,6 @@ __device__ int find_intra_steps(const GpuJob& job) {
   constexpr int loaded_at_once = 32;
   __shared__ int latest[2][scan_threads + 1];  // Each row's step, on even and odd diagonals.
   const int y = threadIdx.x;
-  const int threads = round_up(job.rows, warp::size);
-  if (y >= threads) return 0;
   latest[0][y] = latest[1][y] = 0;
   int step = 0;
   int detailed = 0;
@@ -92,7 +90,8 @@ __device__ int find_intra_steps(const GpuJob& job) {
     }
 #pragma unroll
     for (int i = 0; i < loaded_at_once; ++i) {
-      __barrier_sync_count(1, threads);  // The warps without rows wait at barrier 0.
+      __syncthreads();
+      if (y >= job.rows) continue;
       step = intra_step(job, trials[i], step, latest[i % 2][y]);
       latest[1 - i % 2][y + 1] = step;
       detailed += step != 0 && trials[i] == IntraTrial::detailed;

@@ -123,20 +123,47 @@ double service_rate(const DeviceClip& footage) {
   return cameras * frames / to_seconds(Clock::now() - start);
 }
 
-/// From `submit` to the access unit in the caller's hands.
-void time_one_camera(const std::string& name, const DeviceClip& footage, Report& report) {
+/// Sorted milliseconds from `submit` to the access unit in the caller's hands.
+struct Latencies {
+  std::vector<double> inter, keyframes;
+};
+
+Latencies play_one_camera(const DeviceClip& footage) {
   const auto encoder = h264::make_gpu_encoder(live, footage.device);
-  std::vector<double> all, keyframes;
-  for (int frame = 0; frame < clip_frames; ++frame) {
+  Latencies times;
+  for (int frame = 0; frame < 2 * clip_frames; ++frame) {
     const auto start = Clock::now();
     const bool keyframe = encode_now(*encoder, footage.input(0, frame)).keyframe;
-    all.push_back(1e3 * to_seconds(Clock::now() - start));
-    if (keyframe) keyframes.push_back(all.back());
+    (keyframe ? times.keyframes : times.inter).push_back(1e3 * to_seconds(Clock::now() - start));
   }
-  std::ranges::sort(all);
-  std::ranges::sort(keyframes);
-  report.add({name + ": one camera, median", all[all.size() / 2], "ms"});
-  report.add({name + ": one camera, median keyframe", keyframes[keyframes.size() / 2], "ms"});
+  std::ranges::sort(times.inter);
+  std::ranges::sort(times.keyframes);
+  return times;
+}
+
+/// The same while another camera encodes `pictures` in turn, as fast as it may.
+Latencies play_beside(const DeviceClip& footage, std::span<const Picture> pictures,
+                      bool keyframes) {
+  const auto other = h264::make_gpu_encoder(live, footage.device);
+  auto playing = std::async(std::launch::async, play_one_camera, std::cref(footage));
+  for (int frame = 0; playing.wait_for(Duration{}) != std::future_status::ready; ++frame) {
+    encode_now(*other, {pictures[frame % pictures.size()],
+                        Duration(std::chrono::seconds(frame)) / fps, keyframes});
+  }
+  return playing.get();
+}
+
+void time_one_camera(const std::string& name, const DeviceClip& footage,
+                     std::span<const Picture> noise, Report& report) {
+  const auto add = [&](const char* what, const std::vector<double>& times) {
+    report.add({fmt::format("{}: {}, median", name, what), times[times.size() / 2], "ms"});
+    report.add({fmt::format("{}: {}, p99", name, what), times[times.size() * 99 / 100], "ms"});
+  };
+  const Latencies alone = play_one_camera(footage);
+  add("one camera", alone.inter);
+  add("its keyframes", alone.keyframes);
+  add("beside keyframes", play_beside(footage, footage.pictures, true).inter);
+  add("beside noise", play_beside(footage, noise, false).inter);
 }
 
 }  // namespace
@@ -158,7 +185,13 @@ void run_encode(const Options& options, Report& report) {
       footage.pictures.push_back(
           gpu::copy_picture(frame.picture, pool, Memory::device, stream.get()));
     }
-    stream.synchronize();
+    BufferPool host_pool;
+    std::vector<Picture> noise;
+    for (const int seed : {1, 2}) {
+      const Picture picture = noise_picture(host_pool, full_hd, seed);
+      noise.push_back(gpu::copy_picture(picture, pool, Memory::device, stream.get()));
+      stream.synchronize();
+    }
 
     check_with_cpu(footage, on_host);
     time_batches(name, footage, report);
@@ -168,7 +201,7 @@ void run_encode(const Options& options, Report& report) {
                 "frames/s",
                 {"x264 ultrafast, all cores", x264_frames_per_second(on_host)},
                 Better::higher});
-    time_one_camera(name, footage, report);
+    time_one_camera(name, footage, noise, report);
   }
 }
 

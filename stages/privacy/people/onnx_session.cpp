@@ -70,8 +70,7 @@ FunctionTable load_functions(const std::filesystem::path& file) {
   return table;
 }
 
-/// Attention gives many tiny weights, with which Intel's cores are very slow unless they count as
-/// 0.
+/// Attention gives many tiny weights, which slow Intel's cores down unless they count as zero.
 struct FlushDenormals {
 #ifdef __SSE__
   FlushDenormals() { _mm_setcsr(before | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON); }

@@ -141,7 +141,7 @@ std::vector<Verdict> AbsorbedAreas::after_relearn(const Thumbnail& before, const
 
 std::vector<Verdict> AbsorbedAreas::after_look(const Thumbnail& now, Duration time) {
   const NearForeground is_near_foreground(now);
-  const Relighting relit = relighting_in(everywhere, last_, now);
+  const double gain = relighting_in(everywhere, last_, now).gain();
   std::vector<Verdict> verdicts;
   std::vector times(now.samples.size(), unseen);
   Thumbnail left = now;
@@ -149,7 +149,7 @@ std::vector<Verdict> AbsorbedAreas::after_look(const Thumbnail& now, Duration ti
     const bool faint = is_faint(region, now);
     const IsOnlyRelit is_only_relit(region, now);
     for (const int i : region) {
-      times[i] = release_time(i, region, now, relit);
+      times[i] = release_time(i, region, now, gain);
       if (is_near_foreground(i) || time < times[i]) continue;
       if (times[i] == unseen) {
         times[i] = faint && !is_only_relit(i) ? time + unconfirmed_for : time;
@@ -170,10 +170,10 @@ bool AbsorbedAreas::needs_look(const Thumbnail& now, Duration time) const {
   const std::vector<Region> regions = now.absorbed_regions();
   if (regions.empty()) return false;
   const NearForeground is_near_foreground(now);
-  const Relighting relit = relighting_in(everywhere, last_, now);
+  const double gain = relighting_in(everywhere, last_, now).gain();
   return std::ranges::any_of(regions, [&](const Region& region) {
     return std::ranges::count_if(region, [&](int i) {
-             return !is_near_foreground(i) && time >= release_time(i, region, now, relit);
+             return !is_near_foreground(i) && time >= release_time(i, region, now, gain);
            }) >= CoverAbsorbed::least_samples;
   });
 }
@@ -187,7 +187,7 @@ std::vector<Box> AbsorbedAreas::boxes() const {
 }
 
 Duration AbsorbedAreas::release_time(int index, const Region& region, const Thumbnail& now,
-                                     const Relighting& relit) const {
+                                     double gain) const {
   if (release_times_[index] == unseen) return unseen;
   // A speck is too small to be a face, and is not worth the long wait.
   constexpr std::size_t least_samples = 8;
@@ -196,8 +196,8 @@ Duration AbsorbedAreas::release_time(int index, const Region& region, const Thum
   // Colour has none, since a lamp could change that of someone who is still there.
   int changed = 0;
   for_each_in(around(index, 2), [&](int i) {
-    const SampleColor seen = now.samples[i].scene;
-    changed += differs_much(seen.luma, relit.expected(last_.samples[i].scene, seen).luma);
+    changed += differs_much(now.samples[i].scene.luma,
+                            static_cast<int>(gain * last_.samples[i].scene.luma));
   });
   return changed >= 5 ? unseen : release_times_[index];
 }

@@ -32,7 +32,7 @@ class AbsorbedAreas {
  private:
   /// When a look may release a sample, or `unseen` if none has seen what is there now.
   Duration release_time(int index, const Thumbnail::Region& region, const Thumbnail& now,
-                        const Relighting& relit) const;
+                        double gain) const;
 
   static constexpr Duration unseen = Duration::min();
 

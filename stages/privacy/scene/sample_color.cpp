@@ -24,8 +24,7 @@ void Relighting::add(SampleColor before, SampleColor after) {
 
 SampleColor Relighting::expected(SampleColor before, SampleColor seen) const {
   constexpr double noise = 4;  // As a variance.
-  const double gain = after_.luma / before_.luma;
-  const int luma = static_cast<int>(std::lround(gain * before.luma));
+  const int luma = static_cast<int>(std::lround(gain() * before.luma));
   const double variance = before_.chroma_variance(count_);
   if (variance < noise && after_.chroma_variance(count_) > 6 * noise) {
     return SampleColor::of(luma, seen.cb, seen.cr);
@@ -33,7 +32,7 @@ SampleColor Relighting::expected(SampleColor before, SampleColor seen) const {
   // Least squares, which tend to the gain where there is little colour to go by.
   const double covariance =
       (chroma_products_ - (before_.cb * after_.cb + before_.cr * after_.cr) / count_) / count_;
-  const double saturation = (covariance + noise * gain) / (variance + noise);
+  const double saturation = (covariance + noise * gain()) / (variance + noise);
   const auto chroma = [&](int value, double Sums::* sum) {
     return std::lround(after_.*sum / count_ + saturation * (value - before_.*sum / count_));
   };

@@ -48,6 +48,7 @@ CUTWATER_PORTABLE bool differs_much(SampleColor color, SampleColor usual) {
 class Relighting {
  public:
   void add(SampleColor before, SampleColor after);
+  double gain() const { return after_.luma / before_.luma; }
   /// What `before` should look like. Infrared says nothing of colour, so after a switch from that,
   /// it is the chroma that is `seen`.
   SampleColor expected(SampleColor before, SampleColor seen) const;
